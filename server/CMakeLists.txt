@@ -1,0 +1,19 @@
+pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
+                  cglm inih libarchive libmd libmicrohttpd libsodium libuv sqlite3 zlib)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+if(NOT sources)
+  return()
+endif()
+
+add_library(skerry_server STATIC ${sources})
+target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(skerry_server PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(skerry_server PUBLIC lludp PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY})
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+  add_executable(skerry cli/main.c)
+  target_link_libraries(skerry PRIVATE skerry_server)
+endif()
