@@ -4,38 +4,39 @@
 #include <lludp/codec.h>
 #include <lludp/llsd.h>
 
-typedef enum message_transport {
+enum message_transport {
     TRANSPORT_NONE, /* never sent to viewers */
     TRANSPORT_UDP,
     TRANSPORT_QUEUE,          /* the event queue only */
     TRANSPORT_QUEUE_ELSE_UDP, /* UDP only when the host has no event queue */
-} message_transport;
+};
 
-typedef struct message_type {
+struct message_type {
     const char *name;
     lludp_message_number number;
     uint16_t index; /* dense, below MESSAGE_TYPE_COUNT */
     bool inbound;   /* accepted from viewers; never so for a Trusted message */
-    message_transport transport;
+    enum message_transport transport;
     lludp_category category;
     bool reliable;
     bool zero_coded;
-} message_type;
+};
 
 /* NULL for a number outside the schema. */
-const message_type *message_type_find(lludp_message_number number);
+const struct message_type *message_type_find(lludp_message_number number);
 
 /* Whether the protocol reserves the number for servers, in the schema or not. */
 bool message_is_trusted(lludp_message_number number);
 
-typedef struct identity {
+struct identity {
     lludp_uuid agent_id;
     lludp_uuid session_id;
     uint32_t circuit_code;
-} identity;
+};
 
 /* Whether every field that the schema ties to the sender holds the sender's value. */
-bool message_is_from(const message_type *type, const void *message, const identity *sender);
+bool message_is_from(const struct message_type *type, const void *message,
+                     const struct identity *sender);
 
 /* Gets one datagram's payload (number and body, not zero-coded); anything but LLUDP_OK stops. */
 typedef lludp_status (*payload_sink)(lludp_bytes payload, void *context);
@@ -43,8 +44,8 @@ typedef lludp_status (*payload_sink)(lludp_bytes payload, void *context);
 /* Encodes a message as one or more payloads, dealing its lists out so that each datagram stays
  * within LLUDP_DATAGRAM_FILL where the message allows it. Nothing reaches the sink unless the
  * whole message can be encoded. */
-lludp_status message_split(const message_type *type, const void *message, payload_sink sink,
+lludp_status message_split(const struct message_type *type, const void *message, payload_sink sink,
                            void *context);
 
 /* The body of the message's event queue form, which the caller frees. NULL without memory. */
-lludp_llsd *message_to_llsd(const message_type *type, const void *message);
+lludp_llsd *message_to_llsd(const struct message_type *type, const void *message);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* SplitMix64. */
-uint64_t dice_roll(dice *dice)
+uint64_t dice_roll(struct dice *dice)
 {
     uint64_t mixed = dice->state += 0x9E3779B97F4A7C15U;
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9U;
@@ -14,27 +14,27 @@ uint64_t dice_roll(dice *dice)
     return mixed ^ (mixed >> 31);
 }
 
-uint32_t dice_below(dice *dice, uint32_t bound)
+uint32_t dice_below(struct dice *dice, uint32_t bound)
 {
     return (uint32_t)(((dice_roll(dice) >> 32) * bound) >> 32);
 }
 
-static double fraction(dice *dice)
+static double fraction(struct dice *dice)
 {
     return (double)(dice_roll(dice) >> 11) * 0x1p-53;
 }
 
-float dice_between(dice *dice, float low, float high)
+float dice_between(struct dice *dice, float low, float high)
 {
     return low + (high - low) * (float)fraction(dice);
 }
 
-bool dice_chance(dice *dice, double probability)
+bool dice_chance(struct dice *dice, double probability)
 {
     return fraction(dice) < probability;
 }
 
-void dice_fill(dice *dice, void *bytes, size_t size)
+void dice_fill(struct dice *dice, void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         ((uint8_t *)bytes)[i] = (uint8_t)dice_roll(dice);

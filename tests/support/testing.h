@@ -21,16 +21,16 @@
 #endif
 
 /* The same seed gives the same numbers on every machine. */
-typedef struct dice {
+struct dice {
     uint64_t state;
-} dice;
+};
 
-uint64_t dice_roll(dice *dice);
+uint64_t dice_roll(struct dice *dice);
 /* From 0 to bound - 1. */
-uint32_t dice_below(dice *dice, uint32_t bound);
-float dice_between(dice *dice, float low, float high);
-bool dice_chance(dice *dice, double probability);
-void dice_fill(dice *dice, void *bytes, size_t size);
+uint32_t dice_below(struct dice *dice, uint32_t bound);
+float dice_between(struct dice *dice, float low, float high);
+bool dice_chance(struct dice *dice, double probability);
+void dice_fill(struct dice *dice, void *bytes, size_t size);
 
 /* How many seeds a property test tries: `quick`, or $SKERRY_SEEDS for a long run. */
 unsigned seed_count(unsigned quick);
