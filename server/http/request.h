@@ -1,0 +1,59 @@
+/* One HTTP request and its reply.
+ *
+ * Each request gets exactly one reply, from its handler or later from any thread, and must not be
+ * used afterwards. Replying is safe even if the client has hung up or the server is gone. */
+#pragma once
+
+#include <lludp/llsd.h>
+
+struct http_request;
+
+enum http_method {
+    HTTP_GET = 1 << 0,
+    HTTP_POST = 1 << 1,
+    HTTP_PUT = 1 << 2,
+    HTTP_DELETE = 1 << 3,
+};
+
+enum http_status {
+    HTTP_OK = 200,
+    HTTP_PARTIAL_CONTENT = 206,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_METHOD_NOT_ALLOWED = 405,
+    HTTP_CONFLICT = 409,
+    HTTP_CONTENT_TOO_LARGE = 413,
+    HTTP_RANGE_NOT_SATISFIABLE = 416,
+    HTTP_INTERNAL_ERROR = 500,
+    HTTP_BAD_GATEWAY = 502,
+    HTTP_UNAVAILABLE = 503,
+};
+
+/* These may be called only in the handler, and their pointers last until it returns or replies.
+ * A header or query argument that is absent is NULL. */
+enum http_method http_request_method(const struct http_request *request);
+const char *http_request_path(const struct http_request *request);
+const char *http_request_header(const struct http_request *request, const char *name);
+const char *http_request_query(const struct http_request *request, const char *name);
+lludp_bytes http_request_body(const struct http_request *request);
+lludp_address http_request_peer(const struct http_request *request);
+/* The address that the client connected to, as this machine knows it. */
+lludp_address http_request_local(const struct http_request *request);
+
+/* Each of these is the request's one reply. `body` comes from malloc() and is taken;
+ * `content_type` is a constant. */
+void http_reply(struct http_request *request, enum http_status status, const char *content_type,
+                void *body, size_t size);
+/* Answers 200, or 206 or 416 if the request asked for a range. */
+void http_reply_range(struct http_request *request, const char *content_type, void *body,
+                      size_t size);
+/* One line for a person, copied. */
+void http_reply_text(struct http_request *request, enum http_status status, const char *text);
+/* Answers 200 in XML, or 500 if the value is NULL or incomplete. Takes `value`. */
+void http_reply_llsd(struct http_request *request, lludp_llsd *value);
+
+/* For long polls, in the handler only: if no reply comes in time, the client gets this one. The
+ * real reply is still owed, and is then dropped. The strings are constants. */
+void http_set_fallback(struct http_request *request, unsigned delay_ms, enum http_status status,
+                       const char *content_type, const char *body);

@@ -1,0 +1,30 @@
+/* Capabilities: the HTTP services of a session, at /cap/SECRET/NAME.
+ *
+ * They work from the login on, before the circuit exists, and die with the session. */
+#pragma once
+
+#include "base/error.h"
+#include "grid/presence.h"
+#include "http/server.h"
+#include "viewer/event_queue.h"
+
+struct grid;
+struct capabilities;
+
+struct capabilities_config {
+    struct grid *grid;
+    struct presence *presence;
+    struct event_queues *events;
+    /* What SimulatorFeatures announces. */
+    float whisper_range_m, say_range_m, shout_range_m;
+    /* Called on the HTTP thread for each seed request, before its reply, with the
+     * lludp_viewer_feature bits that the viewer asked for. */
+    void (*on_seed)(const struct session *session, uint32_t features, void *context);
+    void *context;
+};
+
+/* Adds the route to `http`, which has not started yet. */
+struct capabilities *capabilities_create(const struct capabilities_config *config,
+                                         struct http_server *http, struct error *error);
+/* After the HTTP server has stopped. Jobs still on the grid's pools do not need it. */
+void capabilities_destroy(struct capabilities *capabilities);
