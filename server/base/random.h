@@ -1,0 +1,16 @@
+/* Ids, numbers and secrets that nobody can guess. Thread-safe; nothing needs setting up. */
+#pragma once
+
+#include <lludp/types.h>
+
+/* Version 4, so never null. */
+lludp_uuid random_uuid(void);
+
+/* From 0 to bound - 1, all equally likely. */
+uint32_t random_below(uint32_t bound);
+
+void random_bytes(void *bytes, size_t size);
+
+/* Fills `text` with size - 1 characters and a NUL. They are lower-case letters and digits that
+ * cannot be mistaken for each other, safe in a URL, and worth 5 bits each. */
+void random_token(char *text, size_t size);

@@ -1,0 +1,19 @@
+/* Small operations on users' UTF-8 text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Well-formed UTF-8 with no control character. */
+bool text_is_printable(const char *text);
+
+/* Copies as much well-formed UTF-8 as fits in `size` bytes with its NUL, never splitting a
+ * character. Returns whether that was all of `text`. */
+bool text_copy(char *out, size_t size, const char *text);
+
+/* As text_copy, in lower case: the key under which names are compared. */
+bool text_fold(char *out, size_t size, const char *text);
+
+/* As text_copy, but control characters and malformed bytes become \xNN, so the result is one line
+ * that is safe on a terminal. */
+void text_escape(char *out, size_t size, const char *text);

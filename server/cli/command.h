@@ -1,0 +1,51 @@
+/* What the subcommands share: how one is described, its parsed call, and how it reports failure.
+ *
+ * A subcommand is a `struct command` in a file of its own, declared below and listed in main.c. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum exit_status { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_WRONG_CALL = 2 };
+
+enum { COMMAND_MAX_OPTIONS = 12, COMMAND_MAX_OPERANDS = 2 };
+
+struct command_option {
+    const char *name;       /* without the dashes */
+    const char *value_name; /* such as "HOST:PORT"; NULL if it takes no value */
+    const char *help;
+};
+
+struct call;
+
+/* Both lists end at their first empty entry. Every command also takes --data and --help. */
+struct command {
+    const char *name; /* one or two words */
+    const char *summary;
+    const char *operands[COMMAND_MAX_OPERANDS]; /* as help shows them; all are required */
+    struct command_option options[COMMAND_MAX_OPTIONS];
+    enum exit_status (*run)(const struct call *call);
+};
+
+struct call {
+    const struct command *command;
+    const char *data_folder;
+    const char *operands[COMMAND_MAX_OPERANDS];
+    /* By index in the command's list: NULL if absent, "" if present and it takes no value. */
+    const char *options[COMMAND_MAX_OPTIONS];
+};
+
+extern const struct command user_add_command;
+extern const struct command user_import_command;
+
+/* Finds the command that `arguments` name, parses the rest and runs it. */
+enum exit_status command_dispatch(const struct command *const *commands, size_t command_count,
+                                  int argument_count, char **arguments);
+
+/* Prints "skerry: " and the error on standard error. Returns EXIT_FAILED. */
+enum exit_status command_fail(const struct error *error);
+
+/* Likewise, and points to the command's --help. Returns EXIT_WRONG_CALL. */
+enum exit_status command_wrong_call(const struct call *call, const char *format, ...)
+    PRINTF_LIKE(2);

@@ -1,0 +1,123 @@
+/* One connection to the database, whatever its engine. One thread uses it at a time.
+ *
+ * SQL is written once for every engine, with parameters $1, $2, ... It is always a literal: values
+ * travel as arguments. Each statement is prepared once per connection.
+ *
+ *     struct db_rows *rows = db_query(db, "SELECT name FROM regions WHERE size_m > $1",
+ *                                     DB_ARGUMENTS(db_integer(256)), error);
+ *     while (db_next(rows))
+ *         puts(db_column_text(rows, 0));
+ *     return db_finish(rows, error);
+ */
+#pragma once
+
+#include <lludp/types.h>
+
+#include "base/error.h"
+
+struct db;
+struct db_rows;
+
+/* Opens or creates a SQLite file and brings its schema up to date. Refuses a file that is damaged,
+ * another program's or from a newer Skerry. */
+struct db *db_open_sqlite(const char *path, struct error *error);
+/* Takes NULL. */
+void db_close(struct db *db);
+
+/* Arguments. Text and bytes are borrowed until the statement ends. */
+
+enum db_type { DB_NULL, DB_INTEGER, DB_REAL, DB_TEXT, DB_BLOB, DB_UUID };
+
+struct db_value {
+    enum db_type type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        lludp_bytes blob;
+        lludp_uuid uuid;
+    };
+};
+
+struct db_arguments {
+    const struct db_value *values;
+    size_t count;
+};
+
+#define DB_ARGUMENTS(...)                                                                          \
+    ((struct db_arguments){(const struct db_value[]){__VA_ARGS__},                                 \
+                           sizeof((const struct db_value[]){__VA_ARGS__}) /                        \
+                               sizeof(struct db_value)})
+#define DB_NO_ARGUMENTS ((struct db_arguments){NULL, 0})
+
+static inline struct db_value db_null(void)
+{
+    return (struct db_value){.type = DB_NULL};
+}
+
+static inline struct db_value db_integer(int64_t integer)
+{
+    return (struct db_value){.type = DB_INTEGER, .integer = integer};
+}
+
+/* NaN is refused, because engines disagree about it. */
+static inline struct db_value db_real(double real)
+{
+    return (struct db_value){.type = DB_REAL, .real = real};
+}
+
+/* Anything but well-formed UTF-8 is refused. */
+static inline struct db_value db_text(const char *text)
+{
+    return (struct db_value){.type = DB_TEXT, .text = text};
+}
+
+static inline struct db_value db_blob(const void *data, size_t size)
+{
+    return (struct db_value){.type = DB_BLOB, .blob = {data, size}};
+}
+
+/* The null id is stored as sixteen zeros, not as NULL. */
+static inline struct db_value db_uuid(lludp_uuid uuid)
+{
+    return (struct db_value){.type = DB_UUID, .uuid = uuid};
+}
+
+/* Statements that return no rows. */
+
+bool db_run(struct db *db, const char *sql, struct db_arguments arguments, struct error *error);
+
+/* How many rows the last db_run inserted, updated or deleted: the test of a conditional write. */
+int64_t db_changed_rows(const struct db *db);
+
+/* Queries. A failure at any point ends the rows early and is reported by db_finish, which must be
+ * called; db_next and db_finish take the NULL of a failed db_query. */
+
+struct db_rows *db_query(struct db *db, const char *sql, struct db_arguments arguments,
+                         struct error *error);
+bool db_next(struct db_rows *rows);
+bool db_finish(struct db_rows *rows, struct error *error);
+
+/* The first column of the first row, or 0 if there is none. */
+bool db_query_integer(struct db *db, const char *sql, struct db_arguments arguments,
+                      int64_t *result, struct error *error);
+
+/* Columns count from 0. NULL reads as 0, "", no bytes or the null id. Text and bytes are valid
+ * until the next db_next or db_finish. */
+int64_t db_column_integer(struct db_rows *rows, int column);
+double db_column_real(struct db_rows *rows, int column);
+const char *db_column_text(struct db_rows *rows, int column);
+lludp_bytes db_column_blob(struct db_rows *rows, int column);
+lludp_uuid db_column_uuid(struct db_rows *rows, int column);
+
+/* Transactions. One that starts inside another joins it, and its failure must fail the outer. */
+
+typedef bool db_work(struct db *db, void *context, struct error *error);
+
+/* Commits durably if `work` returns true; otherwise none of it happened. After a conflict with
+ * another writer `work` is run again, so it must have no other effect that cannot be repeated. */
+bool db_transaction(struct db *db, db_work *work, void *context, struct error *error);
+
+/* Runs `work` once, with all its queries seeing the same moment. It must not write. It never waits
+ * for a writer. */
+bool db_snapshot(struct db *db, db_work *work, void *context, struct error *error);

@@ -1,0 +1,41 @@
+/* The data folder while it is open: its database, and the threads on which slow work is done.
+ *
+ * The other headers here are blocking functions over a `struct db *`. Commands and start-up call
+ * them with grid_db(); the region and HTTP threads call them only from a job. */
+#pragma once
+
+#include "base/error.h"
+#include "db/db.h"
+
+struct grid;
+
+/* Creates the folder, private to its user, and a fresh world in it if there is none yet. Several
+ * processes may have one folder open. */
+struct grid *grid_open(const char *folder, struct error *error);
+
+/* Runs every job already accepted, then frees everything. Takes NULL. */
+void grid_close(struct grid *grid);
+
+const char *grid_folder(const struct grid *grid);
+
+/* The connection of the thread that opened the grid. */
+struct db *grid_db(struct grid *grid);
+
+/* Separate queues, so that a crowd logging in delays neither textures nor saving. */
+enum grid_queue {
+    GRID_HASHING, /* passwords and other long computations */
+    GRID_READS,
+    GRID_COMMITS, /* one job at a time, in the order submitted */
+    GRID_QUEUE_COUNT,
+};
+
+/* `db` is the job's alone until it returns. The job hands its own result back, for instance by
+ * posting to a mailbox or resuming a request. */
+typedef void grid_job(struct db *db, void *context);
+
+/* From any thread. If true, `job` runs exactly once on a thread of that queue; if false, the queue
+ * is full and it never runs. */
+bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *context);
+
+/* Waits until the jobs accepted so far have run. Not to be called from a job. */
+void grid_drain(struct grid *grid);

@@ -1,0 +1,57 @@
+/* The list of regions, and the hold that lets only one process at a time write to each. */
+#pragma once
+
+#include "grid/grid.h"
+
+enum {
+    REGIONS_NAME_SIZE = 64,
+    REGIONS_CELL_M = 256, /* one step of the grid */
+    REGIONS_MAX_SIZE_M = 2048,
+    REGIONS_MAX_GRID_POSITION = 65535,
+};
+
+struct region_record {
+    lludp_uuid id;
+    char name[REGIONS_NAME_SIZE];
+    uint32_t estate_id;
+    uint32_t grid_x, grid_y; /* of the south-west corner, in cells */
+    uint32_t size_m;         /* regions are square */
+    uint16_t port_offset;    /* its UDP port, counted from the server's */
+};
+
+static inline uint64_t region_record_handle(const struct region_record *record)
+{
+    return lludp_region_handle(record->grid_x * REGIONS_CELL_M, record->grid_y * REGIONS_CELL_M);
+}
+
+/* Fills in `id` and `port_offset`. Refuses a name or a place that is taken. */
+bool regions_create(struct db *db, struct region_record *record, struct error *error);
+
+/* In order of port offset. The caller frees `*records`. */
+bool regions_list(struct db *db, struct region_record **records, size_t *count,
+                  struct error *error);
+
+/* The region with the lowest port offset: where people arrive when they name no other. */
+bool regions_find_default(struct db *db, struct region_record *record, struct error *error);
+
+/* In any letter case. */
+bool regions_find_by_name(struct db *db, const char *name, struct region_record *record,
+                          struct error *error);
+
+/* A plain value that jobs may copy; it is released once. */
+struct region_hold {
+    lludp_uuid region_id;
+    int64_t epoch;
+    int lock_descriptor;
+};
+
+/* Takes the region for this process, on the thread that opened the grid. While it is held, others
+ * are refused with ERROR_BUSY and a message that names `holder`, such as "skerry serve". The hold
+ * ends with the process, however that ends. */
+bool regions_hold(struct grid *grid, const struct region_record *record, const char *holder,
+                  struct region_hold *hold, struct error *error);
+void regions_release(struct region_hold *hold);
+
+/* The first step of every transaction that writes a region's rows. Fails with ERROR_REFUSED if the
+ * region has been taken by someone else since. */
+bool regions_check_hold(struct db *db, const struct region_hold *hold, struct error *error);
