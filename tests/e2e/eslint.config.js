@@ -1,0 +1,16 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 2022, globals: globals.nodeBuiltin },
+    rules: {
+      eqeqeq: 'error',
+      'max-len': ['error', { code: 100 }],
+      'no-shadow': 'error',
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+];

@@ -1,0 +1,162 @@
+// node-metaverse, an independent client, with a record of all that it receives.
+import { createRequire } from 'node:module';
+
+import { LAST_NAME, PASSWORD } from './server.js';
+import { until } from './wait.js';
+
+const require = createRequire(import.meta.url);
+const internal = (name) => require(`@caspertech/node-metaverse/dist/lib/${name}.js`);
+
+export const nmv = require('@caspertech/node-metaverse');
+const { Message } = internal('enums/Message');
+const { Quaternion } = internal('classes/Quaternion');
+
+// The client narrates on the console, and leaves timers behind that would keep a finished test
+// file alive.
+internal('classes/Logger').Logger.Log = () => {};
+console.log = () => {};
+for (const name of ['setTimeout', 'setInterval']) {
+  const start = globalThis[name];
+  globalThis[name] = (...args) => start(...args).unref();
+}
+
+// On closing it says goodbye to the event queue, and does not catch the failure if the server has
+// gone.
+const { EventQueueClient } = internal('classes/EventQueueClient');
+const { shutdown } = EventQueueClient.prototype;
+EventQueueClient.prototype.shutdown = function () {
+  return shutdown.call(this).catch(() => {});
+};
+
+export const text = (bytes) => nmv.Utils.BufferToStringSimple(bytes);
+
+export class Viewer {
+  #packets = [];
+  #controls = 0;
+  chat = [];
+  parcels = [];
+  disconnection; // its `message` is the reason, once the server has ended the visit
+
+  // Logs in over HTTP only. Rejects with the server's `reason` and `message` if it is refused.
+  static async login(server, firstName, overrides = {}) {
+    const parameters = Object.assign(
+      new nmv.LoginParameters(),
+      { firstName, lastName: LAST_NAME, password: PASSWORD, url: server.url },
+      overrides,
+    );
+    const viewer = new Viewer(new nmv.Bot(parameters, nmv.BotOptionFlags.None));
+    viewer.reply = await viewer.bot.login();
+    viewer.#watch();
+    server.viewers.push(viewer);
+    return viewer;
+  }
+
+  // Logs in and connects, and resolves when the viewer has its own avatar.
+  static async join(server, firstName, overrides) {
+    const viewer = await Viewer.login(server, firstName, overrides);
+    await viewer.bot.connectToSim();
+    await viewer.sees(viewer);
+    return viewer;
+  }
+
+  constructor(bot) {
+    this.bot = bot;
+  }
+
+  #watch() {
+    this.region = this.bot.currentRegion;
+    this.agent = this.bot.agent;
+    this.commands = this.bot.clientCommands;
+    this.id = this.agent.agentID.toString();
+    this.region.circuit.onPacketReceived.subscribe((packet) => this.#packets.push(packet.message));
+    const events = this.bot.clientEvents;
+    events.onNearbyChat.subscribe((event) => this.chat.push(event));
+    events.onParcelPropertiesEvent.subscribe((event) => this.parcels.push(event));
+    events.onDisconnected.subscribe((event) => (this.disconnection = event));
+    // The client lets go of its keys whenever it sees itself walk; a person would not.
+    Object.defineProperty(this.agent, 'controlFlags', { get: () => this.#controls, set() {} });
+  }
+
+  // Every message of that name so far, oldest first.
+  received(name) {
+    return this.#packets.filter((message) => message.id === Message[name]);
+  }
+
+  // Sends a message reliably. `AgentData` gets the session's ids.
+  send(name, blocks = {}) {
+    const { circuit } = this.region;
+    const message = new (internal(`classes/messages/${name}`)[`${name}Message`])();
+    const ids = { AgentID: this.agent.agentID, SessionID: circuit.sessionID };
+    Object.assign(message, blocks, { AgentData: { ...ids, ...blocks.AgentData } });
+    return circuit.waitForAck(circuit.sendMessage(message, nmv.PacketFlags.Reliable), 30_000);
+  }
+
+  // Sends a request, and resolves to the first `replyName` after it.
+  async ask(name, blocks, replyName) {
+    const earlier = this.received(replyName).length;
+    await this.send(name, blocks);
+    return until(replyName, () => this.received(replyName)[earlier]);
+  }
+
+  // Holds these control flags, facing `heading` radians anticlockwise from east.
+  steer(controls, heading = 0) {
+    this.#controls = controls;
+    this.agent.bodyRotation = new Quaternion([0, 0, Math.sin(heading / 2), Math.cos(heading / 2)]);
+    this.agent.sendAgentUpdate();
+  }
+
+  get objects() {
+    return [...this.region.objects.objects.values()];
+  }
+
+  get prims() {
+    return this.objects.filter((object) => object.PCode !== nmv.PCode.Avatar);
+  }
+
+  get avatars() {
+    return this.objects.filter((object) => object.PCode === nmv.PCode.Avatar);
+  }
+
+  avatarOf(other) {
+    return this.avatars.find((avatar) => avatar.FullID.toString() === other.id);
+  }
+
+  // Resolves to the other's avatar, once this viewer has it and `condition` holds for it.
+  sees(other, condition = () => true) {
+    const state = () => {
+      const { Position, Velocity } = this.avatarOf(other) ?? {};
+      return `an avatar with ${condition}; it is at ${Position} with velocity ${Velocity}`;
+    };
+    return until(state, () => {
+      const avatar = this.avatarOf(other);
+      return avatar && condition(avatar) && avatar;
+    });
+  }
+
+  // The ids in the newest list of the other's animations.
+  animationsOf(other) {
+    const lists = this.received('AvatarAnimation');
+    const newest = lists.findLast((message) => message.Sender.ID.toString() === other.id);
+    return newest?.AnimationList.map((animation) => animation.AnimID.toString()) ?? [];
+  }
+
+  hears(message) {
+    return until(`"${message}"`, () => this.chat.find((event) => event.message === message));
+  }
+
+  logOut() {
+    return this.bot.close();
+  }
+
+  // Vanishes without a word, as a viewer does when it crashes.
+  crash() {
+    this.bot.kicked('crashed');
+  }
+
+  // Asks to log out and awaits no answer, so that a stopping server need not wait for this viewer.
+  leaveQuietly() {
+    if (this.disconnection) return;
+    if (this.region.circuit.active) this.logOut().catch(() => this.disconnection ?? this.crash());
+    else this.crash();
+  }
+}
