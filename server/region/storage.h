@@ -1,0 +1,30 @@
+/* A region's world in the database. These functions block, and every write checks the hold. */
+#pragma once
+
+#include "grid/regions.h"
+#include "world/world.h"
+
+/* The world, ready to run: its land is covered, and its first id limits are committed. A region
+ * with nothing stored becomes a fresh one, and whatever has no owner passes to the estate's owner,
+ * if there is one; both are stored. NULL on failure. */
+struct world *storage_load(struct db *db, const struct region_record *region,
+                           const struct region_hold *hold, struct error *error);
+
+/* Commits what world_needs_id_limits() asked for. */
+bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
+                            struct id_counters limits, struct error *error);
+
+/* Stores `world` in place of all that the region held, size included, in one transaction. It is
+ * for a world that is not running. */
+bool storage_replace(struct db *db, const struct region_hold *hold, const struct world *world,
+                     struct error *error);
+
+/* Full ids are unique across regions, since a viewer may see several at once. */
+bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,
+                               bool *is_elsewhere, struct error *error);
+
+/* The elements of an archive that the server does not interpret stay here, as XML. Their id is a
+ * hash of the text, so that equal text is stored once and a copy of a prim need only copy the id.
+ * Empty text has the null id. Like assets, they are stored before the rows that name them. */
+lludp_uuid storage_kept_id(lludp_bytes xml);
+bool storage_save_kept(struct db *db, lludp_uuid kept_id, lludp_bytes xml, struct error *error);

@@ -1,0 +1,151 @@
+/* Prims, and the objects (linksets) that they form.
+ *
+ * A region holds very many, so a prim's text and packed bytes share one allocation in which an
+ * empty field takes no room. They are reached through prim_bytes() and prim_text(). */
+#pragma once
+
+#include <lludp/entity.h>
+
+#include "base/error.h"
+
+enum {
+    OBJECT_MAX_PRIMS = 8192,
+    PRIM_MAX_ITEMS = 10000,
+    PRIM_MAX_TEXT_BYTES = 254, /* any name, description, hover text or URL: what a message holds */
+    PRIM_MAX_SIZE_M = 8192,    /* also how far a child may be from its root */
+    PRIM_MAX_ANIMATIONS = 64,
+    PRIM_MAX_MATERIAL_OVERRIDES = 45,
+};
+
+#define PRIM_MIN_SIZE_M 0.001F
+
+enum {
+    PERMISSION_TRANSFER = 0x2000,
+    PERMISSION_MODIFY = 0x4000,
+    PERMISSION_COPY = 0x8000,
+    PERMISSION_MOVE = 0x80000,
+    PERMISSION_ALL = 0x7FFFFFFF,
+};
+
+struct permissions {
+    uint32_t base, owner, group, everyone, next_owner;
+};
+
+/* These numbers are stored: add at the end only. */
+enum prim_field {
+    PRIM_NAME,
+    PRIM_DESCRIPTION,
+    PRIM_HOVER_TEXT,
+    PRIM_SIT_NAME,
+    PRIM_TOUCH_NAME,
+    PRIM_MEDIA_URL,
+    /* As on the wire. */
+    PRIM_TEXTURE_ENTRY,
+    PRIM_TEXTURE_ANIM,
+    PRIM_EXTRA_PARAMS,
+    PRIM_PARTICLES,
+    /* An id, then gain and radius as floats, then a byte of flags. */
+    PRIM_SOUND,
+    /* For each: an id, then the name of its item, ending in a NUL. */
+    PRIM_ANIMATIONS,
+    /* For each: a face, then a map in LLSD notation, ending in a NUL. */
+    PRIM_MATERIAL_OVERRIDES,
+    PRIM_FIELD_COUNT,
+};
+
+/* Something in a prim's contents. It belongs to the object's owner. */
+struct prim_item {
+    lludp_uuid id;
+    lludp_uuid asset_id;
+    lludp_uuid creator_id, last_owner_id, group_id;
+    lludp_uuid kept_id;
+    char *name, *description; /* owned; never NULL once the object is in a world */
+    int64_t created_unix_s;
+    struct permissions permissions;
+    uint32_t flags;
+    int8_t asset_type, inventory_type;
+};
+
+struct prim {
+    struct object *object;
+    uint8_t *fields;
+    struct prim_item *items;
+    int64_t created_unix_s;
+
+    lludp_uuid id;
+    uint32_t local_id;
+    uint32_t crc;
+    lludp_vec3 position; /* of a root, in the region; of a child, relative to the root */
+    lludp_quat rotation; /* likewise */
+    lludp_vec3 scale;
+    lludp_vec3 spin_rad_per_s;
+    uint32_t flags; /* those LLUDP_OBJECT_... that do not depend on who looks */
+
+    lludp_uuid creator_id, last_owner_id;
+    /* Names what an archive said about it that the server does not interpret; see storage.h. */
+    lludp_uuid kept_id;
+    struct permissions permissions;
+    uint32_t category;
+    int32_t sale_price;
+    uint32_t contents_serial;
+    uint16_t item_count;
+
+    lludp_shape shape;
+    uint8_t pcode;
+    uint8_t state; /* the species of a tree or grass */
+    uint8_t material;
+    uint8_t click_action;
+    uint8_t sale_type;
+    uint8_t text_color[4]; /* red, green, blue, opacity */
+};
+
+struct object {
+    struct prim **prims; /* in link order, the root first */
+    uint32_t prim_count;
+    lludp_uuid owner_id; /* null only while the estate has no owner */
+    lludp_uuid group_id;
+    lludp_uuid kept_id;
+};
+
+static inline struct prim *object_root(const struct object *object)
+{
+    return object->prims[0];
+}
+
+static inline bool prim_is_root(const struct prim *prim)
+{
+    return object_root(prim->object) == prim;
+}
+
+/* What these return lasts until the prim's next prim_set_field(). */
+
+lludp_bytes prim_bytes(const struct prim *prim, enum prim_field field);
+/* Of the fields up to PRIM_MEDIA_URL. Never NULL. */
+const char *prim_text(const struct prim *prim, enum prim_field field);
+lludp_sound prim_sound(const struct prim *prim);
+/* These fill `out` and return the count. */
+size_t prim_animations(const struct prim *prim, lludp_animation out[PRIM_MAX_ANIMATIONS]);
+size_t prim_material_overrides(const struct prim *prim,
+                               lludp_material_override out[PRIM_MAX_MATERIAL_OVERRIDES]);
+
+/* Whether the root's extra parameters make it an animated mesh. */
+bool object_is_animated_mesh(const struct object *object);
+
+/* Copies `value`; text comes without its NUL. A value that viewers could not use is ERROR_REFUSED,
+ * and changes nothing. */
+bool prim_set_field(struct prim *prim, enum prim_field field, lludp_bytes value,
+                    struct error *error);
+
+/* Building an object outside any world. Those that return a pointer give NULL on failure. */
+
+struct object *object_create(struct error *error);
+/* With its prims. Takes NULL. */
+void object_destroy(struct object *object);
+/* Appends a prim that is all zeros. */
+struct prim *object_add_prim(struct object *object, struct error *error);
+/* Appends an item that is all zeros. The prim's earlier items may move. */
+struct prim_item *prim_add_item(struct prim *prim, struct error *error);
+
+/* Refuses numbers that are not finite or out of range. Normalises rotations, and raises sizes to
+ * PRIM_MIN_SIZE_M. */
+bool object_check(struct object *object, struct error *error);
