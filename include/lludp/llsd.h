@@ -11,6 +11,14 @@
 
 LLUDP_BEGIN_API
 
+/* Past these, parsing and formatting give LLUDP_TOO_LARGE. Both take time in proportion to size,
+ * but for the logarithm of looking up a key. */
+enum {
+    LLUDP_LLSD_MAX_DEPTH = 64,       /* containers, one inside the other */
+    LLUDP_LLSD_MAX_BYTES = 64 << 20, /* of a document */
+    LLUDP_LLSD_MAX_VALUES = 1 << 18, /* in a document that is parsed */
+};
+
 typedef struct lludp_llsd lludp_llsd;
 
 typedef enum lludp_llsd_type {
@@ -41,7 +49,8 @@ lludp_llsd *lludp_llsd_array(void);
 lludp_llsd *lludp_llsd_map(void);
 void lludp_llsd_free(lludp_llsd *value);
 
-/* Both take `value`, and return it for filling further, or NULL (having freed it) on failure. */
+/* Both take `value`, and return it for filling further, or NULL (having freed it) on failure. A map
+ * keeps its keys in the order of their first use; setting one again frees the earlier value. */
 lludp_llsd *lludp_llsd_append(lludp_llsd *array, lludp_llsd *value);
 lludp_llsd *lludp_llsd_set(lludp_llsd *map, const char *key, lludp_llsd *value);
 
@@ -53,8 +62,10 @@ const char *lludp_llsd_key_at(const lludp_llsd *map, size_t index);
 const lludp_llsd *lludp_llsd_get(const lludp_llsd *map, const char *key);
 bool lludp_llsd_as_boolean(const lludp_llsd *value);
 int32_t lludp_llsd_as_integer(const lludp_llsd *value);
+/* Of a date, its Unix time in seconds. */
 double lludp_llsd_as_real(const lludp_llsd *value);
 lludp_uuid lludp_llsd_as_uuid(const lludp_llsd *value);
+/* The text of a string or URI, else "". Only XML input guarantees that it is valid UTF-8. */
 const char *lludp_llsd_as_string(const lludp_llsd *value);
 lludp_bytes lludp_llsd_as_binary(const lludp_llsd *value);
 
@@ -64,10 +75,13 @@ typedef enum lludp_llsd_form {
     LLUDP_LLSD_AS_NOTATION,
 } lludp_llsd_form;
 
-/* The caller frees `*value`. LLUDP_MALFORMED, LLUDP_TOO_LARGE or LLUDP_NO_MEMORY. */
+/* The caller frees `*value`. LLUDP_MALFORMED, LLUDP_TOO_LARGE or LLUDP_NO_MEMORY. A document type
+ * declaration, a NUL in text and anything after the value are malformed. */
 lludp_status lludp_llsd_parse(lludp_llsd_form form, lludp_bytes input, lludp_llsd **value);
 
-/* `*output` comes from malloc(), and has a NUL after its `*size` bytes. */
+/* `*output` comes from malloc(), and has a NUL after its `*size` bytes. It has no header, such as
+ * `<?xml?>`. Whatever XML cannot hold, such as broken UTF-8, becomes U+FFFD there. Numbers ignore
+ * the locale. An incomplete or NULL value gives LLUDP_NO_MEMORY. */
 lludp_status lludp_llsd_format(lludp_llsd_form form, const lludp_llsd *value, char **output,
                                size_t *size);
 
