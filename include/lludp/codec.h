@@ -35,14 +35,16 @@ typedef union lludp_decode_space {
 } lludp_decode_space;
 
 /* Decodes without allocating. `*message` is the struct of that number; it points into `space` and
- * `body`. Text is never NULL, and is well-formed UTF-8. Trailing blocks may be absent, which
- * leaves them zero, and surplus bytes are ignored.
+ * `body`. Text is never NULL, and is well-formed UTF-8: each stray byte becomes a question mark.
+ * Whole blocks may be absent from the end, which leaves them zero, and surplus bytes are ignored.
  * LLUDP_NOT_FOUND for a number outside the schema, or LLUDP_MALFORMED. */
 lludp_status lludp_message_decode(lludp_message_number number, lludp_bytes body,
                                   lludp_decode_space *space, void **message);
 
-/* Appends the message number and the body, not zero-coded and not split. NULL text is empty.
- * LLUDP_TOO_LARGE if a field or list passes its length prefix, or the writer is full. */
+/* Appends the message number and the body, not zero-coded and not split. NULL text is empty, and
+ * long text is cut between characters. LLUDP_TOO_LARGE if binary data or a list passes its length
+ * prefix, or the writer is full. LLUDP_INVALID for a NULL list with entries, parallel lists of
+ * different lengths, or a message that only the event queue knows. Or LLUDP_NOT_FOUND. */
 lludp_status lludp_message_encode(lludp_message_number number, const void *message,
                                   lludp_writer *writer);
 

@@ -1,6 +1,8 @@
 /* What the generator knows about each message, as tables. */
 #pragma once
 
+#include "wire/message_counts.h"
+
 #include <lludp/codec.h>
 #include <lludp/llsd.h>
 
@@ -20,7 +22,12 @@ struct message_type {
     lludp_category category;
     bool reliable;
     bool zero_coded;
+    size_t size;                        /* of its struct */
+    const struct message_block *blocks; /* see wire/layout.h */
+    size_t block_count;
 };
+
+extern const struct message_type message_types[MESSAGE_TYPE_COUNT];
 
 /* NULL for a number outside the schema. */
 const struct message_type *message_type_find(lludp_message_number number);
@@ -43,9 +50,11 @@ typedef lludp_status (*payload_sink)(lludp_bytes payload, void *context);
 
 /* Encodes a message as one or more payloads, dealing its lists out so that each datagram stays
  * within LLUDP_DATAGRAM_FILL where the message allows it. Nothing reaches the sink unless the
- * whole message can be encoded. */
+ * whole message can be encoded: the failures are those of lludp_message_encode(), and
+ * LLUDP_TOO_LARGE for a datagram that would pass LLUDP_DATAGRAM_MAX. */
 lludp_status message_split(const struct message_type *type, const void *message, payload_sink sink,
                            void *context);
 
-/* The body of the message's event queue form, which the caller frees. NULL without memory. */
+/* The body of the message's event queue form, which the caller frees. Neither its text nor its
+ * lists are cut. NULL without memory. */
 lludp_llsd *message_to_llsd(const struct message_type *type, const void *message);
