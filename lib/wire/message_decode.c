@@ -106,7 +106,7 @@ static void decode_entry(struct decoder *decoder, const struct message_block *bl
         const struct message_field *field = &block->fields[i];
         if (!field->queue_only)
             decode_field(decoder, field->type, entry + field->offset);
-        else if (field->type == FIELD_TEXT1 || field->type == FIELD_TEXT2)
+        else if (field_is_text(field->type))
             *(const char **)(entry + field->offset) = "";
     }
 }
