@@ -1,7 +1,11 @@
-/* Ids, numbers and secrets that nobody can guess. Thread-safe; nothing needs setting up. */
+/* Ids, numbers and secrets that nobody can guess. Thread-safe. */
 #pragma once
 
 #include <lludp/types.h>
+
+/* Starts libsodium, which also picks its fastest code for this processor. The functions below do so
+ * themselves; call it before using libsodium directly. */
+void random_start(void);
 
 /* Version 4, so never null. */
 lludp_uuid random_uuid(void);

@@ -7,6 +7,9 @@
 /* Well-formed UTF-8 with no control character. */
 bool text_is_printable(const char *text);
 
+/* How many bytes the first `character_count` characters take, or as many as there are. */
+size_t text_prefix_size(const char *text, size_t character_count);
+
 /* Copies as much well-formed UTF-8 as fits in `size` bytes with its NUL, never splitting a
  * character. Returns whether that was all of `text`. */
 bool text_copy(char *out, size_t size, const char *text);

@@ -110,12 +110,14 @@ const char *db_column_text(struct db_rows *rows, int column);
 lludp_bytes db_column_blob(struct db_rows *rows, int column);
 lludp_uuid db_column_uuid(struct db_rows *rows, int column);
 
-/* Transactions. One that starts inside another joins it, and its failure must fail the outer. */
+/* Transactions. One that starts inside another joins it. Once a statement or an inner transaction
+ * has failed, so does everything else up to the outermost one's end. */
 
 typedef bool db_work(struct db *db, void *context, struct error *error);
 
-/* Commits durably if `work` returns true; otherwise none of it happened. After a conflict with
- * another writer `work` is run again, so it must have no other effect that cannot be repeated. */
+/* Commits durably if `work` returns true; otherwise none of it happened. After ERROR_BUSY, a
+ * conflict with another writer, `work` is run again, so whatever else it does must bear repeating.
+ */
 bool db_transaction(struct db *db, db_work *work, void *context, struct error *error);
 
 /* Runs `work` once, with all its queries seeing the same moment. It must not write. It never waits

@@ -40,6 +40,13 @@ bool account_name_from_parts(const char *first, const char *last, struct account
 /* Takes "First Last", "first.last", or "first" alone for the last name Resident. */
 bool account_name_parse(const char *text, struct account_name *name, struct error *error);
 
+/* Equal for names that count as the same. */
+struct account_key {
+    char text[2 * ACCOUNT_NAME_PART_SIZE];
+};
+
+struct account_key account_name_key(const struct account_name *name);
+
 /* Empty, or something like an address. */
 bool account_email_is_acceptable(const char *email, struct error *error);
 
@@ -49,6 +56,10 @@ struct new_account {
     const char *email; /* or NULL */
     bool is_admin;     /* has god powers; the first one also owns the estate */
 };
+
+/* Fails as accounts_create would, before time is spent on hashing. */
+bool accounts_check_name_is_free(struct db *db, const struct account_name *name,
+                                 struct error *error);
 
 /* Creates the account with its inventory. A name already taken is ERROR_REFUSED. */
 bool accounts_create(struct db *db, const struct new_account *details, lludp_uuid *id,

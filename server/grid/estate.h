@@ -4,7 +4,7 @@
 #include "db/db.h"
 
 enum {
-    /* Viewers treat estate 1 as Linden Lab's mainland, and hide the owner's tools there. */
+    /* Viewers take estates 1 to 5 for Linden Lab's own, and treat them specially. */
     ESTATE_FIRST_ID = 100,
     ESTATE_NAME_SIZE = 64,
 };

@@ -29,6 +29,9 @@ enum grid_queue {
     GRID_QUEUE_COUNT,
 };
 
+/* How many jobs may wait. */
+enum { GRID_MAX_HASHING_JOBS = 4096, GRID_MAX_READ_JOBS = 8192, GRID_MAX_COMMIT_JOBS = 8192 };
+
 /* `db` is the job's alone until it returns. The job hands its own result back, for instance by
  * posting to a mailbox or resuming a request. */
 typedef void grid_job(struct db *db, void *context);
@@ -37,5 +40,5 @@ typedef void grid_job(struct db *db, void *context);
  * is full and it never runs. */
 bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *context);
 
-/* Waits until the jobs accepted so far have run. Not to be called from a job. */
+/* Waits until no job is queued or running. Not to be called from a job. */
 void grid_drain(struct grid *grid);

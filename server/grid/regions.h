@@ -50,6 +50,8 @@ struct region_hold {
  * ends with the process, however that ends. */
 bool regions_hold(struct grid *grid, const struct region_record *record, const char *holder,
                   struct region_hold *hold, struct error *error);
+
+/* Takes a zeroed hold, which is also what a failed regions_hold leaves. */
 void regions_release(struct region_hold *hold);
 
 /* The first step of every transaction that writes a region's rows. Fails with ERROR_REFUSED if the

@@ -1,0 +1,13 @@
+/* The skerry program: its list of commands. */
+#include "cli/command.h"
+
+static const struct command *const COMMANDS[] = {
+    &user_add_command,
+    &user_import_command,
+};
+
+int main(int argument_count, char **arguments)
+{
+    return (int)command_dispatch(COMMANDS, sizeof COMMANDS / sizeof COMMANDS[0], argument_count,
+                                 arguments);
+}

@@ -1,0 +1,103 @@
+/* Every table. Once a version is released its script never changes: add another to the list.
+ *
+ * A name_key is the name in lower case. Times are seconds since 1970. */
+#include "db/migrate.h"
+
+static const char VERSION_1[] =
+    "CREATE TABLE accounts ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  first_name {text} NOT NULL,"
+    "  last_name {text} NOT NULL,"
+    "  name_key {text} NOT NULL UNIQUE,"
+    "  password_hash {text} NOT NULL,"
+    "  email {text} NOT NULL,"
+    "  god_level {integer} NOT NULL,"
+    "  created_at {integer} NOT NULL"
+    ");"
+
+    /* Home and last place. They outlive their region, so region_id is no foreign key. */
+    "CREATE TABLE account_places ("
+    "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  kind {integer} NOT NULL,"
+    "  region_id {uuid} NOT NULL,"
+    "  x {real} NOT NULL, y {real} NOT NULL, z {real} NOT NULL,"
+    "  look_x {real} NOT NULL, look_y {real} NOT NULL, look_z {real} NOT NULL,"
+    "  PRIMARY KEY (account_id, kind)"
+    ") {clustered};"
+
+    "CREATE TABLE estates ("
+    "  id {integer} NOT NULL PRIMARY KEY,"
+    "  name {text} NOT NULL,"
+    "  owner_id {uuid} REFERENCES accounts (id)"
+    ");"
+
+    /* The epoch rises whenever a process takes the region, which ends earlier holders' writes. */
+    "CREATE TABLE regions ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  name {text} NOT NULL,"
+    "  name_key {text} NOT NULL UNIQUE,"
+    "  estate_id {integer} NOT NULL REFERENCES estates (id),"
+    "  grid_x {integer} NOT NULL,"
+    "  grid_y {integer} NOT NULL,"
+    "  size_m {integer} NOT NULL,"
+    "  port_offset {integer} NOT NULL UNIQUE,"
+    "  epoch {integer} NOT NULL DEFAULT 0"
+    ");"
+
+    /* The hash is 256-bit BLAKE2b. */
+    "CREATE TABLE asset_contents ("
+    "  hash {blob} NOT NULL PRIMARY KEY,"
+    "  data {blob} NOT NULL"
+    ");"
+    "CREATE TABLE assets ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  type {integer} NOT NULL,"
+    "  content_hash {blob} NOT NULL REFERENCES asset_contents (hash),"
+    "  created_at {integer} NOT NULL"
+    ") {clustered};"
+
+    /* Viewers choose ids, so the owner is part of every key: nobody can take or probe for another's
+     * id, and no row can lie in another's folder. The library's owner is no account. */
+    "CREATE TABLE inventory_folders ("
+    "  owner_id {uuid} NOT NULL,"
+    "  id {uuid} NOT NULL,"
+    "  parent_id {uuid},"
+    "  name {text} NOT NULL,"
+    "  type {integer} NOT NULL,"
+    "  version {integer} NOT NULL,"
+    "  PRIMARY KEY (owner_id, id),"
+    "  FOREIGN KEY (owner_id, parent_id) REFERENCES inventory_folders (owner_id, id)"
+    ") {clustered};"
+    "CREATE INDEX inventory_folders_by_parent ON inventory_folders (owner_id, parent_id);"
+
+    /* A link keeps its target's id in asset_id. */
+    "CREATE TABLE inventory_items ("
+    "  owner_id {uuid} NOT NULL,"
+    "  id {uuid} NOT NULL,"
+    "  folder_id {uuid} NOT NULL,"
+    "  asset_id {uuid} NOT NULL,"
+    "  asset_type {integer} NOT NULL,"
+    "  inventory_type {integer} NOT NULL,"
+    "  name {text} NOT NULL,"
+    "  description {text} NOT NULL,"
+    "  flags {integer} NOT NULL,"
+    "  created_at {integer} NOT NULL,"
+    "  creator_id {uuid} NOT NULL,"
+    "  last_owner_id {uuid} NOT NULL,"
+    "  group_id {uuid} NOT NULL,"
+    "  is_group_owned {integer} NOT NULL,"
+    "  base_mask {integer} NOT NULL,"
+    "  owner_mask {integer} NOT NULL,"
+    "  group_mask {integer} NOT NULL,"
+    "  everyone_mask {integer} NOT NULL,"
+    "  next_owner_mask {integer} NOT NULL,"
+    "  sale_type {integer} NOT NULL,"
+    "  sale_price {integer} NOT NULL,"
+    "  PRIMARY KEY (owner_id, id),"
+    "  FOREIGN KEY (owner_id, folder_id) REFERENCES inventory_folders (owner_id, id)"
+    ");"
+    "CREATE INDEX inventory_items_by_folder ON inventory_items (owner_id, folder_id, asset_type);";
+
+static const char *const MIGRATIONS[] = {VERSION_1};
+
+const struct db_schema SKERRY_SCHEMA = {MIGRATIONS, sizeof MIGRATIONS / sizeof MIGRATIONS[0]};

@@ -1,0 +1,239 @@
+/* Opens the data folder and runs jobs.
+ *
+ * Each queue has as many connections as threads, all opened at the start, so a job never waits for
+ * one and never has to cope with not getting one. */
+#include "grid/grid.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <lludp/pool.h>
+#include <uv.h>
+
+#include "grid/estate.h"
+#include "grid/inventory.h"
+#include "grid/regions.h"
+
+enum { MAX_THREADS_PER_QUEUE = 4, WELCOME_GRID_POSITION = 1000 };
+
+static const char DATABASE_FILE[] = "skerry.db";
+
+/* Within these bounds, one thread for each processor. */
+static const struct queue_shape {
+    unsigned min_threads, max_threads;
+    size_t max_jobs;
+} QUEUE_SHAPES[GRID_QUEUE_COUNT] = {
+    [GRID_HASHING] = {1, MAX_THREADS_PER_QUEUE, GRID_MAX_HASHING_JOBS},
+    [GRID_READS] = {2, MAX_THREADS_PER_QUEUE, GRID_MAX_READ_JOBS},
+    [GRID_COMMITS] = {1, 1, GRID_MAX_COMMIT_JOBS},
+};
+
+struct queue {
+    lludp_pool *pool;
+    struct db *idle[MAX_THREADS_PER_QUEUE];
+    unsigned idle_count;
+};
+
+struct grid {
+    struct db *db;
+    pthread_mutex_t mutex; /* guards the idle connections and unfinished_jobs */
+    pthread_cond_t drained;
+    size_t unfinished_jobs;
+    struct queue queues[GRID_QUEUE_COUNT];
+    char folder[];
+};
+
+struct task {
+    struct grid *grid;
+    struct queue *queue;
+    grid_job *job;
+    void *context;
+};
+
+static void create_parents(const char *folder)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", folder);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        if (slash[strspn(slash, "/")] == '\0')
+            break;
+        *slash = '\0';
+        mkdir(path, 0777); /* a failure shows when the folder itself cannot be made */
+        *slash = '/';
+    }
+}
+
+static bool prepare_folder(const char *folder, struct error *error)
+{
+    if (!*folder)
+        return error_set(error, "the data folder has no name; pass --data DIR");
+    create_parents(folder);
+    struct stat status;
+    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || stat(folder, &status) != 0)
+        return error_set(error, "cannot create the data folder %s: %s; pass another --data", folder,
+                         strerror(errno));
+    if (!S_ISDIR(status.st_mode))
+        return error_set(error, "%s is a file, not a data folder; pass another --data", folder);
+    if (eaccess(folder, W_OK | X_OK) != 0)
+        return error_set(error,
+                         "cannot write to the data folder %s: %s; run as its owner, change its "
+                         "permissions or pass another --data",
+                         folder, strerror(errno));
+    return true;
+}
+
+static bool count_estates(struct db *db, int64_t *count, struct error *error)
+{
+    return db_query_integer(db, "SELECT count(*) FROM estates", DB_NO_ARGUMENTS, count, error);
+}
+
+static bool create_world(struct db *db, void *context, struct error *error)
+{
+    (void)context;
+    /* Counted again under the lock: another process may have got there first. */
+    int64_t estate_count;
+    if (!count_estates(db, &estate_count, error))
+        return false;
+    struct region_record welcome = {
+        .name = "Welcome",
+        .estate_id = ESTATE_FIRST_ID,
+        .grid_x = WELCOME_GRID_POSITION,
+        .grid_y = WELCOME_GRID_POSITION,
+        .size_m = REGIONS_CELL_M,
+    };
+    return estate_count > 0 ||
+           (estate_create_first(db, error) && regions_create(db, &welcome, error) &&
+            inventory_create_library(db, error));
+}
+
+static bool create_world_if_missing(struct db *db, struct error *error)
+{
+    int64_t estate_count;
+    return count_estates(db, &estate_count, error) &&
+           (estate_count > 0 || db_transaction(db, create_world, NULL, error));
+}
+
+static bool start_queue(struct queue *queue, const struct queue_shape *shape, const char *path,
+                        struct error *error)
+{
+    unsigned threads = uv_available_parallelism();
+    threads = threads < shape->min_threads ? shape->min_threads : threads;
+    threads = threads > shape->max_threads ? shape->max_threads : threads;
+    for (; queue->idle_count < threads; queue->idle_count++) {
+        queue->idle[queue->idle_count] = db_open_sqlite(path, error);
+        if (!queue->idle[queue->idle_count])
+            return false;
+    }
+    queue->pool = lludp_pool_create(threads, shape->max_jobs);
+    return queue->pool ||
+           error_set(error, "cannot start threads: %s; raise this user's limits", strerror(errno));
+}
+
+static bool start(struct grid *grid, struct error *error)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", grid->folder, DATABASE_FILE) >= (int)sizeof path)
+        return error_set(error, "the data folder's path is too long; pass another --data");
+    if (!prepare_folder(grid->folder, error))
+        return false;
+    grid->db = db_open_sqlite(path, error);
+    if (!grid->db || !create_world_if_missing(grid->db, error))
+        return false;
+    for (int i = 0; i < GRID_QUEUE_COUNT; i++) {
+        if (!start_queue(&grid->queues[i], &QUEUE_SHAPES[i], path, error))
+            return false;
+    }
+    return true;
+}
+
+struct grid *grid_open(const char *folder, struct error *error)
+{
+    const size_t size = strlen(folder) + 1;
+    struct grid *grid = calloc(1, sizeof *grid + size);
+    if (!grid) {
+        error_no_memory(error);
+        return NULL;
+    }
+    memcpy(grid->folder, folder, size);
+    pthread_mutex_init(&grid->mutex, NULL);
+    pthread_cond_init(&grid->drained, NULL);
+    if (start(grid, error))
+        return grid;
+    grid_close(grid);
+    return NULL;
+}
+
+void grid_close(struct grid *grid)
+{
+    if (!grid)
+        return;
+    /* A job may submit another to any queue, so none goes until all are quiet. */
+    grid_drain(grid);
+    for (int i = 0; i < GRID_QUEUE_COUNT; i++) {
+        struct queue *queue = &grid->queues[i];
+        lludp_pool_destroy(queue->pool);
+        while (queue->idle_count > 0)
+            db_close(queue->idle[--queue->idle_count]);
+    }
+    db_close(grid->db);
+    pthread_cond_destroy(&grid->drained);
+    pthread_mutex_destroy(&grid->mutex);
+    free(grid);
+}
+
+const char *grid_folder(const struct grid *grid)
+{
+    return grid->folder;
+}
+
+struct db *grid_db(struct grid *grid)
+{
+    return grid->db;
+}
+
+static void run_task(void *context)
+{
+    const struct task task = *(struct task *)context;
+    free(context);
+
+    pthread_mutex_lock(&task.grid->mutex);
+    struct db *db = task.queue->idle[--task.queue->idle_count];
+    pthread_mutex_unlock(&task.grid->mutex);
+
+    task.job(db, task.context);
+
+    pthread_mutex_lock(&task.grid->mutex);
+    task.queue->idle[task.queue->idle_count++] = db;
+    if (--task.grid->unfinished_jobs == 0)
+        pthread_cond_broadcast(&task.grid->drained);
+    pthread_mutex_unlock(&task.grid->mutex);
+}
+
+bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *context)
+{
+    struct task *task = malloc(sizeof *task);
+    if (!task)
+        return false;
+    *task = (struct task){grid, &grid->queues[queue], job, context};
+
+    pthread_mutex_lock(&grid->mutex);
+    const bool accepted = lludp_pool_submit(task->queue->pool, run_task, task);
+    grid->unfinished_jobs += accepted;
+    pthread_mutex_unlock(&grid->mutex);
+    if (!accepted)
+        free(task);
+    return accepted;
+}
+
+void grid_drain(struct grid *grid)
+{
+    pthread_mutex_lock(&grid->mutex);
+    while (grid->unfinished_jobs > 0)
+        pthread_cond_wait(&grid->drained, &grid->mutex);
+    pthread_mutex_unlock(&grid->mutex);
+}

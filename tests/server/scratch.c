@@ -1,0 +1,104 @@
+/* Temporary folders and worlds for tests. */
+#include "server/scratch.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_OPEN_FOLDERS = 8 };
+
+int scratch_setup_folder(void **state)
+{
+    struct scratch *scratch = calloc(1, sizeof *scratch);
+    assert_non_null(scratch);
+    *state = scratch;
+    const char *parent = getenv("TMPDIR");
+    snprintf(scratch->folder.text, sizeof scratch->folder.text, "%s/skerry-test-XXXXXX",
+             parent ? parent : "/tmp");
+    assert_non_null(mkdtemp(scratch->folder.text));
+    scratch->data = scratch_path(scratch, "data");
+    return 0;
+}
+
+int scratch_setup_world(void **state)
+{
+    scratch_setup_folder(state);
+    scratch_reopen(*state);
+    return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int scratch_teardown(void **state)
+{
+    struct scratch *scratch = *state;
+    scratch_close(scratch);
+    const int result =
+        nftw(scratch->folder.text, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    free(scratch);
+    return result;
+}
+
+bool scratch_report(const struct scratch *scratch, bool succeeded)
+{
+    if (!succeeded)
+        print_error("the error was: %s\n", scratch->error.text);
+    return succeeded;
+}
+
+bool scratch_failed_with(const struct scratch *scratch, bool succeeded, enum error_kind kind,
+                         const char *words)
+{
+    return !succeeded && scratch_report(scratch, scratch->error.kind == kind &&
+                                                     strstr(scratch->error.text, words));
+}
+
+void scratch_reopen(struct scratch *scratch)
+{
+    scratch_close(scratch);
+    scratch->grid = grid_open(scratch->data.text, &scratch->error);
+    assert_succeeds(scratch, scratch->grid != NULL);
+    scratch->db = grid_db(scratch->grid);
+}
+
+void scratch_close(struct scratch *scratch)
+{
+    grid_close(scratch->grid);
+    scratch->grid = NULL;
+    scratch->db = NULL;
+}
+
+struct scratch_path scratch_path(const struct scratch *scratch, const char *name)
+{
+    struct scratch_path path;
+    const int length = snprintf(path.text, sizeof path.text, "%s/%s", scratch->folder.text, name);
+    assert_true(length < SCRATCH_PATH_SIZE);
+    return path;
+}
+
+struct scratch_path scratch_write(const struct scratch *scratch, const char *name, const void *data,
+                                  size_t size)
+{
+    const struct scratch_path path = scratch_path(scratch, name);
+    FILE *file = fopen(path.text, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(data, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+lludp_uuid scratch_add_account(struct scratch *scratch, const char *name, const char *password,
+                               bool is_admin)
+{
+    struct new_account details = {.is_admin = is_admin};
+    assert_succeeds(scratch, account_name_parse(name, &details.name, &scratch->error));
+    if (password)
+        assert_succeeds(scratch, password_hash(password, &details.password, &scratch->error));
+    lludp_uuid id;
+    assert_succeeds(scratch, accounts_create(scratch->db, &details, &id, &scratch->error));
+    return id;
+}
