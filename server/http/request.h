@@ -6,6 +6,10 @@
 
 #include <lludp/llsd.h>
 
+#define HTTP_TYPE_TEXT "text/plain; charset=utf-8"
+#define HTTP_TYPE_XML "text/xml; charset=utf-8"
+#define HTTP_TYPE_LLSD "application/llsd+xml"
+
 struct http_request;
 
 enum http_method {

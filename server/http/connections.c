@@ -1,0 +1,390 @@
+/* A connection goes round four phases: idle, receiving, handling, replying.
+ *
+ * libmicrohttpd calls for a request once with its head, once with each piece of its body, and then
+ * again and again until it gets a response or the connection is suspended. It reads pipelined
+ * requests one at a time, so replies stay in order. */
+#include "http/connections.h"
+
+#include "base/clock.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+
+enum {
+    /* Bodies and replies up to this size are not refused for what others are holding. */
+    SMALL_BYTES = 64 << 10,
+    MAX_HELD_BODY_BYTES = 64 << 20,
+    MAX_HELD_REPLY_BYTES = 256 << 20,
+    /* A chunked body can be refused only at its end. Past this, the connection is closed. */
+    MAX_DISCARDED_BYTES = 16 << 20,
+};
+
+enum phase { PHASE_IDLE, PHASE_RECEIVING, PHASE_HANDLING, PHASE_REPLYING };
+
+struct refusal {
+    enum http_status status;
+    const char *text;
+};
+
+static const struct refusal no_such_path = {HTTP_NOT_FOUND, "nothing is served at this path\n"};
+static const struct refusal wrong_method = {HTTP_METHOD_NOT_ALLOWED,
+                                            "this path does not take that method\n"};
+static const struct refusal too_large = {HTTP_CONTENT_TOO_LARGE,
+                                         "the body is too large for this path\n"};
+static const struct refusal overloaded = {HTTP_UNAVAILABLE, "the server is busy; try again\n"};
+static const struct refusal shutting_down = {HTTP_UNAVAILABLE, "the server is shutting down\n"};
+
+/* What one request and its reply need. */
+struct exchange {
+    enum phase phase;
+    const struct http_route *route;
+    const struct refusal *refusal;
+    uint8_t *body;
+    size_t body_size, body_capacity, body_limit, discarded_bytes;
+    struct http_request *request;
+    lludp_time_ms fallback_due_ms;
+    bool suspended;
+    enum http_status status;
+    struct MHD_Response *response;
+    size_t reply_bytes;
+};
+
+struct connection {
+    struct MHD_Connection *source;
+    int descriptor;
+    bool evicted, must_linger;
+    struct connection_list *list;
+    TAILQ_ENTRY(connection) link;
+    struct exchange exchange;
+};
+
+bool connections_init(struct connections *connections, size_t limit)
+{
+    *connections = (struct connections){.limit = limit, .outbox = outbox_create()};
+    TAILQ_INIT(&connections->on_client);
+    TAILQ_INIT(&connections->on_handler);
+    TAILQ_INIT(&connections->on_timer);
+    return connections->outbox != NULL;
+}
+
+void connections_free(struct connections *connections)
+{
+    linger_update(&connections->linger, LLUDP_NEVER);
+    if (connections->outbox)
+        outbox_release(connections->outbox);
+}
+
+/* Each list is in order of fallback time, which outside `on_timer` is zero. Takes NULL. */
+static void move_to(struct connection_list *list, struct connection *connection)
+{
+    if (connection->list)
+        TAILQ_REMOVE(connection->list, connection, link);
+    connection->list = connection->evicted ? NULL : list;
+    if (!connection->list)
+        return;
+    struct connection *before = TAILQ_LAST(list, connection_list);
+    while (before && before->exchange.fallback_due_ms > connection->exchange.fallback_due_ms)
+        before = TAILQ_PREV(before, connection_list, link);
+    if (before)
+        TAILQ_INSERT_AFTER(list, before, connection, link);
+    else
+        TAILQ_INSERT_HEAD(list, connection, link);
+}
+
+/* At the limit the connection that has waited longest for its client makes room, so that clients
+ * who open connections and dawdle cannot keep others out. It may be the newcomer itself. */
+static void evict_one(struct connections *connections)
+{
+    struct connection *victim = TAILQ_FIRST(&connections->on_client);
+    victim->evicted = true;
+    connections->count--;
+    move_to(NULL, victim);
+    shutdown(victim->descriptor, SHUT_RDWR);
+}
+
+void connections_on_socket(void *context, struct MHD_Connection *source, void **socket_context,
+                           enum MHD_ConnectionNotificationCode code)
+{
+    struct connections *connections = context;
+    struct connection *connection = *socket_context;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        *socket_context = connection = calloc(1, sizeof *connection);
+        if (!connection)
+            return;
+        connection->source = source;
+        connection->descriptor =
+            MHD_get_connection_info(source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        move_to(&connections->on_client, connection);
+        if (++connections->count > connections->limit)
+            evict_one(connections);
+    } else if (connection) {
+        if (connection->must_linger)
+            linger_add(&connections->linger, connection->descriptor, clock_now_ms());
+        connections->count -= !connection->evicted;
+        connections->one_closed = true;
+        move_to(NULL, connection);
+        free(connection);
+    }
+}
+
+static void drop_body(struct connections *connections, struct exchange *exchange)
+{
+    connections->body_bytes -= exchange->body_capacity;
+    free(exchange->body);
+    exchange->body = NULL;
+    exchange->body_size = exchange->body_capacity = 0;
+}
+
+/* Ends the wait for a reply. A `response` of NULL, for lack of memory, closes the connection. */
+static void respond(struct connections *connections, struct connection *connection,
+                    enum http_status status, const char *content_type,
+                    struct MHD_Response *response)
+{
+    struct exchange *exchange = &connection->exchange;
+    if (response) {
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+        /* Users upload assets: a browser must not guess that one is a page. */
+        MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    }
+    if (exchange->request)
+        outbox_abandon(exchange->request);
+    if (exchange->suspended)
+        MHD_resume_connection(connection->source);
+    exchange->request = NULL;
+    exchange->suspended = false;
+    exchange->fallback_due_ms = 0;
+    exchange->phase = PHASE_REPLYING;
+    exchange->status = status;
+    exchange->response = response;
+    move_to(&connections->on_client, connection);
+}
+
+static struct MHD_Response *constant_response(const char *text)
+{
+    return MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_PERSISTENT);
+}
+
+static void refuse(struct connections *connections, struct connection *connection,
+                   const struct refusal *refusal)
+{
+    respond(connections, connection, refusal->status, HTTP_TYPE_TEXT,
+            constant_response(refusal->text));
+}
+
+static void pass_on(struct connections *connections, struct connection *connection,
+                    const struct reply *reply)
+{
+    connection->exchange.request = NULL;
+    struct MHD_Response *response = NULL;
+    if (reply->size <= SMALL_BYTES ||
+        connections->reply_bytes + reply->size <= MAX_HELD_REPLY_BYTES)
+        response =
+            MHD_create_response_from_buffer_with_free_callback(reply->size, reply->body, free);
+    if (!response) {
+        free(reply->body);
+        refuse(connections, connection, &overloaded);
+        return;
+    }
+    if (reply->content_range[0])
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_RANGE, reply->content_range);
+    connection->exchange.reply_bytes = reply->size;
+    connections->reply_bytes += reply->size;
+    respond(connections, connection, reply->status, reply->content_type, response);
+}
+
+lludp_time_ms connections_next_deadline(const struct connections *connections)
+{
+    const struct connection *first = TAILQ_FIRST(&connections->on_timer);
+    return first ? first->exchange.fallback_due_ms : LLUDP_NEVER;
+}
+
+void connections_deliver(struct connections *connections, lludp_time_ms now_ms)
+{
+    struct reply reply;
+    struct connection *connection = NULL;
+    while ((connection = outbox_take(connections->outbox, &reply)))
+        pass_on(connections, connection, &reply);
+
+    while (connections_next_deadline(connections) <= now_ms) {
+        connection = TAILQ_FIRST(&connections->on_timer);
+        struct fallback fallback = connection->exchange.request->fallback;
+        respond(connections, connection, fallback.status, fallback.content_type,
+                constant_response(fallback.body));
+    }
+    while (connections->stopping && (connection = TAILQ_FIRST(&connections->on_handler)))
+        refuse(connections, connection, &shutting_down);
+    while (connections->stopping && (connection = TAILQ_FIRST(&connections->on_timer)))
+        refuse(connections, connection, &shutting_down);
+}
+
+/* 0, which no route takes, for any other method. */
+static enum http_method method_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum http_method method;
+    } methods[] = {{"GET", HTTP_GET},
+                   {"POST", HTTP_POST},
+                   {"HEAD", HTTP_GET},
+                   {"PUT", HTTP_PUT},
+                   {"DELETE", HTTP_DELETE}};
+    for (size_t i = 0; i < sizeof methods / sizeof methods[0]; i++) {
+        if (strcmp(name, methods[i].name) == 0)
+            return methods[i].method;
+    }
+    return 0;
+}
+
+static bool path_matches(const char *pattern, const char *path)
+{
+    size_t length = strcspn(pattern, "*");
+    return strncmp(pattern, path, length) == 0 && (pattern[length] || !path[length]);
+}
+
+static void choose_route(const struct connections *connections, struct exchange *exchange,
+                         const struct http_request *head)
+{
+    exchange->refusal = connections->stopping ? &shutting_down : &no_such_path;
+    for (size_t i = 0; i < connections->route_count && !connections->stopping; i++) {
+        const struct http_route *route = &connections->routes[i];
+        if (!path_matches(route->path, head->path))
+            continue;
+        exchange->refusal = route->methods & head->method ? NULL : &wrong_method;
+        if (!exchange->refusal) {
+            exchange->route = route;
+            exchange->body_limit =
+                route->body_limit ? route->body_limit(head, route->context) : route->max_body_bytes;
+            return;
+        }
+    }
+}
+
+/* Refusing now closes the connection, so a small body is read first even if it is not wanted. */
+static void receive_head(struct connections *connections, struct connection *connection,
+                         const struct http_request *head)
+{
+    struct exchange *exchange = &connection->exchange;
+    exchange->phase = PHASE_RECEIVING;
+    choose_route(connections, exchange, head);
+    const char *header = http_request_header(head, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t announced = header ? strtoull(header, NULL, 10) : 0;
+    if (!exchange->refusal && announced > exchange->body_limit)
+        exchange->refusal = &too_large;
+    if (exchange->refusal && announced > SMALL_BYTES) {
+        connection->must_linger = true;
+        refuse(connections, connection, exchange->refusal);
+    }
+}
+
+/* The buffer grows with what has really come, not with what was announced. */
+static const struct refusal *append_body(struct connections *connections, struct exchange *exchange,
+                                         const char *piece, size_t size)
+{
+    size_t needed = exchange->body_size + size;
+    if (needed > exchange->body_limit)
+        return &too_large;
+    if (needed > exchange->body_capacity) {
+        size_t capacity = needed + exchange->body_capacity;
+        size_t held = connections->body_bytes - exchange->body_capacity + capacity;
+        bool allowed = needed <= SMALL_BYTES || held <= MAX_HELD_BODY_BYTES;
+        uint8_t *body = allowed ? realloc(exchange->body, capacity) : NULL;
+        if (!body)
+            return &overloaded;
+        exchange->body = body;
+        exchange->body_capacity = capacity;
+        connections->body_bytes = held;
+    }
+    memcpy(exchange->body + exchange->body_size, piece, size);
+    exchange->body_size = needed;
+    return NULL;
+}
+
+static bool receive_body(struct connections *connections, struct exchange *exchange,
+                         const char *piece, size_t size)
+{
+    if (!exchange->refusal)
+        exchange->refusal = append_body(connections, exchange, piece, size);
+    if (exchange->refusal) {
+        drop_body(connections, exchange);
+        exchange->discarded_bytes += size;
+    }
+    return exchange->discarded_bytes <= MAX_DISCARDED_BYTES;
+}
+
+static void call_handler(struct connections *connections, struct connection *connection,
+                         struct http_request *head)
+{
+    struct exchange *exchange = &connection->exchange;
+    head->connection = connection;
+    head->body = (lludp_bytes){exchange->body, exchange->body_size};
+    head->range = range_parse(http_request_header(head, MHD_HTTP_HEADER_RANGE));
+    if (connections->stopping)
+        exchange->refusal = &shutting_down;
+    exchange->request = exchange->refusal ? NULL : outbox_issue(connections->outbox, head);
+    if (!exchange->request) {
+        refuse(connections, connection, exchange->refusal ? exchange->refusal : &overloaded);
+        return;
+    }
+
+    exchange->phase = PHASE_HANDLING;
+    exchange->route->handle(exchange->request, exchange->route->context);
+    drop_body(connections, exchange);
+    unsigned delay_ms = exchange->request->fallback.delay_ms;
+    exchange->fallback_due_ms = delay_ms ? clock_now_ms() + delay_ms : 0;
+    move_to(delay_ms ? &connections->on_timer : &connections->on_handler, connection);
+}
+
+enum MHD_Result connections_on_request(void *context, struct MHD_Connection *source,
+                                       const char *path, const char *method, const char *version,
+                                       const char *upload, size_t *upload_size,
+                                       void **request_context)
+{
+    (void)version;
+    struct connections *connections = context;
+    struct connection *connection =
+        MHD_get_connection_info(source, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    if (!connection || connection->evicted)
+        return MHD_NO;
+    *request_context = connection;
+
+    struct exchange *exchange = &connection->exchange;
+    struct http_request head = {.source = source, .method = method_named(method), .path = path};
+    if (*upload_size > 0) {
+        bool goes_on = receive_body(connections, exchange, upload, *upload_size);
+        *upload_size = 0;
+        return goes_on ? MHD_YES : MHD_NO;
+    }
+    if (exchange->phase == PHASE_IDLE) {
+        receive_head(connections, connection, &head);
+    } else if (exchange->phase == PHASE_RECEIVING) {
+        call_handler(connections, connection, &head);
+    } else if (exchange->phase == PHASE_HANDLING) {
+        /* One call later than it could be. By now the daemon has stopped reading, so on resuming
+         * it does not drop a client that has merely closed its sending side. */
+        exchange->suspended = true;
+        MHD_suspend_connection(source);
+    }
+    if (exchange->phase != PHASE_REPLYING)
+        return MHD_YES;
+    return MHD_queue_response(source, exchange->status, exchange->response);
+}
+
+void connections_on_request_end(void *context, struct MHD_Connection *source,
+                                void **request_context, enum MHD_RequestTerminationCode code)
+{
+    (void)source;
+    (void)code;
+    struct connections *connections = context;
+    struct connection *connection = *request_context;
+    if (!connection)
+        return;
+    struct exchange *exchange = &connection->exchange;
+    if (exchange->request)
+        outbox_abandon(exchange->request);
+    if (exchange->response)
+        MHD_destroy_response(exchange->response);
+    connections->reply_bytes -= exchange->reply_bytes;
+    drop_body(connections, exchange);
+    *exchange = (struct exchange){0};
+    move_to(&connections->on_client, connection);
+}

@@ -1,0 +1,118 @@
+#include "http/request.h"
+
+#include "base/log.h"
+#include "http/outbox.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum http_method http_request_method(const struct http_request *request)
+{
+    return request->method;
+}
+
+const char *http_request_path(const struct http_request *request)
+{
+    return request->path;
+}
+
+const char *http_request_header(const struct http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->source, MHD_HEADER_KIND, name);
+}
+
+const char *http_request_query(const struct http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->source, MHD_GET_ARGUMENT_KIND, name);
+}
+
+lludp_bytes http_request_body(const struct http_request *request)
+{
+    return request->body;
+}
+
+static lludp_address address_of(const struct sockaddr_in *address)
+{
+    return (lludp_address){ntohl(address->sin_addr.s_addr), ntohs(address->sin_port)};
+}
+
+lludp_address http_request_peer(const struct http_request *request)
+{
+    struct sockaddr_in address;
+    memcpy(
+        &address,
+        MHD_get_connection_info(request->source, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
+        sizeof address);
+    return address_of(&address);
+}
+
+lludp_address http_request_local(const struct http_request *request)
+{
+    struct sockaddr_in address = {0};
+    socklen_t size = sizeof address;
+    getsockname(
+        MHD_get_connection_info(request->source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        (struct sockaddr *)&address, &size);
+    return address_of(&address);
+}
+
+void http_reply(struct http_request *request, enum http_status status, const char *content_type,
+                void *body, size_t size)
+{
+    request->reply.status = status;
+    request->reply.content_type = content_type;
+    request->reply.body = body;
+    request->reply.size = size;
+    outbox_post(request);
+}
+
+void http_reply_range(struct http_request *request, const char *content_type, void *body,
+                      size_t size)
+{
+    char *content_range = request->reply.content_range;
+    size_t offset = 0;
+    size_t length = 0;
+    if (request->range.kind == RANGE_NONE) {
+        http_reply(request, HTTP_OK, content_type, body, size);
+    } else if (range_resolve(request->range, size, &offset, &length)) {
+        snprintf(content_range, RANGE_TEXT_SIZE, "bytes %zu-%zu/%zu", offset, offset + length - 1,
+                 size);
+        /* A slow client then keeps only its part in memory. */
+        memmove(body, (char *)body + offset, length);
+        void *part = realloc(body, length);
+        http_reply(request, HTTP_PARTIAL_CONTENT, content_type, part ? part : body, length);
+    } else {
+        snprintf(content_range, RANGE_TEXT_SIZE, "bytes */%zu", size);
+        free(body);
+        http_reply_text(request, HTTP_RANGE_NOT_SATISFIABLE, "the range starts past the end");
+    }
+}
+
+void http_reply_text(struct http_request *request, enum http_status status, const char *text)
+{
+    char *line = NULL;
+    int length = asprintf(&line, "%s\n", text);
+    http_reply(request, status, HTTP_TYPE_TEXT, length < 0 ? NULL : line,
+               length < 0 ? 0 : (size_t)length);
+}
+
+void http_reply_llsd(struct http_request *request, lludp_llsd *value)
+{
+    char *body = NULL;
+    size_t size = 0;
+    lludp_status status = lludp_llsd_format(LLUDP_LLSD_AS_XML, value, &body, &size);
+    lludp_llsd_free(value);
+    if (status == LLUDP_OK) {
+        http_reply(request, HTTP_OK, HTTP_TYPE_LLSD, body, size);
+    } else {
+        log_error("cannot write an HTTP reply: %s", lludp_status_text(status));
+        http_reply_text(request, HTTP_INTERNAL_ERROR, "the server could not write its reply");
+    }
+}
+
+void http_set_fallback(struct http_request *request, unsigned delay_ms, enum http_status status,
+                       const char *content_type, const char *body)
+{
+    request->fallback = (struct fallback){delay_ms, status, content_type, body};
+}

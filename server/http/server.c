@@ -1,0 +1,229 @@
+/* The listening socket and the HTTP thread.
+ *
+ * The thread drives libmicrohttpd's epoll itself, so every call into the daemon is made from one
+ * thread, and replies from the others only ever touch the outbox. */
+#include "http/server.h"
+
+#include "base/clock.h"
+#include "http/connections.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <limits.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum {
+    /* A viewer holds one for its event poll, and a few dozen for a moment while a scene loads. */
+    CONNECTIONS_PER_AGENT = 8,
+    SPARE_CONNECTIONS = 256,
+    /* Evicted connections take a turn of the loop to close. */
+    CLOSING_CONNECTIONS = 16,
+    DEFAULT_IDLE_TIMEOUT_S = 30,
+    /* Holds a request's head: viewers send URLs of 4 kB with a hundred arguments. */
+    CONNECTION_MEMORY_BYTES = 16 << 10,
+    /* Enough turns of the loop to write a short reply. */
+    FINAL_TURNS = 4,
+};
+
+enum { WATCH_STOP, WATCH_DAEMON, WATCH_OUTBOX, WATCH_LINGERING };
+
+struct http_server {
+    struct MHD_Daemon *daemon;
+    struct connections connections;
+    uint16_t port;
+    int stop_descriptor;
+    bool running;
+    pthread_t thread;
+};
+
+unsigned http_connections_for_agents(unsigned max_agents)
+{
+    return max_agents * CONNECTIONS_PER_AGENT + SPARE_CONNECTIONS;
+}
+
+static void explain_bind_failure(const struct sockaddr_in *address, int cause, struct error *error)
+{
+    char host[INET_ADDRSTRLEN];
+    unsigned port = ntohs(address->sin_port);
+    inet_ntop(AF_INET, &address->sin_addr, host, sizeof host);
+    if (cause == EADDRINUSE)
+        error_set(error, "port %u is in use; stop the other server or pass --listen %s:%u", port,
+                  host, port < UINT16_MAX ? port + 1 : port - 1);
+    else if (cause == EADDRNOTAVAIL)
+        error_set(error, "%s is not an address of this machine; pass --listen 0.0.0.0:%u", host,
+                  port);
+    else if (cause == EACCES)
+        error_set(error, "port %u needs privileges; pass --listen with a port above 1023", port);
+    else
+        error_set(error, "cannot listen on %s:%u: %s", host, port, strerror(cause));
+}
+
+/* Accepted sockets inherit TCP_NODELAY. SO_REUSEADDR lets a restart bind past TIME_WAIT. */
+static int open_listener(lludp_address wanted, uint16_t *port, struct error *error)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(wanted.port), .sin_addr = {htonl(wanted.ip)}};
+    socklen_t size = sizeof address;
+    const int on = 1;
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+        setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
+        bind(listener, (struct sockaddr *)&address, size) != 0 ||
+        listen(listener, SOMAXCONN) != 0 ||
+        getsockname(listener, (struct sockaddr *)&address, &size) != 0) {
+        explain_bind_failure(&address, errno, error);
+        if (listener >= 0)
+            close(listener);
+        return -1;
+    }
+    *port = ntohs(address.sin_port);
+    return listener;
+}
+
+static bool start_daemon(struct http_server *server, const struct http_config *config,
+                         struct error *error)
+{
+    int listener = open_listener(config->address, &server->port, error);
+    if (listener < 0)
+        return false;
+    struct connections *connections = &server->connections;
+    unsigned timeout_s = config->idle_timeout_s ? config->idle_timeout_s : DEFAULT_IDLE_TIMEOUT_S;
+    /* clang-format off */
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        connections_on_request, connections,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_on_socket, connections,
+        MHD_OPTION_NOTIFY_COMPLETED, connections_on_request_end, connections,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, config->max_connections + CLOSING_CONNECTIONS,
+        MHD_OPTION_CONNECTION_TIMEOUT, timeout_s,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_BYTES,
+        MHD_OPTION_END);
+    /* clang-format on */
+    return server->daemon || error_set(error, "cannot start the HTTP server: %s", strerror(errno));
+}
+
+struct http_server *http_server_create(const struct http_config *config, struct error *error)
+{
+    struct http_server *server = calloc(1, sizeof *server);
+    if (!server) {
+        error_no_memory(error);
+        return NULL;
+    }
+    server->stop_descriptor = eventfd(0, EFD_CLOEXEC);
+    if (server->stop_descriptor < 0 ||
+        !connections_init(&server->connections, config->max_connections))
+        error_set(error, "cannot start the HTTP server: %s", strerror(errno));
+    else if (start_daemon(server, config, error))
+        return server;
+    http_server_destroy(server);
+    return NULL;
+}
+
+bool http_server_add_route(struct http_server *server, const struct http_route *route,
+                           struct error *error)
+{
+    struct connections *connections = &server->connections;
+    if (connections->route_count == HTTP_MAX_ROUTES)
+        return error_set(error, "no room for the route %s; raise HTTP_MAX_ROUTES", route->path);
+    connections->routes[connections->route_count++] = *route;
+    return true;
+}
+
+uint16_t http_server_port(const struct http_server *server)
+{
+    return server->port;
+}
+
+static void take_turn(struct http_server *server)
+{
+    lludp_time_ms now_ms = clock_now_ms();
+    server->connections.one_closed = false;
+    connections_deliver(&server->connections, now_ms);
+    MHD_run(server->daemon);
+    linger_update(&server->connections.linger, now_ms);
+}
+
+/* For poll(): -1 when nothing is due, so that an idle server sleeps. */
+static int wait_ms(struct http_server *server, lludp_time_ms linger_deadline_ms)
+{
+    /* A daemon that was at its limit starts to accept again only in its next run. */
+    if (server->connections.one_closed)
+        return 0;
+    lludp_time_ms now_ms = clock_now_ms();
+    lludp_time_ms deadline_ms = connections_next_deadline(&server->connections);
+    if (linger_deadline_ms < deadline_ms)
+        deadline_ms = linger_deadline_ms;
+    MHD_UNSIGNED_LONG_LONG daemon_ms = 0;
+    if (MHD_get_timeout(server->daemon, &daemon_ms) == MHD_YES && now_ms + daemon_ms < deadline_ms)
+        deadline_ms = now_ms + daemon_ms;
+    if (deadline_ms == LLUDP_NEVER)
+        return -1;
+    lludp_time_ms left_ms = deadline_ms > now_ms ? deadline_ms - now_ms : 0;
+    return left_ms < INT_MAX ? (int)left_ms : INT_MAX;
+}
+
+static void *run(void *context)
+{
+    struct http_server *server = context;
+    struct connections *connections = &server->connections;
+    struct pollfd watched[WATCH_LINGERING + LINGER_MAX_SOCKETS] = {
+        [WATCH_STOP] = {.fd = server->stop_descriptor, .events = POLLIN},
+        [WATCH_DAEMON] =
+            {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
+             .events = POLLIN},
+        [WATCH_OUTBOX] = {.fd = outbox_descriptor(connections->outbox), .events = POLLIN},
+    };
+    while (!watched[WATCH_STOP].revents) {
+        take_turn(server);
+        lludp_time_ms deadline_ms = linger_watch(&connections->linger, watched + WATCH_LINGERING);
+        poll(watched, WATCH_LINGERING + connections->linger.count, wait_ms(server, deadline_ms));
+    }
+    connections->stopping = true;
+    for (int turn = 0; turn < FINAL_TURNS; turn++)
+        take_turn(server);
+    return NULL;
+}
+
+bool http_server_start(struct http_server *server, struct error *error)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int failure = pthread_create(&server->thread, NULL, run, server);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (failure)
+        return error_set(error, "cannot start the HTTP thread: %s", strerror(failure));
+    pthread_setname_np(server->thread, "http");
+    server->running = true;
+    return true;
+}
+
+void http_server_stop(struct http_server *server)
+{
+    if (server->running) {
+        eventfd_write(server->stop_descriptor, 1);
+        pthread_join(server->thread, NULL);
+        server->running = false;
+    }
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
+    server->daemon = NULL;
+}
+
+void http_server_destroy(struct http_server *server)
+{
+    if (!server)
+        return;
+    http_server_stop(server);
+    connections_free(&server->connections);
+    if (server->stop_descriptor >= 0)
+        close(server->stop_descriptor);
+    free(server);
+}
