@@ -27,11 +27,22 @@ struct session {
     char first_name[SESSION_NAME_SIZE];
     char last_name[SESSION_NAME_SIZE];
     lludp_uuid region_id;
+    uint32_t region_size_m;
     lludp_address login_peer;        /* where the login came from */
     lludp_address sim_address;       /* where the viewer was told to send UDP */
     char base_url[SESSION_URL_SIZE]; /* this server as the viewer reaches it; no final slash */
     enum session_stage stage;
 };
+
+/* A capability is at this path, then the session's secret, a slash and the capability's name. */
+#define SESSION_CAPABILITY_PATH "/cap/"
+#define SESSION_SEED_CAPABILITY "Seed"
+
+struct capability_url {
+    char text[SESSION_URL_SIZE + 128];
+};
+
+struct capability_url session_capability_url(const struct session *session, const char *name);
 
 struct presence;
 
@@ -40,7 +51,7 @@ struct presence *presence_create(size_t max_sessions);
 void presence_destroy(struct presence *presence);
 
 /* Fills in the session's random ids and circuit code, and enters it. An earlier session of the same
- * agent ends. False if the table is full. */
+ * agent ends. False if the table is full or memory is short. */
 bool presence_begin(struct presence *presence, struct session *session);
 /* Does nothing if the session has already ended or been replaced. */
 void presence_end(struct presence *presence, lludp_uuid session_id);
@@ -51,8 +62,13 @@ bool presence_find(struct presence *presence, lludp_uuid session_id, struct sess
 bool presence_find_by_secret(struct presence *presence, lludp_uuid capability_secret,
                              struct session *session);
 
-/* Sets the one listener, or with NULL removes it and waits for calls in progress. It hears of each
- * session once, on the thread that ended it, when the session can no longer be found. It may look
- * up sessions, but not begin or end them. */
-void presence_on_end(struct presence *presence,
-                     void (*ended)(const struct session *session, void *context), void *context);
+/* Called with the table locked, so that what a listener keeps for a session comes and goes at the
+ * same instant as the session. It must not call back. */
+struct presence_listener {
+    bool (*begins)(const struct session *session, void *context); /* false refuses the session */
+    void (*ends)(const struct session *session, void *context);
+    void *context;
+};
+
+/* Sets the one listener, before any session begins, or removes it with NULL. */
+void presence_listen(struct presence *presence, const struct presence_listener *listener);

@@ -20,7 +20,8 @@ void event_queues_destroy(struct event_queues *queues);
 lludp_status event_queue_push(struct event_queues *queues, lludp_uuid session_id,
                               const char *message, const lludp_llsd *body);
 
-/* Answers an EventQueueGet request whose body is `poll`, now or later. */
+/* Answers an EventQueueGet request whose body is `poll`, now or later. For a session that has
+ * ended, only a goodbye (`done`) succeeds. */
 void event_queue_poll(struct event_queues *queues, lludp_uuid session_id,
                       struct http_request *request, const lludp_llsd *poll);
 

@@ -1,0 +1,236 @@
+/* The table of capabilities, the seed that lists them, and the way from a URL to a handler. */
+#include "viewer/capabilities.h"
+
+#include "base/log.h"
+#include "viewer/capability_call.h"
+
+#include <lludp/client.h>
+
+#include <stdlib.h>
+
+enum {
+    SMALL_BODY_BYTES = 32 << 10, /* the largest, a seed request, has 4 kB */
+    LIST_BODY_BYTES = 256 << 10, /* about 1,800 item ids */
+    SECRET_LENGTH = sizeof(lludp_uuid_text) - 1,
+};
+
+struct capabilities {
+    struct capabilities_config config;
+};
+
+struct capability {
+    const char *name;
+    unsigned methods;
+    lludp_llsd_type body_type; /* undefined if it takes no body */
+    size_t max_body_bytes;
+    /* Either a handler, or a job and its queue. */
+    capability_handler *handle;
+    capability_job *job;
+    enum grid_queue queue;
+};
+
+static capability_handler answer_seed, poll_events;
+
+/* Viewers change their ways for each capability that is granted: add only what works. */
+static const struct capability table[] = {
+    {SESSION_SEED_CAPABILITY, HTTP_POST, LLUDP_LLSD_ARRAY, SMALL_BODY_BYTES, .handle = answer_seed},
+    {"EventQueueGet", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES, .handle = poll_events},
+    {"SimulatorFeatures", HTTP_GET, .handle = capability_simulator_features},
+    {"ViewerAsset", HTTP_GET, .handle = capability_viewer_asset},
+    {"FetchInventoryDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
+     .job = capability_fetch_folders, .queue = GRID_READS},
+    {"FetchLibDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
+     .job = capability_fetch_library_folders, .queue = GRID_READS},
+    {"FetchInventory2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES, .job = capability_fetch_items,
+     .queue = GRID_READS},
+    {"FetchLib2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES, .job = capability_fetch_library_items,
+     .queue = GRID_READS},
+    {"CreateInventoryCategory", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_create_folder, .queue = GRID_COMMITS},
+};
+
+static const struct capability *capability_named(const char *name, size_t length)
+{
+    for (size_t i = 0; i < sizeof table / sizeof table[0]; i++) {
+        if (strncmp(table[i].name, name, length) == 0 && table[i].name[length] == '\0')
+            return &table[i];
+    }
+    return NULL;
+}
+
+/* Some names, such as ObjectAnimation, only tell what the viewer understands and get no URL. */
+static void answer_seed(const struct capabilities_config *config,
+                        const struct capability_call *call)
+{
+    lludp_llsd *granted = lludp_llsd_map();
+    uint32_t features = LLUDP_VIEWER_SEEDED;
+    for (size_t i = 0; i < lludp_llsd_count(call->body); i++) {
+        const char *name = lludp_llsd_as_string(lludp_llsd_at(call->body, i));
+        features |= lludp_viewer_feature_of(name, call->session.region_size_m);
+        if (capability_named(name, strlen(name)))
+            lludp_llsd_set(granted, name,
+                           lludp_llsd_string(session_capability_url(&call->session, name).text));
+    }
+    presence_reach(config->presence, call->session.session_id, SESSION_SEED_ANSWERED);
+    config->on_seed(&call->session, features, config->context);
+    http_reply_llsd(call->request, granted);
+}
+
+static void poll_events(const struct capabilities_config *config,
+                        const struct capability_call *call)
+{
+    event_queue_poll(config->events, call->session.session_id, call->request, call->body);
+}
+
+void capability_reply_error(struct http_request *request, const struct error *error)
+{
+    static const enum http_status statuses[] = {
+        [ERROR_FAILED] = HTTP_INTERNAL_ERROR,
+        [ERROR_NOT_FOUND] = HTTP_NOT_FOUND,
+        [ERROR_REFUSED] = HTTP_BAD_REQUEST,
+        [ERROR_BUSY] = HTTP_UNAVAILABLE,
+    };
+    bool is_private = error->kind == ERROR_FAILED;
+    if (is_private)
+        log_error("a capability request failed: %s", error->text);
+    http_reply_text(request, statuses[error->kind],
+                    is_private ? "the server failed; its log says why" : error->text);
+}
+
+bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_request *request,
+                       grid_job *job, void *context)
+{
+    if (context && grid_submit(grid, queue, job, context))
+        return true;
+    http_reply_text(request, HTTP_UNAVAILABLE, "the server is busy; try again");
+    return false;
+}
+
+/* False, having replied, if the body is not what the capability takes. */
+static bool parse_body(const struct capability *capability, struct http_request *request,
+                       lludp_bytes text, lludp_llsd **body)
+{
+    if (capability->body_type == LLUDP_LLSD_UNDEFINED)
+        return true;
+    lludp_status status = lludp_llsd_parse(LLUDP_LLSD_AS_XML, text, body);
+    if (lludp_llsd_type_of(*body) == capability->body_type)
+        return true;
+    http_reply_text(request, status == LLUDP_NO_MEMORY ? HTTP_UNAVAILABLE : HTTP_BAD_REQUEST,
+                    capability->body_type == LLUDP_LLSD_MAP
+                        ? "the body must be an LLSD map, in XML"
+                        : "the body must be an LLSD array, in XML");
+    return false;
+}
+
+/* The body waits unparsed: it is smaller so, and the HTTP thread is spared the work. */
+struct queued_call {
+    const struct capability *capability;
+    struct capability_call call;
+    size_t text_size;
+    uint8_t text[];
+};
+
+static void run_queued(struct db *db, void *context)
+{
+    struct queued_call *queued = context;
+    lludp_llsd *body = NULL;
+    lludp_bytes text = {queued->text, queued->text_size};
+    if (parse_body(queued->capability, queued->call.request, text, &body)) {
+        queued->call.body = body;
+        queued->capability->job(db, &queued->call);
+    }
+    lludp_llsd_free(body);
+    free(queued);
+}
+
+static void enqueue(struct grid *grid, const struct capability *capability,
+                    const struct capability_call *call)
+{
+    lludp_bytes text = http_request_body(call->request);
+    struct queued_call *queued = malloc(sizeof *queued + text.size);
+    if (queued) {
+        *queued = (struct queued_call){capability, *call, text.size};
+        if (text.size)
+            memcpy(queued->text, text.data, text.size);
+    }
+    if (!capability_submit(grid, capability->queue, call->request, run_queued, queued))
+        free(queued);
+}
+
+/* NULL unless the path names a capability of a live session. Viewers may add a final slash. The
+ * event queue outlives its session for a moment, and `session` then stays empty. */
+static const struct capability *resolve(const struct capabilities_config *config,
+                                        const struct http_request *request, struct session *session)
+{
+    const char *path = http_request_path(request) + strlen(SESSION_CAPABILITY_PATH);
+    lludp_uuid secret;
+    if (!lludp_uuid_parse(path, strcspn(path, "/"), &secret) || path[SECRET_LENGTH] != '/')
+        return NULL;
+    const char *name = path + SECRET_LENGTH + 1;
+    size_t length = strcspn(name, "/");
+    const struct capability *capability = capability_named(name, length);
+    if (!capability || (name[length] && name[length + 1]))
+        return NULL;
+    bool alive =
+        presence_find_by_secret(config->presence, secret, session) ||
+        (capability->handle == poll_events && event_queue_just_closed(config->events, secret));
+    return alive ? capability : NULL;
+}
+
+/* A stranger may send only a small body, which is enough to get a 404 rather than a 413. */
+static size_t body_limit(const struct http_request *request, void *context)
+{
+    const struct capabilities *capabilities = context;
+    struct session session;
+    const struct capability *capability = resolve(&capabilities->config, request, &session);
+    return capability && capability->methods & http_request_method(request)
+               ? capability->max_body_bytes
+               : SMALL_BODY_BYTES;
+}
+
+static void handle(struct http_request *request, void *context)
+{
+    const struct capabilities *capabilities = context;
+    const struct capabilities_config *config = &capabilities->config;
+    struct capability_call call = {.request = request};
+    const struct capability *capability = resolve(config, request, &call.session);
+    lludp_llsd *body = NULL;
+    if (!capability) {
+        http_reply_text(request, HTTP_NOT_FOUND, "no such capability, or its session has ended");
+    } else if (!(capability->methods & http_request_method(request))) {
+        http_reply_text(request, HTTP_METHOD_NOT_ALLOWED, "this capability takes another method");
+    } else if (capability->job) {
+        enqueue(config->grid, capability, &call);
+    } else if (parse_body(capability, request, http_request_body(request), &body)) {
+        call.body = body;
+        capability->handle(config, &call);
+    }
+    lludp_llsd_free(body);
+}
+
+struct capabilities *capabilities_create(const struct capabilities_config *config,
+                                         struct http_server *http, struct error *error)
+{
+    struct capabilities *capabilities = malloc(sizeof *capabilities);
+    if (!capabilities) {
+        error_no_memory(error);
+        return NULL;
+    }
+    capabilities->config = *config;
+    const struct http_route route = {
+        .path = SESSION_CAPABILITY_PATH "*",
+        .methods = HTTP_GET | HTTP_POST | HTTP_PUT | HTTP_DELETE,
+        .body_limit = body_limit,
+        .handle = handle,
+        .context = capabilities,
+    };
+    if (http_server_add_route(http, &route, error))
+        return capabilities;
+    free(capabilities);
+    return NULL;
+}
+
+void capabilities_destroy(struct capabilities *capabilities)
+{
+    free(capabilities);
+}

@@ -1,0 +1,39 @@
+/* What the handler of a capability works with. To add one, write its handler in the file of its
+ * subject and give it a row in the table of capabilities.c. */
+#pragma once
+
+#include "grid/grid.h"
+#include "viewer/capabilities.h"
+
+/* The handler owes `request` one reply. */
+struct capability_call {
+    struct http_request *request;
+    struct session session;
+    const lludp_llsd *body; /* of the type that the row names, or NULL */
+};
+
+/* Runs on the HTTP thread, so it must not block. */
+typedef void capability_handler(const struct capabilities_config *config,
+                                const struct capability_call *call);
+
+/* Runs on one of the grid's pools. Of the request, only the functions that reply may be used. */
+typedef void capability_job(struct db *db, const struct capability_call *call);
+
+/* Submits a job that will reply. False, having answered "busy", if the queue is full or
+ * `context` is NULL for lack of memory. */
+bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_request *request,
+                       grid_job *job, void *context);
+
+/* Viewers repeat a request that got a 5xx, so only what may yet succeed gets one. */
+void capability_reply_error(struct http_request *request, const struct error *error);
+
+/* features_capability.c */
+capability_handler capability_simulator_features;
+
+/* asset_capability.c */
+capability_handler capability_viewer_asset;
+
+/* inventory_capabilities.c */
+capability_job capability_fetch_folders, capability_fetch_library_folders;
+capability_job capability_fetch_items, capability_fetch_library_items;
+capability_job capability_create_folder;

@@ -1,0 +1,35 @@
+/* SimulatorFeatures: what a viewer may count on. It offers its user whatever is claimed here. */
+#include "viewer/capability_call.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    bool enabled;
+} switches[] = {
+    /* Meshes are drawn and can be fetched, but not uploaded. */
+    {"MeshRezEnabled", true},
+    {"MeshXferEnabled", true},
+    {"MeshUploadEnabled", false},
+    /* Must agree with the region handshake: the later of the two wins. */
+    {"BakesOnMeshEnabled", true},
+};
+
+void capability_simulator_features(const struct capabilities_config *config,
+                                   const struct capability_call *call)
+{
+    lludp_llsd *features = lludp_llsd_map();
+    for (size_t i = 0; i < sizeof switches / sizeof switches[0]; i++)
+        lludp_llsd_set(features, switches[i].name, lludp_llsd_boolean(switches[i].enabled));
+
+    lludp_llsd *extras = lludp_llsd_set(features, "OpenSimExtras", lludp_llsd_map());
+    lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));
+    lludp_llsd_set(extras, "say-range", lludp_llsd_integer((int32_t)config->say_range_m));
+    lludp_llsd_set(extras, "shout-range", lludp_llsd_integer((int32_t)config->shout_range_m));
+
+    /* Without a map server of its own, a viewer shows Second Life's tiles. */
+    char map_url[SESSION_URL_SIZE + 1];
+    snprintf(map_url, sizeof map_url, "%s/", call->session.base_url);
+    lludp_llsd_set(extras, "map-server-url", lludp_llsd_string(map_url));
+    http_reply_llsd(call->request, features);
+}
