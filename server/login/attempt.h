@@ -1,0 +1,27 @@
+/* One login, from its parsed request to its reply. */
+#pragma once
+
+#include "login/failures.h"
+#include "login/login.h"
+#include "login/reach.h"
+
+#include <pthread.h>
+
+struct login {
+    struct login_config config; /* owns its regions' list and its grid name */
+    struct public_host public_host;
+    struct failures *failures;
+    /* Makes a region hear of an agent's logins in the order that presence did. */
+    pthread_mutex_t announcing;
+
+    pthread_mutex_t lock;
+    pthread_cond_t all_done;
+    size_t attempt_count;
+    atomic_bool closing;
+};
+
+enum login_protocol { LOGIN_XMLRPC, LOGIN_LLSD };
+
+/* On the HTTP thread. Takes over the duty to reply. */
+void attempt_start(struct login *login, struct http_request *request, enum login_protocol protocol,
+                   const lludp_llsd *members, const struct reach *reach);

@@ -1,0 +1,195 @@
+/* The routes of the front door. What follows a well-formed login request is in attempt.c. */
+#include "login/login.h"
+
+#include "base/text.h"
+#include "login/attempt.h"
+
+#include <lludp/xmlrpc.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_LOGIN_BODY_BYTES = 32 << 10, /* Firestorm's has 3 kB */
+    MAX_GRID_NAME_BYTES = 127,
+    FAULT_NO_SUCH_METHOD = -32601,
+};
+
+static struct reach reach_for(const struct login *login, const struct http_request *request)
+{
+    const struct approach approach = {
+        .peer = http_request_peer(request),
+        .local = http_request_local(request),
+        .host_header = http_request_header(request, "Host"),
+        .is_proxied = http_request_header(request, "Forwarded") ||
+                      http_request_header(request, "X-Forwarded-For"),
+    };
+    return reach_choose(&login->public_host, &approach);
+}
+
+static void reply_xml(struct http_request *request, bool written, char *body, size_t size)
+{
+    if (written) {
+        http_reply(request, HTTP_OK, HTTP_TYPE_XML, body, size);
+    } else {
+        free(body);
+        http_reply_text(request, HTTP_UNAVAILABLE, "the server is out of memory");
+    }
+}
+
+static void reply_no_such_method(struct http_request *request)
+{
+    char *body = NULL;
+    size_t size = 0;
+    lludp_status status = lludp_xmlrpc_format_fault(
+        FAULT_NO_SUCH_METHOD, "the only method here is login_to_simulator", &body, &size);
+    reply_xml(request, status == LLUDP_OK, body, size);
+}
+
+/* The body's root element tells the protocol. Clients label it carelessly. */
+static void handle_login(struct http_request *request, void *context)
+{
+    struct login *login = context;
+    lludp_llsd *body = NULL;
+    const lludp_llsd *members = NULL;
+    bool is_call = lludp_xmlrpc_parse_call(http_request_body(request), &body) == LLUDP_OK;
+    if (is_call)
+        members = lludp_llsd_at(lludp_llsd_get(body, "params"), 0);
+    else if (lludp_llsd_parse(LLUDP_LLSD_AS_XML, http_request_body(request), &body) == LLUDP_OK)
+        members = body;
+
+    const char *method = lludp_llsd_as_string(lludp_llsd_get(body, "method"));
+    if (is_call && strcmp(method, "login_to_simulator") != 0) {
+        reply_no_such_method(request);
+    } else if (lludp_llsd_type_of(members) != LLUDP_LLSD_MAP) {
+        http_reply_text(request, HTTP_BAD_REQUEST,
+                        "the body must be an XML-RPC call with one struct, or an LLSD map");
+    } else {
+        struct reach reach = reach_for(login, request);
+        attempt_start(login, request, is_call ? LOGIN_XMLRPC : LOGIN_LLSD, members, &reach);
+    }
+    lludp_llsd_free(body);
+}
+
+static void print_element(FILE *out, const char *name, const char *text)
+{
+    fprintf(out, "  <%s>", name);
+    for (; *text; text++) {
+        if (strchr("<>&", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+    fprintf(out, "</%s>\n", name);
+}
+
+/* Viewers use the nickname in the names of files. */
+static void make_nickname(char *nickname, size_t size, const char *grid_name)
+{
+    text_fold(nickname, size, grid_name);
+    for (char *next = nickname; *next; next++) {
+        if (!strchr("abcdefghijklmnopqrstuvwxyz0123456789", *next))
+            *next = '_';
+    }
+}
+
+static void handle_grid_info(struct http_request *request, void *context)
+{
+    const struct login *login = context;
+    struct reach reach = reach_for(login, request);
+    char login_url[SESSION_URL_SIZE + 1];
+    char nickname[MAX_GRID_NAME_BYTES + 1];
+    snprintf(login_url, sizeof login_url, "%s/", reach.base_url);
+    make_nickname(nickname, sizeof nickname, login->config.grid_name);
+
+    char *body = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&body, &size);
+    if (out) {
+        fputs("<gridinfo>\n", out);
+        print_element(out, "login", login_url);
+        print_element(out, "gridname", login->config.grid_name);
+        print_element(out, "gridnick", nickname);
+        print_element(out, "platform", "Skerry");
+        fputs("</gridinfo>\n", out);
+    }
+    bool written = out && fclose(out) == 0;
+    reply_xml(request, written, body, size);
+}
+
+static void handle_health(struct http_request *request, void *context)
+{
+    (void)context;
+    http_reply_text(request, HTTP_OK, "ok");
+}
+
+static bool add_routes(struct login *login, struct http_server *http, struct error *error)
+{
+    const struct http_route routes[] = {
+        {"/", HTTP_POST, MAX_LOGIN_BODY_BYTES, .handle = handle_login, .context = login},
+        {"/get_grid_info", HTTP_GET, .handle = handle_grid_info, .context = login},
+        {"/healthz", HTTP_GET, .handle = handle_health},
+    };
+    for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
+        if (!http_server_add_route(http, &routes[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool configure(struct login *login, const struct login_config *config, struct error *error)
+{
+    const char *name = config->grid_name;
+    if (!*name || strlen(name) > MAX_GRID_NAME_BYTES || !text_is_printable(name))
+        return error_set(error, "the grid's name must be 1 to %d bytes of printable UTF-8",
+                         MAX_GRID_NAME_BYTES);
+    struct region **regions = calloc(config->region_count, sizeof(struct region *));
+    login->config = *config;
+    login->config.regions = regions;
+    login->config.grid_name = strdup(name);
+    login->config.public_host = login->public_host.name;
+    login->failures = failures_create();
+    if (!regions || !login->config.grid_name || !login->failures)
+        return error_no_memory(error);
+    memcpy(regions, config->regions, config->region_count * sizeof(struct region *));
+    return public_host_init(&login->public_host, config->public_host, error);
+}
+
+struct login *login_create(const struct login_config *config, struct http_server *http,
+                           struct error *error)
+{
+    struct login *login = calloc(1, sizeof *login);
+    if (!login) {
+        error_no_memory(error);
+        return NULL;
+    }
+    pthread_mutex_init(&login->announcing, NULL);
+    pthread_mutex_init(&login->lock, NULL);
+    pthread_cond_init(&login->all_done, NULL);
+    if (configure(login, config, error) && add_routes(login, http, error))
+        return login;
+    login_destroy(login);
+    return NULL;
+}
+
+void login_destroy(struct login *login)
+{
+    if (!login)
+        return;
+    login->closing = true;
+    pthread_mutex_lock(&login->lock);
+    while (login->attempt_count > 0)
+        pthread_cond_wait(&login->all_done, &login->lock);
+    pthread_mutex_unlock(&login->lock);
+    /* An attempt can finish while the thread that announced it still holds this. */
+    pthread_mutex_lock(&login->announcing);
+    pthread_mutex_unlock(&login->announcing);
+
+    pthread_cond_destroy(&login->all_done);
+    pthread_mutex_destroy(&login->lock);
+    pthread_mutex_destroy(&login->announcing);
+    failures_destroy(login->failures);
+    free((void *)login->config.regions);
+    free((void *)login->config.grid_name);
+    free(login);
+}

@@ -1,0 +1,107 @@
+#include "login/reach.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <stdio.h>
+
+enum { RESOLVE_INTERVAL_MS = 60000 };
+
+struct ip_text ip_format(uint32_t ip)
+{
+    struct ip_text result;
+    inet_ntop(AF_INET, &(struct in_addr){htonl(ip)}, result.text, sizeof result.text);
+    return result;
+}
+
+static bool resolve(struct public_host *host, struct error *error)
+{
+    const struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
+    struct addrinfo *found = NULL;
+    int failure = getaddrinfo(host->name, NULL, &hints, &found);
+    if (failure)
+        return error_set(error, "the public host %s has no IPv4 address (%s); check --public-host",
+                         host->name, gai_strerror(failure));
+    struct sockaddr_in address;
+    memcpy(&address, found->ai_addr, sizeof address);
+    freeaddrinfo(found);
+    if (address.sin_addr.s_addr == htonl(INADDR_ANY))
+        return error_set(error, "nobody can connect to the public host %s; check --public-host",
+                         host->name);
+    host->ip = ntohl(address.sin_addr.s_addr);
+    return true;
+}
+
+bool public_host_init(struct public_host *host, const char *name, struct error *error)
+{
+    *host = (struct public_host){.resolved_ms = clock_now_ms()};
+    if (!name || !*name)
+        return true;
+    if (!text_fold(host->name, sizeof host->name, name) ||
+        host->name[strspn(host->name, "abcdefghijklmnopqrstuvwxyz0123456789.-_")] != '\0')
+        return error_set(error,
+                         "the public host %s is not a name or IPv4 address; pass it with no "
+                         "http:// and no port, as in --public-host grid.example.org",
+                         name);
+    return resolve(host, error);
+}
+
+uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms)
+{
+    struct error error;
+    lludp_time_ms resolved_ms = host->resolved_ms;
+    if (now_ms > resolved_ms + RESOLVE_INTERVAL_MS &&
+        atomic_compare_exchange_strong(&host->resolved_ms, &resolved_ms, now_ms) &&
+        !resolve(host, &error))
+        log_warning("%s; still using %s", error.text, ip_format(host->ip).text);
+    return host->ip;
+}
+
+static bool is_private(uint32_t ip)
+{
+    static const struct {
+        uint32_t network;
+        unsigned prefix_bits;
+    } networks[] = {
+        {0x7F000000, 8},  /* loopback */
+        {0x0A000000, 8},  /* 10.0.0.0 */
+        {0xAC100000, 12}, /* 172.16.0.0 */
+        {0xC0A80000, 16}, /* 192.168.0.0 */
+        {0xA9FE0000, 16}, /* link-local */
+        {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
+    };
+    for (size_t i = 0; i < sizeof networks / sizeof networks[0]; i++) {
+        if ((ip ^ networks[i].network) >> (32 - networks[i].prefix_bits) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A nearby peer is really far away if it asked for the public name, or for an address other than
+ * the one it arrived at: then a router, a container's port mapping or a tunnel lies between. */
+static bool came_from_outside(const struct public_host *host, const struct approach *approach)
+{
+    if (!is_private(approach->peer.ip) || approach->is_proxied)
+        return true;
+    char asked[PUBLIC_HOST_SIZE];
+    text_fold(asked, sizeof asked, approach->host_header ? approach->host_header : "");
+    asked[strcspn(asked, ":")] = '\0';
+    if (strcmp(asked, host->name) == 0)
+        return true;
+    struct in_addr address = {htonl(INADDR_LOOPBACK)};
+    bool is_address = strcmp(asked, "localhost") == 0 || inet_pton(AF_INET, asked, &address) == 1;
+    return is_address && ntohl(address.s_addr) != approach->local.ip;
+}
+
+struct reach reach_choose(const struct public_host *host, const struct approach *approach)
+{
+    struct reach reach = {.is_public = host->name[0] && came_from_outside(host, approach)};
+    reach.ip = reach.is_public ? host->ip : approach->local.ip;
+    struct ip_text local = ip_format(approach->local.ip);
+    snprintf(reach.base_url, sizeof reach.base_url, "http://%s:%u",
+             reach.is_public ? host->name : local.text, approach->local.port);
+    return reach;
+}

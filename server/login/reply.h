@@ -1,0 +1,16 @@
+/* The members of a login's reply, which are the same in XML-RPC and in LLSD. */
+#pragma once
+
+#include "login/destination.h"
+
+/* The skeletons of the agent's inventory and of the library. */
+bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id,
+                         struct error *error);
+
+/* Everything else that a successful login is told. */
+void reply_add_arrival(lludp_llsd *reply, const struct session *session,
+                       const struct destination *arrival, const struct destination *home,
+                       const char *grid_name);
+
+/* Viewers show `message`. The reason "key" makes them forget the password. */
+lludp_llsd *reply_refusal(const char *reason, const char *message);
