@@ -1,0 +1,389 @@
+/* A step has two halves. `travel` carries the body along its velocity and resolves what it runs
+ * into; `choose_motion` then sets the velocity and gait that the controls ask for from there.
+ * Everything solid is met through `rest_height`. */
+#include "world/body.h"
+
+#include <cglm/struct/quat.h>
+#include <cglm/struct/vec3.h>
+#include <cglm/struct/vec4.h>
+
+enum {
+    DIRECTIONS = (CONTROL_DOWN << 1) - 1,
+    HEEDED_CONTROLS = DIRECTIONS | DIRECTIONS << CONTROL_NUDGE_SHIFT | CONTROL_FLY | CONTROL_STOP |
+                      CONTROL_FINISH_ANIMATION | CONTROL_TURN_LEFT | CONTROL_TURN_RIGHT,
+    LONGEST_STEP_MS = 200,
+    SHORTEST_NUDGE_MS = 100, /* a tap's press and release can arrive together */
+    PRE_JUMP_MS = 200,
+    LAND_MS = 400,
+    HARD_LAND_MS = 1000,
+};
+
+static const float GRAVITY_M_PER_S2 = 9.8F;
+static const float JUMP_SPEED_M_PER_S = 6;
+static const float LAND_SPEED_M_PER_S = 4; /* a slower touch-down needs no animation */
+static const float HARD_LAND_SPEED_M_PER_S = 12;
+static const float NUDGE_PACE = 0.5F;
+static const float STEP_DOWN_M = 0.3F;
+static const float STEEPEST_DESCENT = 2; /* metres down per metre along; beyond that it falls */
+static const float TOUCHING_M = 0.01F;
+/* Slopes are averaged over this much of the way ahead, so that small bumps cause no updates. */
+static const float LOOK_AHEAD_S = 0.3F;
+
+/* Where the centre is when the feet stand at that spot. */
+static float rest_height(const struct world *world, float x, float y)
+{
+    return terrain_height_at(&world->terrain, x, y) + BODY_HEIGHT_M / 2;
+}
+
+static float far_edge(const struct world *world)
+{
+    return (float)world->size_m - BODY_EDGE_MARGIN_M;
+}
+
+/* NaN becomes `low`. */
+static float clamp(float value, float low, float high)
+{
+    if (value > high)
+        return high;
+    return value > low ? value : low;
+}
+
+lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position)
+{
+    float x = clamp(position.x, BODY_EDGE_MARGIN_M, far_edge(world));
+    float y = clamp(position.y, BODY_EDGE_MARGIN_M, far_edge(world));
+    return (lludp_vec3){x, y, clamp(position.z, rest_height(world, x, y), BODY_CEILING_M)};
+}
+
+lludp_vec3 body_level_direction(lludp_vec3 direction)
+{
+    float length = hypotf(direction.x, direction.y);
+    if (!isnormal(length))
+        return (lludp_vec3){1, 0, 0};
+    return (lludp_vec3){direction.x / length, direction.y / length, 0};
+}
+
+static lludp_vec3 rotate(lludp_quat rotation, vec3s vector)
+{
+    versors turn = {{rotation.x, rotation.y, rotation.z, rotation.w}};
+    vec3s turned = glms_quat_rotatev(turn, vector);
+    return (lludp_vec3){turned.x, turned.y, turned.z};
+}
+
+lludp_vec3 body_facing(const struct body *body)
+{
+    return body_level_direction(rotate(body->motion.rotation, GLMS_XUP));
+}
+
+/* Leaves `unit` alone if the rotation has no direction. */
+static void normalise(lludp_quat rotation, lludp_quat *unit)
+{
+    vec4s parts = {{rotation.x, rotation.y, rotation.z, rotation.w}};
+    float length_squared = glms_vec4_norm2(parts);
+    if (!isnormal(length_squared))
+        return;
+    parts = glms_vec4_divs(parts, sqrtf(length_squared));
+    *unit = (lludp_quat){parts.x, parts.y, parts.z, parts.w};
+}
+
+static lludp_vec4 ground_plane(const struct world *world, lludp_vec3 centre)
+{
+    float rise_x = rest_height(world, centre.x + 0.5F, centre.y) -
+                   rest_height(world, centre.x - 0.5F, centre.y);
+    float rise_y = rest_height(world, centre.x, centre.y + 0.5F) -
+                   rest_height(world, centre.x, centre.y - 0.5F);
+    vec3s normal = glms_vec3_normalize((vec3s){{-rise_x, -rise_y, 1}});
+    vec3s feet = {{centre.x, centre.y, centre.z - BODY_HEIGHT_M / 2}};
+    return (lludp_vec4){normal.x, normal.y, normal.z, glms_vec3_dot(normal, feet)};
+}
+
+static void begin_gait(struct body *body, enum gait gait, unsigned duration_ms)
+{
+    body->gait = gait;
+    body->gait_ends_ms = duration_ms ? body->advanced_ms + duration_ms : 0;
+}
+
+static void touch_down(struct body *body)
+{
+    float speed = -body->motion.velocity.z;
+    body->footing = FOOTING_GROUND;
+    if (speed > HARD_LAND_SPEED_M_PER_S)
+        begin_gait(body, GAIT_HARD_LAND, HARD_LAND_MS);
+    else if (speed > LAND_SPEED_M_PER_S)
+        begin_gait(body, GAIT_LAND, LAND_MS);
+}
+
+static void leave_ground(struct body *body, enum gait gait, float climb_m_per_s)
+{
+    body->footing = FOOTING_AIR;
+    body->motion.velocity.z = climb_m_per_s;
+    begin_gait(body, gait, 0);
+}
+
+static void travel(struct body *body, const struct world *world, float seconds)
+{
+    lludp_motion *motion = &body->motion;
+    lludp_vec3 from = motion->position;
+    float climb =
+        fmaxf(motion->velocity.z + motion->acceleration.z * seconds, -BODY_TERMINAL_SPEED_M_PER_S);
+    lludp_vec3 to = {from.x + motion->velocity.x * seconds, from.y + motion->velocity.y * seconds,
+                     from.z + (motion->velocity.z + climb) / 2 * seconds};
+    to = body_nearest_place(world, to);
+    motion->velocity.z = climb;
+
+    float rest = rest_height(world, to.x, to.y);
+    if (body->footing == FOOTING_GROUND) {
+        float reach = STEP_DOWN_M + STEEPEST_DESCENT * hypotf(to.x - from.x, to.y - from.y);
+        if (from.z - rest <= reach)
+            to.z = rest;
+        else
+            leave_ground(body, GAIT_FALL, fminf(climb, 0));
+    } else if (body->footing == FOOTING_AIR && to.z <= rest) {
+        touch_down(body);
+    }
+    motion->position = to;
+}
+
+/* What the controls ask for. */
+struct wish {
+    vec3s direction; /* forward, left and up, each -1, 0 or 1 */
+    float pace;      /* 1 is full speed */
+};
+
+static float axis(uint32_t flags, uint32_t positive, uint32_t negative)
+{
+    return (float)(((flags & positive) != 0) - ((flags & negative) != 0));
+}
+
+static struct wish wish_of(const struct body *body)
+{
+    uint32_t held = body->controls.flags & DIRECTIONS;
+    uint32_t flags = body->controls.flags & CONTROL_STOP ? 0 : held | body->nudges;
+    vec3s direction = {{axis(flags, CONTROL_FORWARD, CONTROL_BACK),
+                        axis(flags, CONTROL_LEFT, CONTROL_RIGHT),
+                        axis(flags, CONTROL_UP, CONTROL_DOWN)}};
+    return (struct wish){direction, held ? 1 : NUDGE_PACE};
+}
+
+static bool goes_along(struct wish wish)
+{
+    return wish.direction.x != 0 || wish.direction.y != 0;
+}
+
+/* At an edge the body slides along it, so that viewers do not carry it outside. */
+static lludp_vec3 velocity_along(const struct body *body, const struct world *world,
+                                 struct wish wish, float speed)
+{
+    if (!goes_along(wish))
+        return (lludp_vec3){0};
+    vec3s level = {{wish.direction.x, wish.direction.y, 0}};
+    lludp_vec3 velocity =
+        rotate(body->motion.rotation, glms_vec3_scale_as(level, speed * wish.pace));
+    lludp_vec3 at = body->motion.position;
+    if (velocity.x < 0 ? at.x <= BODY_EDGE_MARGIN_M : at.x >= far_edge(world))
+        velocity.x = 0;
+    if (velocity.y < 0 ? at.y <= BODY_EDGE_MARGIN_M : at.y >= far_edge(world))
+        velocity.y = 0;
+    /* Walking straight at an edge leaves a sideways rounding error, which would never rest. */
+    if (hypotf(velocity.x, velocity.y) < TOUCHING_M)
+        velocity.x = velocity.y = 0;
+    return velocity;
+}
+
+/* How fast the ground rises under a body that keeps this velocity. */
+static float ground_climb(const struct world *world, lludp_vec3 at, lludp_vec3 velocity)
+{
+    float ahead =
+        rest_height(world, at.x + velocity.x * LOOK_AHEAD_S, at.y + velocity.y * LOOK_AHEAD_S);
+    return (ahead - rest_height(world, at.x, at.y)) / LOOK_AHEAD_S;
+}
+
+static float speed_on_foot(const struct body *body)
+{
+    return body->controls.run ? BODY_RUN_SPEED_M_PER_S : BODY_WALK_SPEED_M_PER_S;
+}
+
+static enum gait gait_on_ground(const struct body *body, struct wish wish)
+{
+    if (wish.direction.z < 0)
+        return goes_along(wish) ? GAIT_CROUCH_WALK : GAIT_CROUCH;
+    if (goes_along(wish))
+        return body->controls.run ? GAIT_RUN : GAIT_WALK;
+    if (body->controls.flags & CONTROL_TURN_LEFT)
+        return GAIT_TURN_LEFT;
+    return body->controls.flags & CONTROL_TURN_RIGHT ? GAIT_TURN_RIGHT : GAIT_STAND;
+}
+
+static void move_on_ground(struct body *body, const struct world *world, struct wish wish)
+{
+    float speed = wish.direction.z < 0 ? BODY_CROUCH_SPEED_M_PER_S : speed_on_foot(body);
+    lludp_vec3 velocity = velocity_along(body, world, wish, speed);
+    float climb = ground_climb(world, body->motion.position, velocity);
+    float slowing = climb > speed ? speed / climb : 1;
+    body->motion.velocity = (lludp_vec3){velocity.x * slowing, velocity.y * slowing,
+                                         clamp(climb, -STEEPEST_DESCENT * speed, speed)};
+    body->motion.collision_plane = ground_plane(world, body->motion.position);
+
+    bool gait_lasts = body->gait == GAIT_PRE_JUMP || (body->gait_ends_ms && !goes_along(wish));
+    if (!gait_lasts)
+        begin_gait(body, gait_on_ground(body, wish), 0);
+}
+
+static void move_in_air(struct body *body, const struct world *world, struct wish wish)
+{
+    float climb = body->motion.velocity.z;
+    body->motion.velocity = velocity_along(body, world, wish, speed_on_foot(body));
+    body->motion.velocity.z = climb;
+    if (climb > -BODY_TERMINAL_SPEED_M_PER_S)
+        body->motion.acceleration.z = -GRAVITY_M_PER_S2;
+    if (climb < -HARD_LAND_SPEED_M_PER_S)
+        body->gait = GAIT_FALL;
+}
+
+static enum gait gait_in_flight(struct wish wish)
+{
+    if (goes_along(wish))
+        return wish.pace < 1 ? GAIT_FLY_SLOWLY : GAIT_FLY;
+    if (wish.direction.z > 0)
+        return GAIT_HOVER_UP;
+    return wish.direction.z < 0 ? GAIT_HOVER_DOWN : GAIT_HOVER;
+}
+
+static void move_in_flight(struct body *body, const struct world *world, struct wish wish)
+{
+    lludp_vec3 at = body->motion.position;
+    lludp_vec3 velocity = velocity_along(body, world, wish, BODY_FLY_SPEED_M_PER_S);
+    velocity.z += wish.direction.z * wish.pace * BODY_FLY_SPEED_M_PER_S;
+    if (at.z <= rest_height(world, at.x, at.y) + TOUCHING_M) {
+        float climb = fminf(ground_climb(world, at, velocity), BODY_FLY_SPEED_M_PER_S);
+        velocity.z = fmaxf(velocity.z, climb);
+        body->motion.collision_plane = ground_plane(world, at);
+    } else if (at.z >= BODY_CEILING_M) {
+        velocity.z = fminf(velocity.z, 0);
+    }
+    body->motion.velocity = velocity;
+    begin_gait(body, gait_in_flight(wish), 0);
+}
+
+static void stand_or_fall(struct body *body, const struct world *world)
+{
+    lludp_vec3 *at = &body->motion.position;
+    float rest = rest_height(world, at->x, at->y);
+    if (at->z > rest + STEP_DOWN_M) {
+        leave_ground(body, GAIT_FALL, 0);
+        return;
+    }
+    at->z = rest;
+    body->footing = FOOTING_GROUND;
+}
+
+static void choose_footing(struct body *body, const struct world *world)
+{
+    if (body->controls.flags & CONTROL_FLY && !(world->settings.flags & SETTING_BLOCK_FLY)) {
+        body->footing = FOOTING_FLIGHT;
+    } else if (body->footing == FOOTING_FLIGHT) {
+        stand_or_fall(body, world);
+    } else if (body->gait_ends_ms && body->gait_ends_ms <= body->advanced_ms) {
+        body->gait_ends_ms = 0;
+        if (body->gait == GAIT_PRE_JUMP)
+            leave_ground(body, GAIT_JUMP, JUMP_SPEED_M_PER_S);
+    }
+}
+
+static uint32_t nudges_in(uint32_t flags)
+{
+    return flags >> CONTROL_NUDGE_SHIFT & DIRECTIONS;
+}
+
+static void choose_motion(struct body *body, const struct world *world)
+{
+    static void (*const MOVES[])(struct body *, const struct world *, struct wish) = {
+        [FOOTING_GROUND] = move_on_ground,
+        [FOOTING_AIR] = move_in_air,
+        [FOOTING_FLIGHT] = move_in_flight,
+    };
+    if (body->advanced_ms >= body->nudges_end_ms)
+        body->nudges = nudges_in(body->controls.flags);
+    choose_footing(body, world);
+
+    lludp_quat rotation = body->controls.rotation;
+    if (body->footing != FOOTING_FLIGHT)
+        rotation.x = rotation.y = 0; /* leaves the heading */
+    normalise(rotation, &body->motion.rotation);
+    body->motion.acceleration = (lludp_vec3){0};
+    body->motion.collision_plane = (lludp_vec4){0};
+    body->motion.agent_state = body->controls.state;
+    MOVES[body->footing](body, world, wish_of(body));
+}
+
+void body_place(struct body *body, const struct world *world, lludp_vec3 position,
+                lludp_vec3 look_at, lludp_time_ms now)
+{
+    lludp_vec3 facing = body_level_direction(look_at);
+    float heading = atan2f(facing.y, facing.x);
+    *body = (struct body){
+        .motion.position = body_nearest_place(world, position),
+        .advanced_ms = now,
+        .controls.rotation = {0, 0, sinf(heading / 2), cosf(heading / 2)},
+    };
+    stand_or_fall(body, world);
+    choose_motion(body, world);
+}
+
+bool body_is_at_rest(const struct body *body)
+{
+    lludp_vec3 velocity = body->motion.velocity;
+    return velocity.x == 0 && velocity.y == 0 && velocity.z == 0 && body->footing != FOOTING_AIR &&
+           !body->gait_ends_ms && body->nudges == nudges_in(body->controls.flags);
+}
+
+void body_advance(struct body *body, const struct world *world, lludp_time_ms now)
+{
+    while (body->advanced_ms < now && !body_is_at_rest(body)) {
+        lludp_time_ms step_ms = now - body->advanced_ms;
+        if (step_ms > LONGEST_STEP_MS)
+            step_ms = LONGEST_STEP_MS;
+        body->advanced_ms += step_ms;
+        travel(body, world, (float)step_ms / 1000);
+        choose_motion(body, world);
+    }
+    if (body->advanced_ms < now)
+        body->advanced_ms = now;
+}
+
+static bool controls_equal(const struct controls *a, const struct controls *b)
+{
+    return a->flags == b->flags && a->state == b->state && a->run == b->run &&
+           a->rotation.x == b->rotation.x && a->rotation.y == b->rotation.y &&
+           a->rotation.z == b->rotation.z && a->rotation.w == b->rotation.w;
+}
+
+static void heed_presses(struct body *body, uint32_t pressed)
+{
+    if (nudges_in(pressed)) {
+        body->nudges = nudges_in(body->controls.flags);
+        body->nudges_end_ms = body->advanced_ms + SHORTEST_NUDGE_MS;
+    }
+    if (pressed & CONTROL_FINISH_ANIMATION && body->gait_ends_ms)
+        body->gait_ends_ms = body->advanced_ms;
+    else if (pressed & CONTROL_UP && body->footing == FOOTING_GROUND && body->gait != GAIT_PRE_JUMP)
+        begin_gait(body, GAIT_PRE_JUMP, PRE_JUMP_MS);
+}
+
+bool body_steer(struct body *body, const struct world *world, const struct controls *controls,
+                lludp_time_ms now)
+{
+    struct controls heeded = *controls;
+    heeded.flags &= HEEDED_CONTROLS;
+    heeded.rotation = body->controls.rotation;
+    normalise(controls->rotation, &heeded.rotation);
+    if (controls_equal(&heeded, &body->controls))
+        return false;
+
+    body_advance(body, world, now);
+    uint32_t pressed = heeded.flags & ~body->controls.flags;
+    body->controls = heeded;
+    heed_presses(body, pressed);
+    choose_motion(body, world);
+    return true;
+}

@@ -1,0 +1,78 @@
+/* The kinematic controller that moves one avatar's body: walking, jumping, falling and flying.
+ *
+ * Velocity follows the controls at once, with no ramp. Viewers extrapolate, so a turn then costs
+ * one update where a ramp would cost one for each of its steps. */
+#pragma once
+
+#include "world/animations.h"
+#include "world/world.h"
+
+/* The protocol's control flags. The six nudges follow in the order of the six directions. */
+enum {
+    CONTROL_FORWARD = 1 << 0,
+    CONTROL_BACK = 1 << 1,
+    CONTROL_LEFT = 1 << 2,
+    CONTROL_RIGHT = 1 << 3,
+    CONTROL_UP = 1 << 4,
+    CONTROL_DOWN = 1 << 5,
+    CONTROL_FLY = 1 << 13,
+    CONTROL_STOP = 1 << 14,
+    CONTROL_FINISH_ANIMATION = 1 << 15,
+    CONTROL_NUDGE_SHIFT = 19,
+    CONTROL_TURN_LEFT = 1 << 25,
+    CONTROL_TURN_RIGHT = 1 << 26,
+};
+
+#define BODY_DEPTH_M 0.45F
+#define BODY_WIDTH_M 0.6F
+#define BODY_HEIGHT_M 1.9F
+#define BODY_EDGE_MARGIN_M 0.5F /* how near the centre may come to the region's edge */
+#define BODY_CEILING_M 12000.0F /* above the highest ground */
+
+#define BODY_CROUCH_SPEED_M_PER_S 2.0F
+#define BODY_WALK_SPEED_M_PER_S 3.2F
+#define BODY_RUN_SPEED_M_PER_S 5.13F
+#define BODY_FLY_SPEED_M_PER_S 16.0F
+#define BODY_TERMINAL_SPEED_M_PER_S 50.0F
+
+/* As a viewer sent them: any values will do. */
+struct controls {
+    uint32_t flags; /* CONTROL_... */
+    lludp_quat rotation;
+    uint8_t state; /* typing or editing; only passed on */
+    bool run;
+};
+
+enum footing { FOOTING_GROUND, FOOTING_AIR, FOOTING_FLIGHT };
+
+struct body {
+    lludp_motion motion; /* of its centre, as of `advanced_ms` */
+    lludp_time_ms advanced_ms;
+    struct controls controls;
+    enum footing footing;
+    enum gait gait;
+    lludp_time_ms gait_ends_ms; /* of a pre-jump or a landing, else 0 */
+    uint32_t nudges;            /* as directions */
+    lludp_time_ms nudges_end_ms;
+};
+
+/* The nearest place where a body can be: inside the region, and not in the ground. */
+lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position);
+
+/* The level unit vector nearest to `direction`; east if there is none. */
+lludp_vec3 body_level_direction(lludp_vec3 direction);
+lludp_vec3 body_facing(const struct body *body);
+
+/* Stands it at the nearest place, or lets it fall from there. */
+void body_place(struct body *body, const struct world *world, lludp_vec3 position,
+                lludp_vec3 look_at, lludp_time_ms now);
+
+/* Advances it to `now` under the old controls, then obeys the new. False, with nothing done, if
+ * they are the same. */
+bool body_steer(struct body *body, const struct world *world, const struct controls *controls,
+                lludp_time_ms now);
+
+void body_advance(struct body *body, const struct world *world, lludp_time_ms now);
+
+/* Whether advancing it would change nothing. */
+bool body_is_at_rest(const struct body *body);

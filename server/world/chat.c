@@ -1,0 +1,47 @@
+/* Local chat. */
+#include "world/chat.h"
+
+#include "base/text.h"
+
+enum { LINE_COST_MS = 1000 / CHAT_LINES_PER_S };
+
+/* By type; 0 for those that a viewer may not send. */
+static const uint8_t RANGES_M[] = {
+    [CHAT_WHISPER] = CHAT_WHISPER_RANGE_M,    [CHAT_SAY] = CHAT_SAY_RANGE_M,
+    [CHAT_SHOUT] = CHAT_SHOUT_RANGE_M,        [CHAT_TYPING_STARTED] = CHAT_SAY_RANGE_M,
+    [CHAT_TYPING_STOPPED] = CHAT_SAY_RANGE_M,
+};
+
+bool chat_compose(uint8_t type, int32_t channel, const char *text, lludp_vec3 origin,
+                  struct chat_line *line)
+{
+    if (type >= sizeof RANGES_M || !RANGES_M[type])
+        return false;
+    bool is_typing = type == CHAT_TYPING_STARTED || type == CHAT_TYPING_STOPPED;
+    bool is_debug = channel == CHAT_DEBUG_CHANNEL && !is_typing;
+    if (channel != CHAT_PUBLIC_CHANNEL && !is_debug)
+        return false;
+
+    line->type = is_debug ? CHAT_DEBUG : (enum chat_type)type;
+    line->origin = origin;
+    line->range_m = RANGES_M[type];
+    text_copy(line->text, sizeof line->text, is_typing ? "" : text);
+    return is_typing || line->text[0];
+}
+
+bool chat_reaches(const struct chat_line *line, lludp_vec3 listener)
+{
+    float x = listener.x - line->origin.x;
+    float y = listener.y - line->origin.y;
+    float z = listener.z - line->origin.z;
+    return x * x + y * y + z * z <= line->range_m * line->range_m;
+}
+
+bool chat_spend(struct chat_allowance *allowance, lludp_time_ms now)
+{
+    lludp_time_ms owed_ms = allowance->full_at_ms > now ? allowance->full_at_ms - now : 0;
+    if (owed_ms + LINE_COST_MS > (lludp_time_ms)CHAT_BURST_LINES * LINE_COST_MS)
+        return false;
+    allowance->full_at_ms = now + owed_ms + LINE_COST_MS;
+    return true;
+}
