@@ -1,0 +1,27 @@
+/* Addresses in messages. */
+#include "base/address.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+struct address_text address_format(lludp_address address)
+{
+    struct address_text formatted;
+    snprintf(formatted.text, sizeof formatted.text, "%u.%u.%u.%u:%u", address.ip >> 24,
+             address.ip >> 16 & 0xFF, address.ip >> 8 & 0xFF, address.ip & 0xFF, address.port);
+    return formatted;
+}
+
+bool address_bind_error(const char *protocol, lludp_address address, int number,
+                        struct error *error)
+{
+    if (number == EADDRINUSE) {
+        lludp_address next = {address.ip, (uint16_t)(address.port % UINT16_MAX + 1)};
+        return error_set(error, "%s port %u is in use; stop the other server or pass --listen %s",
+                         protocol, address.port, address_format(next).text);
+    }
+    return error_set(error,
+                     "cannot listen for %s on %s: %s; pass --listen with an address of this "
+                     "machine and a port above 1023",
+                     protocol, address_format(address).text, strerror(number));
+}

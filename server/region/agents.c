@@ -1,0 +1,115 @@
+/* Admission, the start place, arrival and leaving. */
+#include "region/agents.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "region/runner.h"
+
+static bool has_agent(const struct region *region, lludp_uuid agent_id)
+{
+    const struct agent *agent;
+    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    {
+        if (lludp_uuid_equal(agent->session.agent_id, agent_id))
+            return true;
+    }
+    return false;
+}
+
+struct agent *agents_find(const struct region *region, lludp_uuid session_id)
+{
+    struct agent *agent;
+    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    {
+        if (lludp_uuid_equal(agent->session.session_id, session_id))
+            return agent;
+    }
+    return NULL;
+}
+
+static const char *reason_to_refuse(const struct region *region, const struct session *session)
+{
+    /* Two logins of one agent can reach the mailbox in either order. */
+    struct session current;
+    if (!presence_find(region->presence, session->session_id, &current))
+        return "This account has just logged in from somewhere else.";
+    if (region->agent_count >= region_agent_limit(region) && !has_agent(region, session->agent_id))
+        return "The region is full. Try again when someone has left.";
+    return NULL;
+}
+
+/* The middle of the region, or the landing point of the parcel there. */
+static struct account_place default_place(const struct world *world)
+{
+    float middle_m = (float)world->size_m / 2;
+    const struct parcel *parcel = land_parcel_at(&world->land, middle_m, middle_m);
+    lludp_vec3 point = parcel->landing_position;
+    if (parcel->landing_type == PARCEL_LANDING_AT_POINT && (point.x != 0 || point.y != 0))
+        return (struct account_place){.position = point, .look_at = parcel->landing_look_at};
+    return (struct account_place){.position = {middle_m, middle_m, TERRAIN_MIN_HEIGHT_M}};
+}
+
+static struct account_place start_place(const struct region *region,
+                                        const struct region_arrival *arrival)
+{
+    struct account_place place = {.position = arrival->position, .look_at = arrival->look_at};
+    if (arrival->start == REGION_START_DEFAULT)
+        place = default_place(region->world);
+    if (arrival->start == REGION_START_LAST)
+        departures_find(&region->departures, arrival->session.agent_id, &place);
+    return place;
+}
+
+struct region_admission agents_admit(struct region *region, const struct region_arrival *arrival)
+{
+    const struct session *session = &arrival->session;
+    const char *refusal = reason_to_refuse(region, session);
+    if (refusal)
+        return (struct region_admission){.refusal = refusal};
+
+    struct agent *agent = calloc(1, sizeof *agent);
+    if (agent) {
+        agent->session = *session;
+        snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
+    }
+    if (!agent || !region->observer.agent_expected(agent, region->observer.context)) {
+        free(agent);
+        return (struct region_admission){.refusal = "The region is busy. Try again in a moment."};
+    }
+    TAILQ_INSERT_TAIL(&region->agents, agent, among_agents);
+    region->agent_count++;
+    upkeep_wake(region);
+
+    /* Only now has an earlier visit ended and left its last place. */
+    struct account_place place = start_place(region, arrival);
+    agent->start_position = body_nearest_place(region->world, place.position);
+    agent->start_look_at = body_level_direction(place.look_at);
+    return (struct region_admission){NULL, agent->start_position, agent->start_look_at};
+}
+
+bool agents_arrive(struct region *region, struct agent *agent)
+{
+    agent->has_arrived = crowd_add(&region->crowd, &agent->avatar, agent->start_position,
+                                   agent->start_look_at, clock_now_ms());
+    if (agent->has_arrived)
+        presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
+    return agent->has_arrived;
+}
+
+void agents_leave(struct region *region, struct agent *agent)
+{
+    if (agent->has_arrived) {
+        struct body *body = &agent->avatar.body;
+        body_advance(body, region->world, clock_now_ms());
+        struct account_place place = {region->identity.id, body->motion.position,
+                                      body_facing(body)};
+        departures_add(&region->departures, agent->session.agent_id, &place);
+        crowd_remove(&region->crowd, &agent->avatar);
+    }
+    presence_end(region->presence, agent->session.session_id);
+    TAILQ_REMOVE(&region->agents, agent, among_agents);
+    region->agent_count--;
+    free(agent);
+}

@@ -1,0 +1,35 @@
+/* How a region tells its viewers' side what happens, without knowing of it. Every member is set,
+ * and is called on the region's thread. */
+#pragma once
+
+#include "world/chat.h"
+
+struct agent;
+
+/* What the region's thread has been doing since the last report. */
+struct region_load {
+    float period_s;
+    float punctuality;    /* 1 if the report is on time, less if the thread was held up */
+    float busy_share;     /* of the period, on the processor */
+    float stepping_share; /* of the period, moving avatars */
+    uint32_t control_changes;
+};
+
+struct region_observer {
+    void *context;
+
+    /* False refuses the agent. An earlier visit of the same agent has left when it returns. */
+    bool (*agent_expected)(struct agent *agent, void *context);
+    void (*agent_seeded)(struct agent *agent, uint32_t features);
+
+    /* `changes` are AVATAR_... bits. */
+    void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
+    void (*chat_heard)(struct agent *listener, const struct agent *speaker,
+                       const struct chat_line *line);
+
+    /* Every few seconds, while there are agents. */
+    void (*report)(const struct region_load *load, void *context);
+
+    /* It is to dismiss every agent, and call region_stop_now() once their viewers know. */
+    void (*stopping)(const char *reason, void *context);
+};

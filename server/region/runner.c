@@ -1,0 +1,168 @@
+/* A region's thread and loop, from loading to the last save. */
+#include "region/runner.h"
+
+#include <stdlib.h>
+
+#include "region/state.h"
+#include "region/storage.h"
+
+static void close_handle(uv_handle_t *handle, void *context)
+{
+    (void)context;
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+static void close_loop(uv_loop_t *loop)
+{
+    uv_walk(loop, close_handle, NULL);
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_loop_close(loop);
+}
+
+static bool open_loop(struct region *region, struct error *error)
+{
+    int status = uv_loop_init(&region->loop);
+    if (status == 0) {
+        status = mailbox_init(&region->mailbox, &region->loop);
+        if (status != 0)
+            close_loop(&region->loop);
+    }
+    if (status != 0)
+        return error_set(error, "cannot make an event loop: %s", uv_strerror(status));
+    region->loop.data = region;
+    uv_timer_init(&region->loop, &region->step_timer);
+    uv_timer_init(&region->loop, &region->farewell_timer);
+    uv_timer_init(&region->loop, &region->upkeep.timer);
+    return true;
+}
+
+static bool load(struct region *region, struct error *error)
+{
+    struct db *db = grid_db(region->grid);
+    if (!estate_load(db, region->record.estate_id, &region->estate, error))
+        return false;
+    region->world = storage_load(db, &region->record, &region->hold, error);
+    if (!region->world)
+        return false;
+    crowd_init(&region->crowd, region->world);
+    region->land_use = land_use_count(region->world, error);
+    return region->land_use != NULL;
+}
+
+static void unload(struct region *region)
+{
+    free(region->land_use);
+    world_destroy(region->world);
+    regions_release(&region->hold);
+}
+
+struct region *region_create(const struct region_config *config, struct error *error)
+{
+    struct region *region = malloc(sizeof *region);
+    if (!region) {
+        error_no_memory(error);
+        return NULL;
+    }
+    const struct region_record *record = &config->record;
+    *region = (struct region){
+        .identity = {record->id, region->record.name, record->grid_x * REGIONS_CELL_M,
+                     record->grid_y * REGIONS_CELL_M, record->size_m, config->address},
+        .record = *record,
+        .grid = config->grid,
+        .max_agents = config->max_agents,
+        .departures = {.grid = config->grid, .mailbox = &region->mailbox},
+    };
+    TAILQ_INIT(&region->agents);
+    if (regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {
+        if (load(region, error) && open_loop(region, error))
+            return region;
+        unload(region);
+    }
+    free(region);
+    return NULL;
+}
+
+uint32_t region_agent_limit(const struct region *region)
+{
+    return region->max_agents ? region->max_agents : region->world->settings.agent_limit;
+}
+
+void region_set_observer(struct region *region, const struct region_observer *observer)
+{
+    region->observer = *observer;
+}
+
+static void run(void *context)
+{
+    struct region *region = context;
+    pthread_setname_np(pthread_self(), "region");
+    uv_run(&region->loop, UV_RUN_DEFAULT);
+}
+
+bool region_start(struct region *region, struct presence *presence, struct error *error)
+{
+    region->presence = presence;
+    int status = uv_thread_create(&region->thread, run, region);
+    if (status != 0)
+        return error_set(error, "cannot start the region's thread: %s", uv_strerror(status));
+    region->is_running = true;
+    return true;
+}
+
+void region_stop_now(struct region *region)
+{
+    uv_timer_stop(&region->farewell_timer);
+    uv_stop(&region->loop);
+}
+
+static void on_farewell_over(uv_timer_t *timer)
+{
+    region_stop_now(timer->loop->data);
+}
+
+struct stop_letter {
+    struct letter letter;
+    struct region *region;
+    const char *reason;
+};
+
+static void deliver_stop(struct letter *letter)
+{
+    const struct stop_letter *stop = (struct stop_letter *)letter;
+    struct region *region = stop->region;
+    uv_timer_start(&region->farewell_timer, on_farewell_over, REGION_FAREWELL_MS, 0);
+    region->observer.stopping(stop->reason, region->observer.context);
+}
+
+/* A result can start another job, as when one save follows another. */
+static void finish_jobs(struct region *region)
+{
+    do {
+        grid_drain(region->grid);
+        mailbox_deliver(&region->mailbox);
+    } while (region->departures.is_saving);
+}
+
+void region_stop(struct region *region, const char *reason)
+{
+    if (!region->is_running)
+        return;
+    struct stop_letter stop = {{.deliver = deliver_stop}, region, reason};
+    mailbox_shut(&region->mailbox, &stop.letter);
+    uv_thread_join(&region->thread);
+    region->is_running = false;
+    uv_timer_stop(&region->step_timer);
+    uv_timer_stop(&region->upkeep.timer);
+    finish_jobs(region);
+}
+
+bool region_destroy(struct region *region, struct error *error)
+{
+    finish_jobs(region);
+    bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
+    close_loop(&region->loop);
+    unload(region);
+    free(region);
+    return is_saved;
+}

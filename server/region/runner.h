@@ -1,0 +1,38 @@
+/* Loading, starting and stopping a region.
+ *
+ * Until it starts, and again once it has stopped, a region belongs to the thread that opened the
+ * grid. That thread sets its observer in the first interval, and takes it away in the second. */
+#pragma once
+
+#include "grid/regions.h"
+#include "region/observer.h"
+#include "region/region.h"
+
+/* How long a stopping region waits for viewers to acknowledge why. */
+enum { REGION_FAREWELL_MS = 2000 };
+
+struct region_config {
+    struct grid *grid;
+    struct region_record record;
+    lludp_address address;
+    uint32_t max_agents; /* 0 for the region's own limit */
+};
+
+/* Takes the hold on the region and loads its world. */
+struct region *region_create(const struct region_config *config, struct error *error);
+
+uint32_t region_agent_limit(const struct region *region);
+
+void region_set_observer(struct region *region, const struct region_observer *observer);
+
+bool region_start(struct region *region, struct presence *presence, struct error *error);
+
+/* Has the agents dismissed with this reason, and returns once the thread and its jobs have ended.
+ * Does nothing if the region is not running. */
+void region_stop(struct region *region, const char *reason);
+
+/* For the observer, on the region's thread: the farewells are over. */
+void region_stop_now(struct region *region);
+
+/* Saves what is left and frees the region, whose agents have all left. False if saving failed. */
+bool region_destroy(struct region *region, struct error *error);

@@ -1,0 +1,51 @@
+/* What a running region is made of. It belongs to the region's thread: the files of this folder
+ * change it, and the observer only reads it and uses the loop and the mailbox. */
+#pragma once
+
+#include "grid/estate.h"
+#include "grid/regions.h"
+#include "region/departures.h"
+#include "region/mailbox.h"
+#include "region/observer.h"
+#include "region/region.h"
+#include "region/upkeep.h"
+#include "world/crowd.h"
+#include "world/land_use.h"
+
+/* One person's visit, from the login until leaving. */
+struct agent {
+    struct avatar avatar; /* valid once `has_arrived`; first, so that it leads to its agent */
+    bool has_arrived;
+    void *viewer; /* the observer's own */
+    TAILQ_ENTRY(agent) among_agents;
+    struct chat_allowance chat_allowance;
+    lludp_vec3 start_position, start_look_at;
+    struct session session;
+    char name[2 * SESSION_NAME_SIZE];
+};
+
+struct region {
+    struct region_identity identity;
+    struct region_record record;
+    struct region_hold hold;
+    struct estate estate;
+    struct grid *grid;
+    struct presence *presence;
+
+    struct world *world;
+    struct parcel_use *land_use;
+    struct crowd crowd;
+    TAILQ_HEAD(, agent) agents;
+    uint32_t agent_count;
+    uint32_t max_agents; /* 0 leaves it to the world's settings */
+    struct departures departures;
+    struct upkeep upkeep;
+    struct region_observer observer;
+
+    uv_thread_t thread;
+    bool is_running; /* for the thread that starts and stops it */
+    uv_loop_t loop;
+    struct mailbox mailbox;
+    uv_timer_t step_timer;
+    uv_timer_t farewell_timer;
+};
