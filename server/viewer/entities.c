@@ -1,0 +1,169 @@
+/* Prims and avatars as the library's entities, and prims' properties.
+ *
+ * An entity's handle is the address of its prim, or one byte into its agent; so it is odd for an
+ * avatar, and prims need no record here. */
+#include "viewer/subjects.h"
+#include "world/rights.h"
+
+enum { MATERIAL_FLESH = 4, US_PER_S = 1000 * 1000 };
+
+static void describe_avatar(const struct agent *agent, lludp_entity *entity)
+{
+    const struct avatar *avatar = &agent->avatar;
+    entity->id = agent->session.agent_id;
+    entity->pcode = LLUDP_PCODE_AVATAR;
+    entity->motion = avatar->body.motion;
+    entity->scale = (lludp_vec3){BODY_DEPTH_M, BODY_WIDTH_M, BODY_HEIGHT_M};
+    entity->material = MATERIAL_FLESH;
+    entity->animations = avatar->animations.playing;
+    entity->animation_count = avatar->animations.count;
+    entity->first_name = agent->session.first_name;
+    entity->last_name = agent->session.last_name;
+}
+
+static uint32_t flags_for_rights(uint32_t rights)
+{
+    return (rights & PERMISSION_MODIFY ? LLUDP_OBJECT_MODIFY : 0U) |
+           (rights & PERMISSION_COPY ? LLUDP_OBJECT_COPY : 0U) |
+           (rights & PERMISSION_MOVE ? LLUDP_OBJECT_MOVE : 0U) |
+           (rights & PERMISSION_TRANSFER ? LLUDP_OBJECT_TRANSFER : 0U);
+}
+
+static void describe_flags(const struct prim *prim, lludp_entity *entity)
+{
+    const struct object *object = prim->object;
+    uint32_t owner_rights = rights_of_owner(object);
+    entity->owner_id = object->owner_id;
+    entity->owner_flags = LLUDP_OBJECT_YOURS | flags_for_rights(owner_rights);
+    entity->flags = prim->flags | flags_for_rights(rights_of_everyone(object));
+    if (!lludp_uuid_is_null(object->owner_id))
+        entity->flags |= LLUDP_OBJECT_HAS_OWNER;
+    if (owner_rights & PERMISSION_MODIFY)
+        entity->flags |= LLUDP_OBJECT_OWNER_MAY_MODIFY;
+    if (prim->item_count == 0)
+        entity->flags |= LLUDP_OBJECT_INVENTORY_EMPTY;
+}
+
+static void describe_prim(struct frontend *frontend, const struct prim *prim, lludp_entity *entity)
+{
+    const struct prim *root = object_root(prim->object);
+    entity->id = prim->id;
+    entity->pcode = prim->pcode;
+    entity->parent_id = prim == root ? 0 : root->local_id;
+    entity->motion.position = prim->position;
+    entity->motion.rotation = prim->rotation;
+    entity->motion.angular_velocity = prim->spin_rad_per_s;
+    entity->scale = prim->scale;
+    entity->crc = prim->crc;
+    entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY);
+    describe_flags(prim, entity);
+
+    entity->shape = prim->shape;
+    entity->material = prim->material;
+    entity->click_action = prim->click_action;
+    entity->species = prim->state;
+    entity->texture_entry = prim_bytes(prim, PRIM_TEXTURE_ENTRY);
+    entity->texture_anim = prim_bytes(prim, PRIM_TEXTURE_ANIM);
+    entity->extra_params = prim_bytes(prim, PRIM_EXTRA_PARAMS);
+    entity->particles = prim_bytes(prim, PRIM_PARTICLES);
+    entity->text = prim_text(prim, PRIM_HOVER_TEXT);
+    memcpy(entity->text_color, prim->text_color, sizeof entity->text_color);
+    entity->media_url = prim_text(prim, PRIM_MEDIA_URL);
+    entity->sound = prim_sound(prim);
+    entity->material_overrides = frontend->described_overrides;
+    entity->material_override_count = prim_material_overrides(prim, frontend->described_overrides);
+    entity->animated_mesh = object_is_animated_mesh(prim->object);
+    entity->animations = frontend->described_animations;
+    entity->animation_count = prim_animations(prim, frontend->described_animations);
+}
+
+static bool is_avatar(const void *handle)
+{
+    return (uintptr_t)handle % 2 == 1;
+}
+
+void entities_describe(void *handle, lludp_entity *entity, void *context)
+{
+    if (is_avatar(handle))
+        describe_avatar((const struct agent *)((char *)handle - 1), entity);
+    else
+        describe_prim(context, handle, entity);
+}
+
+lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent)
+{
+    return lludp_entity_add(frontend->lludp, agent->avatar.local_id, (char *)agent + 1);
+}
+
+bool entities_add_prims(struct frontend *frontend, struct error *error)
+{
+    const struct world *world = frontend->region->world;
+    for (size_t i = 0; i < world->object_count; i++) {
+        const struct object *object = world->objects[i];
+        for (uint32_t link = 0; link < object->prim_count; link++) {
+            struct prim *prim = object->prims[link];
+            lludp_status status = lludp_entity_add(frontend->lludp, prim->local_id, prim);
+            if (status != LLUDP_OK)
+                return error_set(error, "cannot show prim %s to viewers: %s",
+                                 lludp_uuid_format(prim->id).text, lludp_status_text(status));
+        }
+    }
+    return true;
+}
+
+/* Only prims are asked about: the handlers below see to that. */
+void entities_properties(const lludp_client *client, void *handle,
+                         lludp_object_properties_object_data *properties, void *context)
+{
+    (void)client;
+    (void)context;
+    const struct prim *prim = handle;
+    const struct prim *root = object_root(prim->object);
+    *properties = (lludp_object_properties_object_data){
+        .object_id = prim->id,
+        .creator_id = prim->creator_id,
+        .owner_id = prim->object->owner_id,
+        .group_id = prim->object->group_id,
+        .last_owner_id = prim->last_owner_id,
+        .creation_date = (uint64_t)prim->created_unix_s * US_PER_S,
+        .base_mask = root->permissions.base,
+        .owner_mask = root->permissions.owner,
+        .group_mask = root->permissions.group,
+        .everyone_mask = root->permissions.everyone,
+        .next_owner_mask = root->permissions.next_owner,
+        .sale_type = root->sale_type,
+        .sale_price = root->sale_price,
+        .category = prim->category,
+        .inventory_serial = (int16_t)(prim->contents_serial & INT16_MAX),
+        .name = prim_text(prim, PRIM_NAME),
+        .description = prim_text(prim, PRIM_DESCRIPTION),
+        .touch_name = prim_text(root, PRIM_TOUCH_NAME),
+        .sit_name = prim_text(root, PRIM_SIT_NAME),
+    };
+}
+
+static void on_select(lludp_client *client, const lludp_object_select *select, void *context)
+{
+    const struct frontend *frontend = context;
+    for (size_t i = 0; i < select->object_data_count; i++) {
+        uint32_t local_id = select->object_data[i].object_local_id;
+        if (world_find_prim(frontend->region->world, local_id))
+            lludp_client_send_properties(client, local_id);
+    }
+}
+
+static void on_family_request(lludp_client *client,
+                              const lludp_request_object_properties_family *request, void *context)
+{
+    const struct frontend *frontend = context;
+    const struct prim *prim = world_find_prim_by_id(frontend->region->world, request->object_id);
+    if (prim)
+        lludp_client_send_properties_family(client, object_root(prim->object)->local_id,
+                                            request->request_flags);
+}
+
+void entities_subscribe(struct frontend *frontend)
+{
+    lludp_on_object_select(frontend->lludp, on_select, frontend);
+    lludp_on_request_object_properties_family(frontend->lludp, on_family_request, frontend);
+}

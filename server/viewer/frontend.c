@@ -1,0 +1,158 @@
+/* Joins the subjects to the library on one side and to the region on the other. */
+#include "viewer/frontend.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "region/runner.h"
+#include "viewer/event_queue.h"
+#include "viewer/lookup.h"
+#include "viewer/pump.h"
+#include "viewer/subjects.h"
+
+/* Beyond the agent limit: clients that have left but are still being sent their last message. */
+enum { LEAVING_CLIENTS = 256 };
+
+static lludp_status queue_event(const lludp_client *client, const char *message, lludp_llsd *body,
+                                void *context)
+{
+    const struct frontend *frontend = context;
+    lludp_status status =
+        event_queue_push(frontend->events, lludp_client_session(client)->session_id, message, body);
+    lludp_llsd_free(body);
+    return status;
+}
+
+static void warn(const lludp_client *client, const char *text, void *context)
+{
+    (void)context;
+    const lludp_session *session = lludp_client_session(client);
+    log_warning("%s %s: %s", session->first_name, session->last_name, text);
+}
+
+static uint32_t unless_zero(uint32_t value, uint32_t otherwise)
+{
+    return value ? value : otherwise;
+}
+
+static lludp_region *create_lludp(struct frontend *frontend, const struct frontend_config *given)
+{
+    const struct region_identity *identity = &frontend->region->identity;
+    lludp_region_config config = lludp_region_defaults();
+    config.name = identity->name;
+    config.product = PRODUCT_NAME;
+    config.version = PRODUCT_NAME " " SKERRY_VERSION;
+    config.id = identity->id;
+    config.x_m = identity->x_m;
+    config.y_m = identity->y_m;
+    config.size_m = identity->size_m;
+    config.host = (lludp_host){
+        .context = frontend,
+        .describe = entities_describe,
+        .object_properties = entities_properties,
+        .terrain_patch = region_info_terrain,
+        .parcel_overlay = parcels_overlay,
+        .queue_event = queue_event,
+        .warn = warn,
+    };
+    config.executor = lookup_executor(frontend->region);
+    config.max_clients = region_agent_limit(frontend->region) + LEAVING_CLIENTS;
+    config.max_entities = WORLD_MAX_PRIMS + config.max_clients;
+    config.admission_timeout_ms =
+        unless_zero(given->admission_timeout_ms, config.admission_timeout_ms);
+    config.silence_timeout_ms = unless_zero(given->silence_timeout_ms, config.silence_timeout_ms);
+    config.paused_timeout_ms = unless_zero(given->paused_timeout_ms, config.paused_timeout_ms);
+    config.client_limit_bytes_per_s =
+        unless_zero(given->client_limit_bytes_per_s, config.client_limit_bytes_per_s);
+    config.region_limit_bytes_per_s =
+        unless_zero(given->region_limit_bytes_per_s, config.region_limit_bytes_per_s);
+    config.cull_by_distance = given->cull_by_distance;
+    config.wait_for_seed = true;
+    return lludp_region_create(&config);
+}
+
+static void on_report(const struct region_load *load, void *context)
+{
+    statistics_send(context, load);
+    arrival_log_stalls(context);
+}
+
+static void on_emptied(void *region)
+{
+    region_stop_now(region);
+}
+
+static void on_stopping(const char *reason, void *context)
+{
+    const struct frontend *frontend = context;
+    const struct agent *agent;
+    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    {
+        const struct visit *visit = agent->viewer;
+        lludp_client_kick(visit->client, reason);
+    }
+    pump_await_empty(frontend->pump, on_emptied, frontend->region);
+}
+
+static void connect_subjects(struct frontend *frontend)
+{
+    arrival_subscribe(frontend);
+    chat_subscribe(frontend);
+    entities_subscribe(frontend);
+    map_subscribe(frontend);
+    movement_subscribe(frontend);
+    parcels_subscribe(frontend);
+    people_subscribe(frontend);
+    region_info_subscribe(frontend);
+    region_info_publish(frontend);
+
+    const struct region_observer observer = {
+        .context = frontend,
+        .agent_expected = arrival_expect,
+        .agent_seeded = arrival_seeded,
+        .avatar_changed = movement_publish,
+        .chat_heard = chat_deliver,
+        .report = on_report,
+        .stopping = on_stopping,
+    };
+    region_set_observer(frontend->region, &observer);
+}
+
+static bool set_up(struct frontend *frontend, const struct frontend_config *config,
+                   struct error *error)
+{
+    struct region *region = frontend->region;
+    frontend->lludp = create_lludp(frontend, config);
+    if (!frontend->lludp)
+        return error_no_memory(error);
+    frontend->pump = pump_create(&region->loop, frontend->lludp, region->identity.address, error);
+    if (!frontend->pump)
+        return false;
+    connect_subjects(frontend);
+    return entities_add_prims(frontend, error);
+}
+
+struct frontend *frontend_create(struct region *region, struct event_queues *events,
+                                 const struct frontend_config *config, struct error *error)
+{
+    struct frontend *frontend = malloc(sizeof *frontend);
+    if (!frontend) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *frontend = (struct frontend){.region = region, .events = events};
+    if (set_up(frontend, config, error))
+        return frontend;
+    frontend_destroy(frontend);
+    return NULL;
+}
+
+void frontend_destroy(struct frontend *frontend)
+{
+    if (!frontend)
+        return;
+    if (frontend->lludp)
+        lludp_region_destroy(frontend->lludp);
+    pump_destroy(frontend->pump);
+    free(frontend);
+}

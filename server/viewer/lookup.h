@@ -1,0 +1,22 @@
+/* Reading the database on behalf of one client, whose later messages wait for the answer. */
+#pragma once
+
+#include <lludp/job.h>
+
+#include "db/db.h"
+
+struct region;
+
+/* Runs the library's jobs on the grid's read pool. */
+lludp_executor lookup_executor(struct region *region);
+
+/* The first member of the caller's own struct, which comes from malloc(). */
+struct lookup {
+    db_work *read; /* on the pool, with the struct as its context */
+    /* On the region's thread, unless reading failed or the client has left. */
+    void (*reply)(lludp_client *client, const struct lookup *lookup);
+    bool succeeded;
+};
+
+/* Takes the struct, and frees it in the end. A failure is logged. */
+void lookup_start(lludp_client *client, struct lookup *lookup);

@@ -1,0 +1,84 @@
+/* What the frontend's files share. Each translates one subject: its `..._subscribe` installs the
+ * handlers of what viewers send, and the rest answer the library or the region. */
+#pragma once
+
+#include <lludp/client.h>
+#include <lludp/events.h>
+#include <lludp/udp.h>
+
+#include "region/state.h"
+#include "viewer/frontend.h"
+
+#define PRODUCT_NAME "Skerry"
+
+/* The context of every handler, host callback and observer callback. */
+struct frontend {
+    struct region *region;
+    struct event_queues *events;
+    lludp_region *lludp;
+    struct pump *pump;
+    lludp_region_statistics reported; /* as of the last SimStats */
+    /* What the prim that was described last points to. */
+    lludp_animation described_animations[PRIM_MAX_ANIMATIONS];
+    lludp_material_override described_overrides[PRIM_MAX_MATERIAL_OVERRIDES];
+};
+
+/* Joins an agent to its client. */
+struct visit {
+    struct agent *agent;
+    lludp_client *client;
+    struct controls controls; /* they come in two messages */
+    lludp_time_ms expected_ms;
+    int32_t parcels_entered;
+    bool stall_logged;
+    bool chat_refused; /* its last line was */
+};
+
+static inline struct visit *visit_of(const lludp_client *client)
+{
+    return lludp_client_user_data(client);
+}
+
+/* arrival.c */
+void arrival_subscribe(struct frontend *frontend);
+bool arrival_expect(struct agent *agent, void *context);
+void arrival_seeded(struct agent *agent, uint32_t features);
+void arrival_log_stalls(const struct frontend *frontend);
+
+/* chat.c */
+void chat_subscribe(struct frontend *frontend);
+void chat_deliver(struct agent *listener, const struct agent *speaker,
+                  const struct chat_line *line);
+
+/* entities.c */
+void entities_subscribe(struct frontend *frontend);
+bool entities_add_prims(struct frontend *frontend, struct error *error);
+lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent);
+void entities_describe(void *handle, lludp_entity *entity, void *context);
+void entities_properties(const lludp_client *client, void *handle,
+                         lludp_object_properties_object_data *properties, void *context);
+
+/* map.c */
+void map_subscribe(struct frontend *frontend);
+
+/* movement.c */
+void movement_subscribe(struct frontend *frontend);
+void movement_publish(struct agent *agent, unsigned changes, void *context);
+
+/* parcels.c */
+void parcels_subscribe(struct frontend *frontend);
+void parcels_send_entered(const struct frontend *frontend, struct visit *visit);
+void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[LLUDP_OVERLAY_CELLS],
+                     void *context);
+
+/* people.c */
+void people_subscribe(struct frontend *frontend);
+
+/* region_info.c */
+void region_info_subscribe(struct frontend *frontend);
+void region_info_publish(struct frontend *frontend);
+uint64_t region_info_flags(const struct region *region);
+void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
+
+/* statistics.c */
+void statistics_send(struct frontend *frontend, const struct region_load *load);
