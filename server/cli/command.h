@@ -36,6 +36,7 @@ struct call {
     const char *options[COMMAND_MAX_OPTIONS];
 };
 
+extern const struct command serve_command;
 extern const struct command user_add_command;
 extern const struct command user_import_command;
 
