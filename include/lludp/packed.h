@@ -10,7 +10,7 @@ LLUDP_BEGIN_API
 
 enum {
     LLUDP_FACES_MAX = 45,           /* an avatar's texture slots; a prim uses at most 9 */
-    LLUDP_TEXTURE_ENTRY_MAX = 4096, /* bytes; above what 45 wholly different faces take */
+    LLUDP_TEXTURE_ENTRY_MAX = 4352, /* bytes; 45 wholly different faces take 4232 */
     LLUDP_EXTRA_PARAM_MAX = 1024,   /* bytes in one entry: the size of the viewer's buffer */
     LLUDP_TEXTURE_ANIM_SIZE = 16,
     LLUDP_LEGACY_PARTICLES_SIZE = 86,
@@ -73,8 +73,8 @@ lludp_extra_params lludp_extra_params_of(lludp_bytes field);
 /* False after the last entry, or at one that is cut short. `param` points into the field. */
 bool lludp_extra_params_next(lludp_extra_params *params, lludp_extra_param *param);
 
-/* A known type must have its size and finite numbers. Viewers skip other types, so those need only
- * fit LLUDP_EXTRA_PARAM_MAX. */
+/* A known type must have its size, finite numbers and faces that exist. Viewers skip other types,
+ * so those need only fit LLUDP_EXTRA_PARAM_MAX. */
 bool lludp_extra_param_is_valid(lludp_extra_param param);
 
 /* Whether the field is empty, or exactly the valid entries that it announces. */

@@ -5,7 +5,6 @@
 #include <lludp/packed.h>
 
 enum {
-    RENDER_MATERIAL_SIZE = 17, /* a face and an id */
     PARTICLE_SOURCE_SIZE = 68,
     PARTICLE_SIZE = 18,
     PARTICLE_HAS_GLOW = 0x10000,
@@ -50,6 +49,18 @@ bool lludp_extra_params_next(lludp_extra_params *params, lludp_extra_param *para
     return !params->reader.failed;
 }
 
+/* A count, then a face and a material id for each. */
+static bool render_materials_are_valid(lludp_bytes data)
+{
+    lludp_reader reader = lludp_reader_of(data);
+    for (size_t count = lludp_read_u8(&reader); count > 0; count--) {
+        if (lludp_read_u8(&reader) >= LLUDP_FACES_MAX)
+            return false;
+        lludp_read_uuid(&reader);
+    }
+    return !reader.failed && lludp_reader_left(&reader) == 0;
+}
+
 bool lludp_extra_param_is_valid(lludp_extra_param param)
 {
     static const struct {
@@ -67,8 +78,7 @@ bool lludp_extra_param_is_valid(lludp_extra_param param)
     if (param.data.size > LLUDP_EXTRA_PARAM_MAX)
         return false;
     if (param.type == LLUDP_EXTRA_RENDER_MATERIAL)
-        return param.data.size > 0 &&
-               param.data.size == 1 + (size_t)param.data.data[0] * RENDER_MATERIAL_SIZE;
+        return render_materials_are_valid(param.data);
     for (size_t i = 0; i < sizeof known / sizeof known[0]; i++)
         if (known[i].type == param.type)
             return follows_layout(param.data, known[i].layout);

@@ -70,10 +70,14 @@ static void transform(float samples[SAMPLES])
     transform_rows(basis, halfway, samples);
 }
 
+static float weight_of(size_t frequency)
+{
+    return frequency == 0 ? (float)M_SQRT1_2 : 1;
+}
+
 /* Fills `coefficients` in zig-zag order. Returns how many come before the final run of zeros. */
 static size_t quantise(const float spectrum[SAMPLES], int32_t coefficients[SAMPLES])
 {
-    static const float weights[] = {1.0F / 8, (float)M_SQRT1_2 / 8, 0.5F / 8};
     size_t count = 0;
     size_t significant = 0;
     for (size_t sum = 0; sum < 2 * SIDE - 1; sum++) {
@@ -81,7 +85,7 @@ static size_t quantise(const float spectrum[SAMPLES], int32_t coefficients[SAMPL
         for (size_t step = first; step <= sum - first; step++) {
             size_t u = sum % 2 ? sum - step : step;
             size_t v = sum - u;
-            float value = spectrum[v * SIDE + u] * weights[(u == 0) + (v == 0)];
+            float value = spectrum[v * SIDE + u] * weight_of(u) * weight_of(v) / 8;
             coefficients[count] = (int32_t)(value / (float)(1 + 2 * sum));
             if (coefficients[count++] != 0)
                 significant = count;
