@@ -32,6 +32,10 @@ function(add_test_folder folder)
   endforeach()
 endfunction()
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME tools/generate
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_generate.py)
+
 add_test_folder(lib lludp_objects)
 if(SKERRY_SERVER)
   add_test_folder(server skerry_server)
