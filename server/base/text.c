@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -127,4 +128,14 @@ void text_escape(char *out, size_t size, const char *text)
             fits = append(out, size, &length, escape, sizeof escape - 1);
         }
     }
+}
+
+bool text_replace(char **owned, const char *text, size_t length)
+{
+    char *copy = strndup(text, length);
+    if (!copy)
+        return false;
+    free(*owned);
+    *owned = copy;
+    return true;
 }

@@ -20,3 +20,7 @@ bool text_fold(char *out, size_t size, const char *text);
 /* As text_copy, but control characters and malformed bytes become \xNN, so the result is one line
  * that is safe on a terminal. */
 void text_escape(char *out, size_t size, const char *text);
+
+/* Frees `*owned`, which may be NULL, and points it to a new copy of `length` bytes and a NUL. False
+ * without memory, with nothing changed. */
+bool text_replace(char **owned, const char *text, size_t length);
