@@ -109,13 +109,14 @@ static bool check_name_is_free(struct db *db, const char *name, struct error *er
 static bool check_place_is_free(struct db *db, const struct region_record *record,
                                 struct error *error)
 {
-    struct db_rows *rows = db_query(
-        db,
-        SELECT_REGION " WHERE grid_x - $3 < $1 AND grid_x + size_m / $4 > $1"
-                      " AND grid_y - $3 < $2 AND grid_y + size_m / $4 > $2",
-        DB_ARGUMENTS(db_integer(record->grid_x), db_integer(record->grid_y),
-                     db_integer(record->size_m / REGIONS_CELL_M), db_integer(REGIONS_CELL_M)),
-        error);
+    struct db_rows *rows =
+        db_query(db,
+                 SELECT_REGION " WHERE grid_x - $3 < $1 AND grid_x + size_m / $4 > $1"
+                               " AND grid_y - $3 < $2 AND grid_y + size_m / $4 > $2 AND id <> $5",
+                 DB_ARGUMENTS(db_integer(record->grid_x), db_integer(record->grid_y),
+                              db_integer(record->size_m / REGIONS_CELL_M),
+                              db_integer(REGIONS_CELL_M), db_uuid(record->id)),
+                 error);
     struct region_record other;
     if (!read_first(rows, &other, error))
         return error->kind == ERROR_NOT_FOUND;
@@ -127,6 +128,7 @@ static bool check_place_is_free(struct db *db, const struct region_record *recor
 static bool create_region(struct db *db, void *context, struct error *error)
 {
     struct region_record *record = context;
+    record->id = random_uuid();
     int64_t port_offset;
     if (!check_name_is_free(db, record->name, error) || !check_place_is_free(db, record, error) ||
         !db_query_integer(db, "SELECT max(port_offset) + 1 FROM regions", DB_NO_ARGUMENTS,
@@ -135,7 +137,6 @@ static bool create_region(struct db *db, void *context, struct error *error)
     if (port_offset > UINT16_MAX)
         return error_set_kind(error, ERROR_REFUSED, "no port is left for another region");
 
-    record->id = random_uuid();
     record->port_offset = (uint16_t)port_offset;
     char key[KEY_SIZE];
     text_fold(key, sizeof key, record->name);
@@ -152,4 +153,17 @@ static bool create_region(struct db *db, void *context, struct error *error)
 bool regions_create(struct db *db, struct region_record *record, struct error *error)
 {
     return check_shape(record, error) && db_transaction(db, create_region, record, error);
+}
+
+bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error *error)
+{
+    struct region_record record;
+    if (!read_first(db_query(db, SELECT_REGION " WHERE id = $1", DB_ARGUMENTS(db_uuid(id)), error),
+                    &record, error))
+        return false;
+    record.size_m = size_m;
+    if (!check_shape(&record, error) || !check_place_is_free(db, &record, error))
+        return error_prefix(error, "cannot make the region %u m wide", size_m);
+    return db_run(db, "UPDATE regions SET size_m = $2 WHERE id = $1",
+                  DB_ARGUMENTS(db_uuid(id), db_integer(size_m)), error);
 }

@@ -27,6 +27,9 @@ static inline uint64_t region_record_handle(const struct region_record *record)
 /* Fills in `id` and `port_offset`. Refuses a name or a place that is taken. */
 bool regions_create(struct db *db, struct region_record *record, struct error *error);
 
+/* Within the transaction that replaces the region's terrain. Refuses to overlap another region. */
+bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error *error);
+
 /* In order of port offset. The caller frees `*records`. */
 bool regions_list(struct db *db, struct region_record **records, size_t *count,
                   struct error *error);
