@@ -13,11 +13,10 @@ enum {
     PRIM_MAX_ITEMS = 10000,
     PRIM_MAX_TEXT_BYTES = 254, /* any name, description, hover text or URL: what a message holds */
     PRIM_MAX_SIZE_M = 8192,    /* also how far a child may be from its root */
+    PRIM_MAX_SPIN_RAD_PER_S = 1000000,
     PRIM_MAX_ANIMATIONS = 64,
     PRIM_MAX_MATERIAL_OVERRIDES = 45,
 };
-
-#define PRIM_MIN_SIZE_M 0.001F
 
 enum {
     PERMISSION_TRANSFER = 0x2000,
@@ -136,6 +135,9 @@ bool object_is_animated_mesh(const struct object *object);
 bool prim_set_field(struct prim *prim, enum prim_field field, lludp_bytes value,
                     struct error *error);
 
+/* What the field is called in a message, such as "hover text". */
+const char *prim_field_name(enum prim_field field);
+
 /* Building an object outside any world. Those that return a pointer give NULL on failure. */
 
 struct object *object_create(struct error *error);
@@ -146,6 +148,6 @@ struct prim *object_add_prim(struct object *object, struct error *error);
 /* Appends an item that is all zeros. The prim's earlier items may move. */
 struct prim_item *prim_add_item(struct prim *prim, struct error *error);
 
-/* Refuses numbers that are not finite or out of range. Normalises rotations, and raises sizes to
- * PRIM_MIN_SIZE_M. */
+/* Refuses numbers that are not finite or out of range. Normalises rotations, and sets the flag
+ * LLUDP_OBJECT_INVENTORY_EMPTY. A size of zero is allowed: real content has it. */
 bool object_check(struct object *object, struct error *error);

@@ -16,10 +16,9 @@ struct terrain {
 bool terrain_init(struct terrain *terrain, uint32_t size_m, float height_m, struct error *error);
 void terrain_free(struct terrain *terrain);
 
-/* Replaces row `y` with size_m heights. A height that is not finite or is out of range is
- * ERROR_REFUSED, and changes nothing. */
-bool terrain_set_row(struct terrain *terrain, uint32_t y, const float *heights,
-                     struct error *error);
+/* Sets one height inside the region. One that is out of range becomes the nearest that is not, and
+ * NaN becomes 0; the result says whether it was taken as it came. */
+bool terrain_set_height(struct terrain *terrain, uint32_t x, uint32_t y, float height_m);
 
 /* An island in water of that height, with a level middle. It is the same every time. */
 void terrain_shape_island(struct terrain *terrain, float water_height_m);

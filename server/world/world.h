@@ -13,7 +13,7 @@
 
 enum {
     WORLD_MAX_PRIMS = 500000,
-    WORLD_MIN_HEIGHT_M = -1000, /* of an object's root */
+    WORLD_MIN_HEIGHT_M = -100, /* of an object's root */
     WORLD_MAX_HEIGHT_M = 50000,
     /* How far ahead of its counter a new limit lies. */
     WORLD_LOCAL_ID_RANGE = 1 << 16,
@@ -31,7 +31,7 @@ struct world {
     struct land land;
 
     struct object **objects;
-    size_t object_count, object_capacity;
+    size_t object_count;
     size_t prim_count;
     struct prim_index prim_index;
 

@@ -1,0 +1,134 @@
+/* Building, checking and freeing objects. */
+#include "world/prim.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "world/checks.h"
+
+/* A rotation this near to unit length is left alone, so that checking twice changes nothing. */
+static const double UNIT_TOLERANCE = 1e-6;
+
+struct object *object_create(struct error *error)
+{
+    struct object *object = calloc(1, sizeof *object);
+    if (!object)
+        error_no_memory(error);
+    return object;
+}
+
+static void prim_destroy(struct prim *prim)
+{
+    for (size_t i = 0; i < prim->item_count; i++) {
+        free(prim->items[i].name);
+        free(prim->items[i].description);
+    }
+    free(prim->items);
+    free(prim->fields);
+    free(prim);
+}
+
+void object_destroy(struct object *object)
+{
+    if (!object)
+        return;
+    for (size_t i = 0; i < object->prim_count; i++)
+        prim_destroy(object->prims[i]);
+    free(object->prims);
+    free(object);
+}
+
+struct prim *object_add_prim(struct object *object, struct error *error)
+{
+    if (object->prim_count == OBJECT_MAX_PRIMS) {
+        error_set_kind(error, ERROR_REFUSED, "it has more than %d prims", OBJECT_MAX_PRIMS);
+        return NULL;
+    }
+    struct prim **prims = array_extend(object->prims, object->prim_count, sizeof(struct prim *));
+    if (prims)
+        object->prims = prims;
+    struct prim *prim = prims ? malloc(sizeof *prim) : NULL;
+    if (!prim) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *prim = (struct prim){.object = object};
+    prims[object->prim_count++] = prim;
+    return prim;
+}
+
+struct prim_item *prim_add_item(struct prim *prim, struct error *error)
+{
+    if (prim->item_count == PRIM_MAX_ITEMS) {
+        error_set_kind(error, ERROR_REFUSED, "a prim holds more than %d items", PRIM_MAX_ITEMS);
+        return NULL;
+    }
+    struct prim_item *items = array_extend(prim->items, prim->item_count, sizeof *items);
+    if (!items) {
+        error_no_memory(error);
+        return NULL;
+    }
+    prim->items = items;
+    return &items[prim->item_count++];
+}
+
+/* In double precision, where the square of no float overflows or vanishes. */
+static bool normalise(lludp_quat *rotation)
+{
+    const double x = rotation->x, y = rotation->y, z = rotation->z, w = rotation->w;
+    const double length = sqrt(x * x + y * y + z * z + w * w);
+    if (!isfinite(length))
+        return false;
+    if (length == 0)
+        *rotation = (lludp_quat){0, 0, 0, 1};
+    else if (fabs(length - 1) > UNIT_TOLERANCE)
+        *rotation = (lludp_quat){(float)(x / length), (float)(y / length), (float)(z / length),
+                                 (float)(w / length)};
+    return true;
+}
+
+static bool pcode_is_drawable(uint8_t pcode)
+{
+    return pcode == LLUDP_PCODE_PRIM || pcode == LLUDP_PCODE_GRASS ||
+           pcode == LLUDP_PCODE_NEW_TREE || pcode == LLUDP_PCODE_TREE;
+}
+
+/* What is wrong with the prim, or NULL. */
+static const char *settle_prim(struct prim *prim)
+{
+    const float reach_m = prim_is_root(prim) ? FLT_MAX : PRIM_MAX_SIZE_M;
+    if (lludp_uuid_is_null(prim->id))
+        return "has no id";
+    if (!pcode_is_drawable(prim->pcode))
+        return "is neither a prim nor a plant";
+    if (!vector_is_within(prim->position, -reach_m, reach_m))
+        return "has a position that is out of range";
+    if (!normalise(&prim->rotation))
+        return "has a rotation that is not finite";
+    if (!vector_is_within(prim->scale, 0, PRIM_MAX_SIZE_M))
+        return "has a size that is out of range";
+    if (!vector_is_within(prim->spin_rad_per_s, -PRIM_MAX_SPIN_RAD_PER_S, PRIM_MAX_SPIN_RAD_PER_S))
+        return "has a spin that is out of range";
+    for (size_t i = 0; i < prim->item_count; i++) {
+        if (!text_is_within(prim->items[i].name, PRIM_MAX_TEXT_BYTES) ||
+            !text_is_within(prim->items[i].description, PRIM_MAX_TEXT_BYTES))
+            return "holds an item whose name or description is malformed or too long";
+    }
+    prim->flags &= ~(uint32_t)LLUDP_OBJECT_INVENTORY_EMPTY;
+    prim->flags |= prim->item_count == 0 ? LLUDP_OBJECT_INVENTORY_EMPTY : 0;
+    return NULL;
+}
+
+bool object_check(struct object *object, struct error *error)
+{
+    if (object->prim_count == 0)
+        return error_set_kind(error, ERROR_REFUSED, "it has no prims");
+    for (uint32_t i = 0; i < object->prim_count; i++) {
+        const char *fault = settle_prim(object->prims[i]);
+        if (fault)
+            return error_set_kind(error, ERROR_REFUSED, "prim %u %s", i + 1, fault);
+    }
+    return true;
+}
