@@ -44,6 +44,53 @@ static const char VERSION_1[] =
     "  epoch {integer} NOT NULL DEFAULT 0"
     ");"
 
+    /* What a region holds; region/storage_form.c gives the form of the blobs. A region with no row
+     * in worlds has never been loaded. No id at or past a limit has been used under the cache id.
+     * An owner is the null id until the estate has one. */
+    "CREATE TABLE worlds ("
+    "  region_id {uuid} NOT NULL PRIMARY KEY REFERENCES regions (id),"
+    "  cache_id {uuid} NOT NULL,"
+    "  local_id_limit {integer} NOT NULL,"
+    "  crc_limit {integer} NOT NULL,"
+    "  settings {blob} NOT NULL"
+    ");"
+    "CREATE TABLE terrain_patches ("
+    "  region_id {uuid} NOT NULL REFERENCES regions (id),"
+    "  x {integer} NOT NULL,"
+    "  y {integer} NOT NULL,"
+    "  heights {blob} NOT NULL,"
+    "  PRIMARY KEY (region_id, y, x)"
+    ");"
+    "CREATE TABLE parcels ("
+    "  region_id {uuid} NOT NULL REFERENCES regions (id),"
+    "  local_id {integer} NOT NULL,"
+    "  owner_id {uuid} NOT NULL,"
+    "  record {blob} NOT NULL,"
+    "  bitmap {blob} NOT NULL,"
+    "  PRIMARY KEY (region_id, local_id)"
+    ");"
+
+    /* A linkset is one row, under its root's id, so that it is never stored in part. */
+    "CREATE TABLE objects ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  region_id {uuid} NOT NULL REFERENCES regions (id),"
+    "  owner_id {uuid} NOT NULL,"
+    "  record {blob} NOT NULL"
+    ");"
+    "CREATE INDEX objects_by_region ON objects (region_id);"
+
+    /* Keeps any prim from being in two places. */
+    "CREATE TABLE prim_ids ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  region_id {uuid} NOT NULL REFERENCES regions (id)"
+    ") {clustered};"
+
+    /* Elements of archives that the server does not interpret. The id is their 128-bit BLAKE2b. */
+    "CREATE TABLE kept_xml ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  xml {blob} NOT NULL"
+    ");"
+
     /* The hash is 256-bit BLAKE2b. */
     "CREATE TABLE asset_contents ("
     "  hash {blob} NOT NULL PRIMARY KEY,"

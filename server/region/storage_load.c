@@ -1,0 +1,159 @@
+/* Reads a region's world. The hold keeps other writers away, so the queries need no snapshot. */
+#include "region/storage.h"
+
+#include "grid/estate.h"
+#include "region/storage_form.h"
+
+/* A region whose counters are past this when it starts is numbered afresh. */
+static const uint32_t RENUMBERING_THRESHOLD = UINT32_MAX / 2;
+
+typedef bool row_reader(struct db_rows *rows, struct world *world, struct error *error);
+
+static bool read_world(struct db_rows *rows, struct world *world, struct error *error)
+{
+    world->cache_id = db_column_uuid(rows, 0);
+    world->id_limits = (struct id_counters){(uint32_t)db_column_integer(rows, 1),
+                                            (uint32_t)db_column_integer(rows, 2)};
+    world->next_ids = world->id_limits;
+    return (stored_settings_decode(db_column_blob(rows, 3), &world->settings, error) &&
+            settings_check(&world->settings, error)) ||
+           error_prefix(error, "the settings");
+}
+
+static bool read_patch(struct db_rows *rows, struct world *world, struct error *error)
+{
+    return stored_patch_decode(db_column_blob(rows, 2), &world->terrain,
+                               (uint32_t)db_column_integer(rows, 0),
+                               (uint32_t)db_column_integer(rows, 1), error) ||
+           error_prefix(error, "the terrain");
+}
+
+static bool read_parcel(struct db_rows *rows, struct world *world, struct error *error)
+{
+    struct parcel *parcel = parcel_create(error);
+    if (!parcel)
+        return false;
+    parcel->owner_id = db_column_uuid(rows, 1);
+    if (stored_parcel_decode(db_column_blob(rows, 2), parcel, error) &&
+        land_add_parcel(&world->land, parcel, db_column_blob(rows, 3), error))
+        return true;
+    parcel_destroy(parcel);
+    return error_prefix(error, "parcel %d", (int)db_column_integer(rows, 0));
+}
+
+static bool read_object(struct db_rows *rows, struct world *world, struct error *error)
+{
+    struct object *object = object_create(error);
+    if (!object)
+        return false;
+    object->owner_id = db_column_uuid(rows, 1);
+    if (stored_object_decode(db_column_blob(rows, 2), object, error) &&
+        world_add_object(world, object, error))
+        return true;
+    object_destroy(object);
+    return error_prefix(error, "object %s", lludp_uuid_format(db_column_uuid(rows, 0)).text);
+}
+
+static const struct table {
+    const char *query;
+    row_reader *read_row;
+} TABLES[] = {
+    {"SELECT cache_id, local_id_limit, crc_limit, settings FROM worlds WHERE region_id = $1",
+     read_world},
+    {"SELECT x, y, heights FROM terrain_patches WHERE region_id = $1", read_patch},
+    {"SELECT local_id, owner_id, record, bitmap FROM parcels WHERE region_id = $1"
+     " ORDER BY local_id",
+     read_parcel},
+    {"SELECT id, owner_id, record FROM objects WHERE region_id = $1", read_object},
+};
+
+static bool read_table(struct db *db, const struct table *table, lludp_uuid region_id,
+                       struct world *world, struct error *error)
+{
+    struct db_rows *rows = db_query(db, table->query, DB_ARGUMENTS(db_uuid(region_id)), error);
+    bool is_sound = true;
+    while (is_sound && db_next(rows))
+        is_sound = table->read_row(rows, world, error);
+    return db_finish(rows, error) && is_sound;
+}
+
+static struct world *read_stored_world(struct db *db, const struct region_record *region,
+                                       struct error *error)
+{
+    struct world *world = world_create(region->size_m, error);
+    for (size_t i = 0; world && i < sizeof TABLES / sizeof TABLES[0]; i++) {
+        if (!read_table(db, &TABLES[i], region->id, world, error)) {
+            world_destroy(world);
+            return NULL;
+        }
+    }
+    return world;
+}
+
+static bool adopt(lludp_uuid *owner_id, lludp_uuid heir_id)
+{
+    if (!lludp_uuid_is_null(*owner_id) || lludp_uuid_is_null(heir_id))
+        return false;
+    *owner_id = heir_id;
+    return true;
+}
+
+/* Whether anything changed hands. */
+static bool adopt_unowned(struct world *world, lludp_uuid heir_id)
+{
+    bool has_changed = false;
+    for (size_t i = 0; i < world->object_count; i++)
+        has_changed |= adopt(&world->objects[i]->owner_id, heir_id);
+    for (size_t i = 0; i < world->land.parcel_count; i++)
+        has_changed |= adopt(&world->land.parcels[i]->owner_id, heir_id);
+    return has_changed;
+}
+
+/* Viewers may have cached prims under their former owner, so a change takes a new cache id. */
+static bool make_ready(struct db *db, const struct region_hold *hold, struct world *world,
+                       lludp_uuid estate_owner_id, bool is_stored, struct error *error)
+{
+    const bool is_worn_out = world->next_ids.local_id > RENUMBERING_THRESHOLD ||
+                             world->next_ids.crc > RENUMBERING_THRESHOLD;
+    if (adopt_unowned(world, estate_owner_id) || is_worn_out || !is_stored) {
+        world_renumber(world);
+        if (!storage_replace(db, hold, world, error))
+            return false;
+    }
+    world->id_limits = world->next_ids;
+    struct id_counters limits;
+    world_needs_id_limits(world, &limits);
+    world->id_limits = limits;
+    return storage_save_id_limits(db, hold, limits, error);
+}
+
+struct world *storage_load(struct db *db, const struct region_record *region,
+                           const struct region_hold *hold, struct error *error)
+{
+    struct estate estate;
+    int64_t is_stored;
+    if (!estate_load(db, region->estate_id, &estate, error) ||
+        !db_query_integer(db, "SELECT COUNT(*) FROM worlds WHERE region_id = $1",
+                          DB_ARGUMENTS(db_uuid(region->id)), &is_stored, error))
+        return NULL;
+    struct world *world =
+        is_stored ? read_stored_world(db, region, error)
+                  : world_create_fresh(region->size_m, region->name, estate.owner_id, error);
+    if (world && land_cover(&world->land, region->name, estate.owner_id, error) &&
+        make_ready(db, hold, world, estate.owner_id, is_stored != 0, error))
+        return world;
+    world_destroy(world);
+    error_prefix(error, "cannot load the region %s", region->name);
+    return NULL;
+}
+
+bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,
+                               bool *is_elsewhere, struct error *error)
+{
+    int64_t count = 0;
+    const bool succeeded =
+        db_query_integer(db, "SELECT COUNT(*) FROM prim_ids WHERE id = $1 AND region_id <> $2",
+                         DB_ARGUMENTS(db_uuid(prim_id), db_uuid(region_id)), &count, error);
+    *is_elsewhere = count > 0;
+    return succeeded;
+}

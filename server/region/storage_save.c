@@ -1,0 +1,157 @@
+/* Writes a region's world. */
+#include "region/storage.h"
+
+#include <sodium.h>
+
+#include "region/storage_form.h"
+
+struct saving {
+    const struct region_hold *hold;
+    const struct world *world;
+    struct buffer encoded, bitmap;
+};
+
+/* Bytes that could not be encoded become NULL, which no column takes. */
+static struct db_value buffer_value(const struct buffer *buffer)
+{
+    return buffer->failed ? db_null() : db_blob(buffer->data, buffer->size);
+}
+
+static bool delete_contents(struct db *db, lludp_uuid region_id, struct error *error)
+{
+    const struct db_arguments region = DB_ARGUMENTS(db_uuid(region_id));
+    return db_run(db, "DELETE FROM prim_ids WHERE region_id = $1", region, error) &&
+           db_run(db, "DELETE FROM objects WHERE region_id = $1", region, error) &&
+           db_run(db, "DELETE FROM parcels WHERE region_id = $1", region, error) &&
+           db_run(db, "DELETE FROM terrain_patches WHERE region_id = $1", region, error) &&
+           db_run(db, "DELETE FROM worlds WHERE region_id = $1", region, error);
+}
+
+/* No viewer has been told an id past the next one, so that is the limit to store. */
+static bool insert_world(struct db *db, struct saving *saving, struct error *error)
+{
+    const struct world *world = saving->world;
+    stored_settings_encode(&saving->encoded, &world->settings);
+    return db_run(db,
+                  "INSERT INTO worlds (region_id, cache_id, local_id_limit, crc_limit, settings)"
+                  " VALUES ($1, $2, $3, $4, $5)",
+                  DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_uuid(world->cache_id),
+                               db_integer(world->next_ids.local_id),
+                               db_integer(world->next_ids.crc), buffer_value(&saving->encoded)),
+                  error);
+}
+
+static bool insert_terrain(struct db *db, struct saving *saving, struct error *error)
+{
+    const uint32_t side = saving->world->size_m / STORED_PATCH_M;
+    for (uint32_t i = 0; i < side * side; i++) {
+        const uint32_t x = i % side, y = i / side;
+        stored_patch_encode(&saving->encoded, &saving->world->terrain, x, y);
+        if (!db_run(db,
+                    "INSERT INTO terrain_patches (region_id, x, y, heights)"
+                    " VALUES ($1, $2, $3, $4)",
+                    DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_integer(x), db_integer(y),
+                                 buffer_value(&saving->encoded)),
+                    error))
+            return false;
+    }
+    return true;
+}
+
+static bool insert_parcel(struct db *db, struct saving *saving, const struct parcel *parcel,
+                          struct error *error)
+{
+    const struct land *land = &saving->world->land;
+    buffer_clear(&saving->bitmap);
+    if (buffer_extend(&saving->bitmap, land_bitmap_size(land)))
+        land_parcel_bitmap(land, parcel, saving->bitmap.data);
+    stored_parcel_encode(&saving->encoded, parcel);
+    return db_run(db,
+                  "INSERT INTO parcels (region_id, local_id, owner_id, record, bitmap)"
+                  " VALUES ($1, $2, $3, $4, $5)",
+                  DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_integer(parcel->local_id),
+                               db_uuid(parcel->owner_id), buffer_value(&saving->encoded),
+                               buffer_value(&saving->bitmap)),
+                  error);
+}
+
+static bool insert_object(struct db *db, struct saving *saving, const struct object *object,
+                          struct error *error)
+{
+    const struct db_value region_id = db_uuid(saving->hold->region_id);
+    const struct db_value object_id = db_uuid(object_root(object)->id);
+    stored_object_encode(&saving->encoded, object);
+    bool is_saved = db_run(db,
+                           "INSERT INTO objects (id, region_id, owner_id, record)"
+                           " VALUES ($1, $2, $3, $4)",
+                           DB_ARGUMENTS(object_id, region_id, db_uuid(object->owner_id),
+                                        buffer_value(&saving->encoded)),
+                           error);
+    for (size_t i = 0; is_saved && i < object->prim_count; i++)
+        is_saved = db_run(db, "INSERT INTO prim_ids (id, region_id) VALUES ($1, $2)",
+                          DB_ARGUMENTS(db_uuid(object->prims[i]->id), region_id), error);
+    return is_saved;
+}
+
+static bool replace_contents(struct db *db, void *context, struct error *error)
+{
+    struct saving *saving = context;
+    const struct world *world = saving->world;
+    bool is_saved = regions_check_hold(db, saving->hold, error) &&
+                    regions_resize(db, saving->hold->region_id, world->size_m, error) &&
+                    delete_contents(db, saving->hold->region_id, error) &&
+                    insert_world(db, saving, error) && insert_terrain(db, saving, error);
+    for (size_t i = 0; is_saved && i < world->land.parcel_count; i++)
+        is_saved = insert_parcel(db, saving, world->land.parcels[i], error);
+    for (size_t i = 0; is_saved && i < world->object_count; i++)
+        is_saved = insert_object(db, saving, world->objects[i], error);
+    if (saving->encoded.failed || saving->bitmap.failed)
+        return error_no_memory(error);
+    return is_saved;
+}
+
+bool storage_replace(struct db *db, const struct region_hold *hold, const struct world *world,
+                     struct error *error)
+{
+    struct saving saving = {.hold = hold, .world = world};
+    const bool is_saved = db_transaction(db, replace_contents, &saving, error);
+    buffer_free(&saving.encoded);
+    buffer_free(&saving.bitmap);
+    return is_saved;
+}
+
+struct raising {
+    const struct region_hold *hold;
+    struct id_counters limits;
+};
+
+static bool raise_id_limits(struct db *db, void *context, struct error *error)
+{
+    const struct raising *raising = context;
+    return regions_check_hold(db, raising->hold, error) &&
+           db_run(db, "UPDATE worlds SET local_id_limit = $2, crc_limit = $3 WHERE region_id = $1",
+                  DB_ARGUMENTS(db_uuid(raising->hold->region_id),
+                               db_integer(raising->limits.local_id),
+                               db_integer(raising->limits.crc)),
+                  error);
+}
+
+bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
+                            struct id_counters limits, struct error *error)
+{
+    return db_transaction(db, raise_id_limits, &(struct raising){hold, limits}, error);
+}
+
+lludp_uuid storage_kept_id(lludp_bytes xml)
+{
+    lludp_uuid id = {{0}};
+    if (xml.size > 0)
+        crypto_generichash(id.bytes, sizeof id.bytes, xml.data, xml.size, NULL, 0);
+    return id;
+}
+
+bool storage_save_kept(struct db *db, lludp_uuid kept_id, lludp_bytes xml, struct error *error)
+{
+    return db_run(db, "INSERT INTO kept_xml (id, xml) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+                  DB_ARGUMENTS(db_uuid(kept_id), db_blob(xml.data, xml.size)), error);
+}
