@@ -37,6 +37,7 @@ struct call {
 };
 
 extern const struct command serve_command;
+extern const struct command import_command;
 extern const struct command user_add_command;
 extern const struct command user_import_command;
 

@@ -1,0 +1,309 @@
+/* The second reading of an OAR. The new world is built in memory, and replaces the stored one in a
+ * single transaction at the end.
+ *
+ * A loader that fails with ERROR_REFUSED has its entry skipped and reported. Any other failure ends
+ * the import. */
+#include "archive/oar.h"
+
+#include <lludp/bytes.h>
+
+#include "archive/import_batch.h"
+#include "archive/oar_layout.h"
+#include "archive/region_xml.h"
+#include "archive/tar_reader.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "grid/accounts.h"
+#include "grid/estate.h"
+#include "region/storage.h"
+
+enum {
+    MAX_TERRAIN_BYTES = sizeof(float[REGIONS_MAX_SIZE_M][REGIONS_MAX_SIZE_M]),
+    SHOWN_NAME_SIZE = 400,
+};
+
+struct importer {
+    struct db *db;
+    const struct oar_import *import;
+    struct import_report *report;
+    struct world *world;
+    lludp_uuid estate_owner_id;
+    struct import_batch batch;
+    struct reading reading;
+    struct xml_tree tree;
+    struct buffer content, bitmap;
+    struct oar_entry entry;
+};
+
+static lludp_uuid keep_xml(lludp_bytes xml, void *context)
+{
+    return import_batch_add_kept(context, xml);
+}
+
+/* An owner with no account here gives way to the estate's. */
+static bool settle_owner(struct importer *importer, lludp_uuid *owner_id, bool *is_known,
+                         struct error *error)
+{
+    struct account account;
+    *is_known = accounts_find(importer->db, *owner_id, &account, error);
+    if (!*is_known)
+        *owner_id = importer->estate_owner_id;
+    return *is_known || error->kind == ERROR_NOT_FOUND;
+}
+
+static bool id_repeats_in_object(const struct object *object, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (lludp_uuid_equal(object->prims[i]->id, object->prims[index]->id))
+            return true;
+    }
+    return false;
+}
+
+/* Prims keep their ids where they can, since scripts and telehubs refer to them. */
+static bool settle_ids(struct importer *importer, struct object *object, size_t *renamed_count,
+                       struct error *error)
+{
+    for (size_t i = 0; i < object->prim_count; i++) {
+        lludp_uuid *id = &object->prims[i]->id;
+        bool is_elsewhere;
+        if (!storage_prim_is_elsewhere(importer->db, importer->import->region->id, *id,
+                                       &is_elsewhere, error))
+            return false;
+        if (is_elsewhere || lludp_uuid_is_null(*id) ||
+            world_find_prim_by_id(importer->world, *id) || id_repeats_in_object(object, i)) {
+            *id = random_uuid();
+            (*renamed_count)++;
+        }
+    }
+    return true;
+}
+
+static bool place_object(struct importer *importer, struct object *object, struct error *error)
+{
+    struct import_report *report = importer->report;
+    size_t renamed_count = 0;
+    bool owner_is_known;
+    if (!settle_ids(importer, object, &renamed_count, error) || !object_check(object, error) ||
+        !settle_owner(importer, &object->owner_id, &owner_is_known, error))
+        return false;
+    const struct prim *root = object_root(object);
+    if (!world_contains(importer->world, root->position)) {
+        import_report_remark(report, SKIPPED_OUTSIDE, "\"%s\" at %g, %g, %g",
+                             prim_text(root, PRIM_NAME), (double)root->position.x,
+                             (double)root->position.y, (double)root->position.z);
+        report->prims_outside += object->prim_count;
+        importer->reading.mended_count = 0;
+        object_destroy(object);
+        return true;
+    }
+    if (!world_add_object(importer->world, object, error))
+        return false;
+    report->objects++;
+    report->prims += object->prim_count;
+    report->renamed_prims += renamed_count;
+    report->unknown_owner_count += !owner_is_known;
+    return true;
+}
+
+static bool load_object(struct importer *importer, struct error *error)
+{
+    if (!xml_tree_parse(&importer->tree, &importer->content, OBJECT_XML_ROOT, error))
+        return false;
+    struct object *object = object_create(error);
+    if (object && object_xml_read(&importer->reading, importer->tree.root, object, error) &&
+        place_object(importer, object, error))
+        return true;
+    if (object && object->prim_count > 0 && *prim_text(object_root(object), PRIM_NAME))
+        error_prefix(error, "\"%s\"", prim_text(object_root(object), PRIM_NAME));
+    object_destroy(object);
+    return false;
+}
+
+static bool load_asset(struct importer *importer, struct error *error)
+{
+    if (lludp_uuid_is_null(importer->entry.asset_id))
+        return error_set_kind(error, ERROR_REFUSED, "its id is null");
+    import_batch_add_asset(&importer->batch, importer->entry.asset_id, importer->entry.asset_type,
+                           buffer_bytes(&importer->content));
+    return true;
+}
+
+/* Terrain of another size than the region's is laid on its south-west corner. Without its terrain a
+ * region would be ruined, so a file that is unreadable ends the import. */
+static bool load_terrain(struct importer *importer, struct error *error)
+{
+    if (importer->report->has_terrain)
+        return error_set_kind(error, ERROR_REFUSED, "an earlier entry gave the terrain");
+    const uint32_t side_m = oar_terrain_side_m(importer->content.size);
+    if (side_m == 0)
+        return error_set(error, "it does not hold the heights of a square region; pass --merge to "
+                                "add only the objects");
+    struct terrain *terrain = &importer->world->terrain;
+    lludp_reader heights = lludp_reader_of(buffer_bytes(&importer->content));
+    size_t clamped_count = 0;
+    for (uint32_t i = 0; i < side_m * side_m; i++) {
+        const uint32_t x = i % side_m, y = i / side_m;
+        const float height_m = lludp_read_f32(&heights);
+        if (x < terrain->size_m && y < terrain->size_m)
+            clamped_count += !terrain_set_height(terrain, x, y, height_m);
+    }
+    struct error change;
+    if (side_m != terrain->size_m) {
+        error_set(&change, "its %u m were laid on the south-west corner of the region's %u m",
+                  side_m, terrain->size_m);
+        reading_note_mended(&importer->reading, &change);
+    }
+    if (clamped_count > 0) {
+        error_set(&change, "heights that were not between %d and %d m (%zu) were brought there",
+                  TERRAIN_MIN_HEIGHT_M, TERRAIN_MAX_HEIGHT_M, clamped_count);
+        reading_note_mended(&importer->reading, &change);
+    }
+    importer->report->has_terrain = true;
+    return true;
+}
+
+static bool load_settings(struct importer *importer, struct error *error)
+{
+    if (importer->report->has_settings)
+        return error_set_kind(error, ERROR_REFUSED, "an earlier entry gave the settings");
+    struct settings settings = settings_defaults();
+    if (!xml_tree_parse(&importer->tree, &importer->content, SETTINGS_XML_ROOT, error) ||
+        !settings_xml_read(&importer->reading, importer->tree.root, &settings, error) ||
+        !settings_check(&settings, error))
+        return false;
+    importer->world->settings = settings;
+    importer->report->has_settings = true;
+    return true;
+}
+
+static bool load_parcel(struct importer *importer, struct error *error)
+{
+    if (!xml_tree_parse(&importer->tree, &importer->content, PARCEL_XML_ROOT, error))
+        return false;
+    struct parcel *parcel = parcel_create(error);
+    bool owner_is_known;
+    if (!parcel ||
+        !parcel_xml_read(&importer->reading, importer->tree.root, parcel, &importer->bitmap,
+                         error) ||
+        !settle_owner(importer, &parcel->owner_id, &owner_is_known, error) ||
+        !land_add_parcel(&importer->world->land, parcel, buffer_bytes(&importer->bitmap), error)) {
+        parcel_destroy(parcel);
+        return false;
+    }
+    /* Its owner is an account now, whatever it was. */
+    parcel->is_group_owned = false;
+    importer->report->parcels++;
+    importer->report->unknown_owner_count += !owner_is_known;
+    return true;
+}
+
+static const struct loader {
+    bool (*load)(struct importer *importer, struct error *error);
+    uint64_t max_bytes;
+    enum import_remark if_refused;
+    bool is_merged;
+} LOADERS[OAR_KIND_COUNT] = {
+    [OAR_OBJECT] = {load_object, XML_MAX_BYTES, SKIPPED_OBJECT, true},
+    [OAR_ASSET] = {load_asset, ASSET_MAX_BYTES, SKIPPED_ASSET, true},
+    [OAR_TERRAIN] = {load_terrain, MAX_TERRAIN_BYTES, SKIPPED_ENTRY, false},
+    [OAR_SETTINGS] = {load_settings, XML_MAX_BYTES, SKIPPED_ENTRY, false},
+    [OAR_PARCEL] = {load_parcel, XML_MAX_BYTES, SKIPPED_PARCEL, false},
+};
+
+static bool run_loader(struct importer *importer, const struct loader *loader, const char *name,
+                       struct error *error)
+{
+    struct reading *reading = &importer->reading;
+    reading->mended_count = 0;
+    if (loader->load(importer, error)) {
+        if (reading->mended_count > 0)
+            import_report_remark(importer->report, CHANGED_VALUES, "%s: %s%s", name,
+                                 reading->first_mended.text,
+                                 reading->mended_count > 1 ? ", among other changes" : "");
+        return true;
+    }
+    if (error->kind == ERROR_REFUSED) {
+        import_report_remark(importer->report, loader->if_refused, "%s: %s", name, error->text);
+        return true;
+    }
+    char shown[SHOWN_NAME_SIZE];
+    text_escape(shown, sizeof shown, name);
+    return error_prefix(error, "%s", shown);
+}
+
+static bool import_entry(struct tar_reader *reader, const struct tar_entry *entry, void *context,
+                         struct error *error)
+{
+    struct importer *importer = context;
+    struct import_report *report = importer->report;
+    const struct oar_progress *progress = &importer->import->progress;
+    if (progress->advance)
+        progress->advance(entry->done_fraction, progress->context);
+
+    importer->entry = oar_entry_of(entry->name);
+    const struct loader *loader = &LOADERS[importer->entry.kind];
+    if (importer->entry.kind == OAR_CONTROL)
+        return true;
+    if (!loader->load)
+        import_report_remark(report, SKIPPED_ENTRY, "%s: an unknown kind of entry", entry->name);
+    else if (importer->import->merges && !loader->is_merged)
+        import_report_remark(report, SKIPPED_BY_MERGE, "%s", entry->name);
+    else if (!entry->is_file)
+        import_report_remark(report, loader->if_refused, "%s: it is no plain file", entry->name);
+    else if (entry->size > loader->max_bytes)
+        import_report_remark(report, loader->if_refused, "%s: it is larger than %d MiB",
+                             entry->name, (int)(loader->max_bytes >> 20));
+    else if (!tar_read_entry(reader, entry, &importer->content, error) ||
+             !run_loader(importer, loader, entry->name, error))
+        return false;
+    return !import_batch_is_full(&importer->batch) ||
+           import_batch_commit(&importer->batch, importer->db, report, error);
+}
+
+static bool start_world(struct importer *importer, struct error *error)
+{
+    const struct oar_import *import = importer->import;
+    struct estate estate;
+    if (!estate_load(importer->db, import->region->estate_id, &estate, error))
+        return false;
+    importer->estate_owner_id = estate.owner_id;
+    importer->report->estate_has_owner = !lludp_uuid_is_null(estate.owner_id);
+    importer->world = import->merges
+                          ? storage_load(importer->db, import->region, import->hold, error)
+                          : world_create(import->survey->size_m, error);
+    if (importer->world)
+        world_renumber(importer->world);
+    return importer->world != NULL;
+}
+
+static bool cover_land(struct importer *importer, struct error *error)
+{
+    struct land *land = &importer->world->land;
+    const uint32_t count_before = land->parcel_count;
+    if (!land_cover(land, importer->import->region->name, importer->estate_owner_id, error))
+        return false;
+    if (land->parcel_count > count_before)
+        importer->report->uncovered_m2 = land->parcels[count_before]->area_m2;
+    return true;
+}
+
+bool oar_import(struct db *db, const struct oar_import *import, struct import_report *report,
+                struct error *error)
+{
+    struct importer importer = {.db = db, .import = import, .report = report};
+    importer.reading.keep = keep_xml;
+    importer.reading.context = &importer.batch;
+    report->was_merged = import->merges;
+    const bool is_imported =
+        start_world(&importer, error) && tar_read(import->path, import_entry, &importer, error) &&
+        cover_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
+        storage_replace(db, import->hold, importer.world, error);
+    world_destroy(importer.world);
+    import_batch_free(&importer.batch);
+    reading_free(&importer.reading);
+    xml_tree_free(&importer.tree);
+    buffer_free(&importer.content);
+    buffer_free(&importer.bitmap);
+    return is_imported;
+}

@@ -1,0 +1,29 @@
+/* What the entries of an OAR are, going by their names. */
+#pragma once
+
+#include "grid/assets.h"
+
+enum oar_entry_kind {
+    OAR_CONTROL,
+    OAR_OBJECT,
+    OAR_ASSET,
+    OAR_TERRAIN,
+    OAR_SETTINGS,
+    OAR_PARCEL,
+    OAR_INVENTORY, /* the mark of an IAR */
+    OAR_UNKNOWN,
+    OAR_KIND_COUNT,
+};
+
+struct oar_entry {
+    enum oar_entry_kind kind;
+    /* From version 1.0, the length of the "regions/NAME/" that the name starts with. */
+    size_t region_folder_length;
+    lludp_uuid asset_id;
+    enum asset_type asset_type;
+};
+
+struct oar_entry oar_entry_of(const char *name);
+
+/* The side of the square that a terrain file of that size holds, or 0 if no region is like that. */
+uint32_t oar_terrain_side_m(uint64_t size_bytes);

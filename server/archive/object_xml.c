@@ -1,0 +1,77 @@
+/* An object file: the root part, then the others in any order. Each may have a wrapper of its own,
+ * as in object assets. */
+#include "archive/region_xml.h"
+
+#include <stdlib.h>
+
+#include "archive/prim_xml.h"
+#include "base/array.h"
+
+struct link {
+    struct prim *prim;
+    int32_t number;
+    uint32_t place_in_file;
+};
+
+struct linkset {
+    struct object *object;
+    struct link *links; /* one for each prim */
+};
+
+static bool bind_part(const struct bound *bound, struct error *error)
+{
+    struct linkset *linkset = bound->member;
+    struct object *object = linkset->object;
+    const uint32_t place = object->prim_count;
+    struct link *links = array_extend(linkset->links, place, sizeof *links);
+    if (!links)
+        return error_no_memory(error);
+    linkset->links = links;
+    struct prim *prim = object_add_prim(object, error);
+    struct part_context context;
+    if (!prim || !prim_xml_read(bound->reading, bound->node, prim, &context, error))
+        return false;
+    links[place] = (struct link){prim, context.link_number, place};
+    if (place == 0) {
+        prim->position = context.object_position;
+        object->owner_id = context.owner_id;
+        object->group_id = context.group_id;
+    }
+    return true;
+}
+
+static const struct binding WRAPPER_BINDINGS[] = {
+    {"SceneObjectPart", bind_part, .offset = 0},
+    {"Part", bind_group, .children = WRAPPER_BINDINGS},
+    {0},
+};
+
+static const struct binding OBJECT_BINDINGS[] = {
+    {"SceneObjectPart", bind_part, .offset = 0},
+    {"RootPart", bind_group, .children = WRAPPER_BINDINGS},
+    {"OtherParts", bind_group, .children = WRAPPER_BINDINGS},
+    {0},
+};
+
+static int compare_links(const void *first, const void *second)
+{
+    const struct link *a = first, *b = second;
+    if (a->number != b->number)
+        return a->number < b->number ? -1 : 1;
+    return a->place_in_file < b->place_in_file ? -1 : 1;
+}
+
+bool object_xml_read(struct reading *reading, const struct xml_node *root, struct object *object,
+                     struct error *error)
+{
+    struct linkset linkset = {object, NULL};
+    const bool is_read =
+        bindings_read(reading, root, OBJECT_BINDINGS, &linkset, &object->kept_id, error);
+    if (is_read && linkset.links) {
+        qsort(linkset.links + 1, object->prim_count - 1, sizeof *linkset.links, compare_links);
+        for (size_t i = 1; i < object->prim_count; i++)
+            object->prims[i] = linkset.links[i].prim;
+    }
+    free(linkset.links);
+    return is_read;
+}
