@@ -37,6 +37,11 @@ add_test(NAME tools/generate
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_generate.py)
 
 add_test_folder(lib lludp_objects)
+add_test_folder(bench skerry_load)
 if(SKERRY_SERVER)
   add_test_folder(server skerry_server)
 endif()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME tools COMMAND Python3::Interpreter -B -m unittest discover --verbose
+                            --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/tools)

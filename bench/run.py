@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Runs benchmarks, prints their figures and saves them as JSON.
+
+Each workload gets a newly started Skerry, unless --url and --pid name a server that is already
+running on loopback. That one needs the workload's number of prims, on flat land at 21 m, and
+accounts named as --account plus 0, 1, 2 and so on, two more than the workload has clients.
+"""
+
+import argparse
+import fnmatch
+import json
+import subprocess
+from contextlib import nullcontext
+from pathlib import Path
+
+from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
+from workloads import WORKLOADS, Results, Workload, comparisons
+
+EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("workloads", nargs="*", default=["*"], metavar="WORKLOAD",
+        help=f"names or patterns, out of: {', '.join(WORKLOADS)}")
+    add("--build", type=Path, default=ROOT / "build", help="holds skerry and skerry-load")
+    add("--output", type=Path, default=ROOT / "build/bench.json",
+        help="figures of workloads that are not run again are kept")
+    add("--against", type=Path, help="another run's JSON, to print beside this one")
+    add("--load-options", default="", help="passed to skerry-load, such as '--seconds 5'")
+    add("--url", help="the login address of a running server")
+    add("--pid", type=int, help="its process")
+    add("--account", default=f"{FIRST_NAME} {LAST_NAME}")
+    add("--password", default=PASSWORD)
+    add("--region", default="Welcome")
+    arguments = parser.parse_args()
+    if (arguments.url is None) != (arguments.pid is None):
+        parser.error("--url and --pid go together")
+    for pattern in arguments.workloads:
+        if not fnmatch.filter(WORKLOADS, pattern):
+            parser.error(f"no workload matches {pattern}; --help lists them")
+    return arguments
+
+
+def apply_load(workload: Workload, server: Server,
+               arguments: argparse.Namespace) -> dict[str, float]:
+    options = {"url": server.url, "pid": server.pid, "clients": workload.clients,
+               "prims": workload.prims, "account": arguments.account,
+               "password": arguments.password, "region": arguments.region}
+    command = [arguments.build / "skerry-load", *workload.arguments.split(),
+               *(f"--{name}={value}" for name, value in options.items()),
+               *arguments.load_options.split()]
+    load = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if load.returncode != 0:
+        raise SystemExit(f"{load.stdout}The load client ended with status {load.returncode}")
+    return {name: float(value) for name, value in map(str.split, load.stdout.splitlines())}
+
+
+def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
+    workload = WORKLOADS[name]
+    serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
+        Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        .serving(workload.prims, workload.clients + EXTRA_CLIENTS))
+    with serving as server:
+        print(f"\n{name}, against process {server.pid}", flush=True)
+        return apply_load(workload, server, arguments) if workload.clients else watch_idle(server)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def print_table(figures: dict[str, float], others: dict[str, float]) -> None:
+    if others:
+        print(f"  {'':36}{'this run':>12}{'the other':>12}{'other/this':>12}")
+    for name, value in figures.items():
+        columns = [value]
+        if name in others:
+            columns += [others[name], others[name] / value] if value else [others[name]]
+        print(f"  {name:36}" + "".join(f"{number(column):>12}" for column in columns), flush=True)
+
+
+def read_results(path: Path) -> Results:
+    results: Results = json.loads(path.read_text())
+    return results
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    results = read_results(arguments.output) if arguments.output.exists() else {}
+    others = read_results(arguments.against) if arguments.against else {}
+    chosen = (name for wanted in arguments.workloads for name in fnmatch.filter(WORKLOADS, wanted))
+    for name in dict.fromkeys(chosen):
+        results[name] = measure(name, arguments)
+        results["comparisons"] = comparisons(results)
+        arguments.output.write_text(json.dumps(results, indent=2) + "\n")
+        print_table(results[name], others.get(name, {}))
+    if results["comparisons"]:
+        print("\ncomparisons")
+        print_table(results["comparisons"], others.get("comparisons", {}))
+    print(f"\nSaved in {arguments.output}")
+
+
+if __name__ == "__main__":
+    main()

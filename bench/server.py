@@ -1,0 +1,140 @@
+"""Prepares data folders, runs Skerry on them, and watches a server that has nothing to do."""
+
+import hashlib
+import http.client
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from scene import write_scene
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = {15_000: ROOT.parent / "shared/samples/made-15k.oar"}
+HOST = "127.0.0.1"
+FIRST_NAME, LAST_NAME, PASSWORD = "Load", "Client", "bench-password"
+ACCOUNT_STEPS = (128, 1024, 2048, 4096)
+START_LIMIT_S = 60
+SETTLING_S = 2
+IDLE_S = 5
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+    startup_s: float | None = None
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        return int(probe.getsockname()[1])
+
+
+def is_healthy(port: int) -> bool:
+    connection = http.client.HTTPConnection(HOST, port, timeout=START_LIMIT_S)
+    try:
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == http.HTTPStatus.OK
+    except OSError:
+        return False
+    finally:
+        connection.close()
+
+
+class Skerry:
+    """Scenes and accounts are kept in `cache`, since hashing passwords is slow on purpose."""
+
+    def __init__(self, binary: Path, cache: Path) -> None:
+        self.binary = binary
+        self.cache = cache
+        cache.mkdir(parents=True, exist_ok=True)
+
+    def command(self, *arguments: str | Path) -> None:
+        subprocess.run([self.binary, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+    def scene(self, prims: int) -> Path:
+        if prims in SAMPLES and SAMPLES[prims].exists():
+            return SAMPLES[prims]
+        path = self.cache / f"scene-{prims}.oar"
+        if not path.exists():
+            write_scene(path, prims)
+        return path
+
+    def accounts(self, at_least: int) -> Path:
+        count = next(step for step in ACCOUNT_STEPS if step >= at_least)
+        schema = hashlib.sha256((ROOT / "server/db/schema.c").read_bytes()).hexdigest()[:8]
+        folder = self.cache / f"accounts-{count}-{schema}"
+        if not folder.exists():
+            print(f"Creating {count} accounts, once", flush=True)
+            with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
+                sheet, data = Path(scratch, "accounts.csv"), Path(scratch, "data")
+                rows = (f"{FIRST_NAME},{LAST_NAME}{number},{PASSWORD}\n" for number in range(count))
+                sheet.write_text("first,last,password\n" + "".join(rows))
+                self.command("user", "import", "--data", data, sheet)
+                data.rename(folder)
+        return folder
+
+    @contextmanager
+    def serving(self, prims: int, agents: int) -> Iterator[Server]:
+        """Starts from a fresh copy every time, so that no run depends on an earlier one."""
+        with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
+            data = shutil.copytree(self.accounts(agents), Path(scratch, "data"))
+            if prims:
+                self.command("import", "--data", data, self.scene(prims))
+            with self.running(data, agents) as server:
+                yield server
+
+    @contextmanager
+    def running(self, data: Path, agents: int) -> Iterator[Server]:
+        port, log_path = free_port(), self.cache / "server.log"
+        arguments = ["--data", str(data), "--listen", f"{HOST}:{port}", "--max-agents", str(agents)]
+        started = time.monotonic()
+        with log_path.open("w") as log:
+            child = subprocess.Popen([self.binary, "serve", *arguments], stdout=log, stderr=log)
+        with child:
+            try:
+                while not is_healthy(port):
+                    if child.poll() is not None or time.monotonic() > started + START_LIMIT_S:
+                        raise SystemExit(f"The server did not start; see {log_path}")
+                    time.sleep(0.002)
+                yield Server(f"http://{HOST}:{port}/", child.pid, time.monotonic() - started)
+            finally:
+                child.terminate()
+        if child.returncode != 0:
+            raise SystemExit(f"The server ended with status {child.returncode}; see {log_path}")
+
+
+def scheduling(pid: int) -> dict[str, tuple[int, int]]:
+    """For each thread, the nanoseconds that it has run and how often it was given a processor."""
+    threads = {}
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        try:
+            running_ns, _, turns = (thread / "schedstat").read_text().split()
+        except OSError:
+            continue  # it has just ended
+        threads[thread.name] = (int(running_ns), int(turns))
+    return threads
+
+
+def watch_idle(server: Server) -> dict[str, float]:
+    time.sleep(SETTLING_S)
+    before = scheduling(server.pid)
+    time.sleep(IDLE_S)
+    after = scheduling(server.pid)
+    running_ns, turns = (
+        sum(now[field] - before.get(thread, (0, 0))[field] for thread, now in after.items())
+        for field in (0, 1))
+    resident_kib = Path(f"/proc/{server.pid}/status").read_text().split("VmRSS:")[1].split()[0]
+    results = {
+        "server_mb": int(resident_kib) * 1024 / 1e6,
+        "server_cpu_percent": running_ns / 1e7 / IDLE_S,
+        "wakeups_per_s": turns / IDLE_S,
+    }
+    return results if server.startup_s is None else {"startup_s": server.startup_s, **results}
