@@ -19,7 +19,11 @@ static struct destination saved_place(const struct login_config *config,
                                         label};
     }
     /* Someone who has no such place yet has not been moved from anywhere. */
-    return fallback(config, lludp_uuid_is_null(place->region_id) ? label : "safe");
+    struct destination destination =
+        fallback(config, lludp_uuid_is_null(place->region_id) ? label : "safe");
+    if (start == REGION_START_LAST)
+        destination.start = REGION_START_LAST_OR_DEFAULT;
+    return destination;
 }
 
 static struct destination named_place(const struct login_config *config,

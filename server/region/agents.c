@@ -55,9 +55,10 @@ static struct account_place start_place(const struct region *region,
                                         const struct region_arrival *arrival)
 {
     struct account_place place = {.position = arrival->position, .look_at = arrival->look_at};
-    if (arrival->start == REGION_START_DEFAULT)
+    enum region_start start = arrival->start;
+    if (start == REGION_START_DEFAULT || start == REGION_START_LAST_OR_DEFAULT)
         place = default_place(region->world);
-    if (arrival->start == REGION_START_LAST)
+    if (start == REGION_START_LAST || start == REGION_START_LAST_OR_DEFAULT)
         departures_find(&region->departures, arrival->session.agent_id, &place);
     return place;
 }
