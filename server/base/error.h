@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum error_kind {
     ERROR_FAILED,    /* the machine or the storage failed; the text is for the operator */

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "cli/csv_file.h"
 
 enum column { COLUMN_FIRST, COLUMN_LAST, COLUMN_PASSWORD, COLUMN_EMAIL, COLUMN_COUNT };
@@ -88,7 +89,6 @@ static bool find_header(const struct csv_file *file, struct header *header, stru
 struct reading {
     struct header header;
     struct account_sheet *sheet;
-    size_t capacity;
     sheet_complaint *complain;
     void *context;
     struct error *error;
@@ -133,13 +133,10 @@ static bool append_row(struct reading *reading, const struct csv_record *record,
     struct account_sheet *sheet = reading->sheet;
     if (sheet->row_count == SHEET_MAX_ROWS)
         return error_set(reading->error, "it has more than %d accounts; split it", SHEET_MAX_ROWS);
-    if (sheet->row_count == reading->capacity) {
-        reading->capacity = 2 * reading->capacity + 1;
-        struct sheet_row *rows = reallocarray(sheet->rows, reading->capacity, sizeof *rows);
-        if (!rows)
-            return error_no_memory(reading->error);
-        sheet->rows = rows;
-    }
+    struct sheet_row *rows = array_extend(sheet->rows, sheet->row_count, sizeof *rows);
+    if (!rows)
+        return error_no_memory(reading->error);
+    sheet->rows = rows;
     struct sheet_row *row = &sheet->rows[sheet->row_count++];
     *row = (struct sheet_row){record->line, *name,
                               strdup(cell(&reading->header, record, COLUMN_PASSWORD)),

@@ -125,14 +125,15 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
             print_command_help(command);
             return EXIT_OK;
         }
+        const char *value = optarg ? optarg : "";
         if (result == GOT_DATA)
-            call.data_folder = optarg;
+            call.data_folder = value;
         else if (result >= GOT_FIRST_OWN_OPTION)
-            call.options[result - GOT_FIRST_OWN_OPTION] = optarg ? optarg : "";
+            call.options[result - GOT_FIRST_OWN_OPTION] = value;
         else if (result != GOT_OPERAND)
             return refuse_option(&call, result, arguments[optind - 1]);
         else if (given++ < COMMAND_MAX_OPERANDS)
-            call.operands[given - 1] = optarg;
+            call.operands[given - 1] = value;
     }
     for (; optind < count; optind++) { /* those after -- */
         if (given++ < COMMAND_MAX_OPERANDS)

@@ -32,11 +32,11 @@ static void complain(size_t line, const struct error *fault, void *context)
 
 static bool check_no_complaints(const struct import *import, struct error *error)
 {
-    const size_t count = import->complaint_count;
-    return count == 0 ||
-           error_set(error, "no account was added; correct the %zu %s%s and import the file again",
-                     count, count == 1 ? "line" : "lines",
-                     count > MAX_COMPLAINTS_SHOWN ? ", of which the first are above," : " above");
+    if (import->complaint_count > MAX_COMPLAINTS_SHOWN)
+        return error_set(error, "no account was added; correct those lines and %zu more",
+                         import->complaint_count - MAX_COMPLAINTS_SHOWN);
+    return import->complaint_count == 0 ||
+           error_set(error, "no account was added; correct the file and import it again");
 }
 
 static bool read_sheet(struct import *import, struct error *error)

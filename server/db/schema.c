@@ -114,8 +114,9 @@ static const char VERSION_1[] =
     "  version {integer} NOT NULL,"
     "  PRIMARY KEY (owner_id, id),"
     "  FOREIGN KEY (owner_id, parent_id) REFERENCES inventory_folders (owner_id, id)"
-    ") {clustered};"
+    ");"
     "CREATE INDEX inventory_folders_by_parent ON inventory_folders (owner_id, parent_id);"
+    "CREATE INDEX inventory_folders_by_type ON inventory_folders (owner_id, type);"
 
     /* A link keeps its target's id in asset_id. */
     "CREATE TABLE inventory_items ("

@@ -86,6 +86,34 @@ struct password_digest password_digest_from_login(const char *passwd)
     return password_digest_of(passwd);
 }
 
+/* Characters that come with pasted text and look like what a keyboard gives, but hash differently.
+ * UTF-8 sorts as its code points do. */
+static const struct look_alike {
+    const char *first, *last;
+    const char *name;
+} LOOK_ALIKES[] = {
+    {"\u00a0", "\u00a0", "a no-break space"},
+    {"\u00ad", "\u00ad", "a soft hyphen"},
+    {"\u0300", "\u036f", "an accent stored apart from its letter"},
+    {"\u2000", "\u200b", "a typographic space"},
+    {"\u200e", "\u200f", "an invisible mark"},
+    {"\u2028", "\u202f", "an invisible mark"},
+    {"\ufeff", "\ufeff", "an invisible mark"},
+};
+
+static const char *find_look_alike(const char *text)
+{
+    for (; *text; text++) {
+        for (size_t i = 0; i < sizeof LOOK_ALIKES / sizeof LOOK_ALIKES[0]; i++) {
+            const struct look_alike *range = &LOOK_ALIKES[i];
+            const size_t size = strlen(range->first);
+            if (strncmp(text, range->first, size) >= 0 && strncmp(text, range->last, size) <= 0)
+                return range->name;
+        }
+    }
+    return NULL;
+}
+
 bool password_is_acceptable(const char *password, struct error *error)
 {
     if (!*password)
@@ -99,7 +127,12 @@ bool password_is_acceptable(const char *password, struct error *error)
         return error_set_kind(error, ERROR_REFUSED,
                               "the password cannot be typed into a viewer; use UTF-8 text with no "
                               "tab, line break or other control character");
-    return true;
+    const char *look_alike = find_look_alike(password);
+    return !look_alike ||
+           error_set_kind(error, ERROR_REFUSED,
+                          "the password holds %s, which nobody would type at login; retype it "
+                          "instead of pasting it",
+                          look_alike);
 }
 
 static bool derive_key(const struct stored *stored, const struct password_digest *digest,

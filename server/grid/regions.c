@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/random.h"
 #include "base/text.h"
 
@@ -60,7 +61,7 @@ bool regions_list(struct db *db, struct region_record **records, size_t *count, 
     struct db_rows *rows =
         db_query(db, SELECT_REGION " ORDER BY port_offset", DB_NO_ARGUMENTS, error);
     while (has_memory && db_next(rows)) {
-        struct region_record *longer = reallocarray(*records, *count + 1, sizeof *longer);
+        struct region_record *longer = array_extend(*records, *count, sizeof *longer);
         has_memory = longer != NULL;
         if (longer) {
             *records = longer;
@@ -77,9 +78,9 @@ bool regions_list(struct db *db, struct region_record **records, size_t *count, 
 
 static bool check_shape(const struct region_record *record, struct error *error)
 {
-    const size_t length = strlen(record->name);
+    const char *last_space = strrchr(record->name, ' ');
     /* The login's start location separates the name from the position with &. */
-    if (length == 0 || record->name[0] == ' ' || record->name[length - 1] == ' ' ||
+    if (!record->name[0] || record->name[0] == ' ' || (last_space && !last_space[1]) ||
         strchr(record->name, '&') || !text_is_printable(record->name))
         return error_set_kind(error, ERROR_REFUSED,
                               "\"%s\" cannot name a region; use one line of text with no & and no "
@@ -117,7 +118,7 @@ static bool check_place_is_free(struct db *db, const struct region_record *recor
                               db_integer(record->size_m / REGIONS_CELL_M),
                               db_integer(REGIONS_CELL_M), db_uuid(record->id)),
                  error);
-    struct region_record other;
+    struct region_record other = {0};
     if (!read_first(rows, &other, error))
         return error->kind == ERROR_NOT_FOUND;
     return error_set_kind(error, ERROR_REFUSED,
