@@ -40,6 +40,8 @@ add_test_folder(lib lludp_objects)
 add_test_folder(bench skerry_load)
 if(SKERRY_SERVER)
   add_test_folder(server skerry_server)
+  target_compile_definitions(server_test_helpers PRIVATE SKERRY_PROGRAM="$<TARGET_FILE:skerry>")
+  add_dependencies(server_test_helpers skerry)
 endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
