@@ -18,9 +18,6 @@ add_custom_command(
 add_custom_target(lludp_generated DEPENDS ${generated}/stamp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-if(NOT sources MATCHES "/client/")
-  list(FILTER generated_sources EXCLUDE REGEX "/bindings\\.c$")
-endif()
 
 # The library's own tests link these objects, and so reach its internals.
 add_library(lludp_objects OBJECT ${sources} ${generated_sources})

@@ -1,0 +1,130 @@
+/* The host's messages to a viewer: split, and queued by UDP or for the event queue. */
+#include "base/arithmetic.h"
+#include "client/region.h"
+
+#include <stdio.h>
+
+enum {
+    ESTATE_IDS_PER_MESSAGE = 63,
+    ESTATE_LIST_KINDS = 4,
+    ESTATE_HEADINGS = 2 + ESTATE_LIST_KINDS
+};
+
+struct destination {
+    struct circuit *circuit;
+    lludp_category category;
+    uint8_t flags;
+};
+
+static lludp_status queue_payload(lludp_bytes payload, void *context)
+{
+    const struct destination *to = context;
+    return circuit_queue(to->circuit, to->category, to->flags, payload);
+}
+
+lludp_status client_queue(lludp_client *client, lludp_category category,
+                          lludp_message_number number, const void *message)
+{
+    const struct message_type *type = message_type_find(number);
+    struct destination to = {&client->circuit, category,
+                             (uint8_t)((type->reliable ? LLUDP_PACKET_RELIABLE : 0) |
+                                       (type->zero_coded ? LLUDP_PACKET_ZERO_CODED : 0))};
+    client_wake(client, 0);
+    return message_split(type, message, queue_payload, &to);
+}
+
+lludp_status client_send(lludp_client *client, lludp_message_number number, const void *message)
+{
+    if (client->life != LIFE_OPEN)
+        return LLUDP_CLOSED;
+    const struct message_type *type = message_type_find(number);
+    const lludp_host *host = &client->region->config.host;
+    if (type->transport != TRANSPORT_UDP && host->queue_event) {
+        lludp_llsd *body = message_to_llsd(type, message);
+        return body ? host->queue_event(client, type->name, body, host->context) : LLUDP_NO_MEMORY;
+    }
+    if (type->transport == TRANSPORT_QUEUE)
+        return LLUDP_UNSUPPORTED;
+    /* A viewer drops the circuit unless its pings are answered, and those are never kept. */
+    if (client->circuit.event_bytes >= CIRCUIT_EVENT_BYTES_MAX &&
+        number != LLUDP_MESSAGE_COMPLETE_PING_CHECK)
+        return LLUDP_FULL;
+    return client_queue(client, type->category, number, message);
+}
+
+lludp_status lludp_client_send_properties(lludp_client *client, uint32_t local_id)
+{
+    client_wake(client, 0);
+    return client->life == LIFE_OPEN ? properties_owe(&client->properties, local_id) : LLUDP_CLOSED;
+}
+
+lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t local_id,
+                                                 uint32_t request_flags)
+{
+    client_wake(client, 0);
+    return client->life == LIFE_OPEN
+               ? properties_owe_family(&client->properties, local_id, request_flags)
+               : LLUDP_CLOSED;
+}
+
+/* Its parameters: the estate, the list, a count for each kind of list, then the ids as raw bytes.
+ */
+static lludp_status send_estate_batch(lludp_client *client, lludp_uuid invoice, uint32_t estate_id,
+                                      lludp_estate_list list, const lludp_uuid *ids, size_t count)
+{
+    uint32_t headings[ESTATE_HEADINGS] = {estate_id, list};
+    for (unsigned kind = 0; kind < ESTATE_LIST_KINDS; kind++)
+        headings[2 + kind] = list == 1U << kind ? (uint32_t)count : 0;
+    char texts[ESTATE_HEADINGS][sizeof "4294967295"];
+    lludp_estate_owner_message_param_list parameters[ESTATE_HEADINGS + ESTATE_IDS_PER_MESSAGE];
+    for (size_t i = 0; i < ESTATE_HEADINGS; i++) {
+        snprintf(texts[i], sizeof texts[i], "%u", headings[i]);
+        parameters[i].parameter = (lludp_bytes){(const uint8_t *)texts[i], strlen(texts[i]) + 1};
+    }
+    for (size_t i = 0; i < count; i++)
+        parameters[ESTATE_HEADINGS + i].parameter =
+            (lludp_bytes){ids[i].bytes, sizeof ids[i].bytes};
+    const lludp_estate_owner_message message = {
+        .agent_id = client->session.agent_id,
+        .session_id = client->session.session_id,
+        .method = "setaccess",
+        .invoice = invoice,
+        .param_list = parameters,
+        .param_list_count = ESTATE_HEADINGS + count,
+    };
+    return lludp_send_estate_owner_message(client, &message);
+}
+
+lludp_status lludp_client_send_estate_list(lludp_client *client, lludp_uuid invoice,
+                                           uint32_t estate_id, lludp_estate_list list,
+                                           const lludp_uuid *ids, size_t count)
+{
+    for (;; ids += ESTATE_IDS_PER_MESSAGE, count -= ESTATE_IDS_PER_MESSAGE) {
+        lludp_status status = send_estate_batch(client, invoice, estate_id, list, ids,
+                                                least(count, ESTATE_IDS_PER_MESSAGE));
+        if (status != LLUDP_OK || count <= ESTATE_IDS_PER_MESSAGE)
+            return status;
+    }
+}
+
+void lludp_region_send_sim_stats(lludp_region *region, uint32_t object_capacity,
+                                 const lludp_sim_stats_stat *stats, size_t count)
+{
+    const lludp_sim_stats_region_info extended = {
+        lludp_region_flags(&region->settings, &region->estate)};
+    const lludp_sim_stats message = {
+        .region_x = region->config.x_m / 256,
+        .region_y = region->config.y_m / 256,
+        .region_flags = (uint32_t)extended.region_flags_extended,
+        .object_capacity = object_capacity,
+        .stat = stats,
+        .stat_count = count,
+        .region_info = &extended,
+        .region_info_count = 1,
+    };
+    for (uint32_t index = 0; index < region->index_limit; index++) {
+        lludp_client *client = region_open_client(region, index);
+        if (client && client->view.root)
+            lludp_send_sim_stats(client, &message);
+    }
+}

@@ -1,0 +1,31 @@
+/* The order in which a viewer is sent things.
+ *
+ * One's surroundings come first whichever way one faces, since a turn takes less time than any
+ * download. Beyond them, large things and those in view seem nearer than they are. */
+#include "base/arithmetic.h"
+#include "stream/cells.h"
+
+#define SURROUNDINGS_M 32.0F
+
+/* From 1 straight ahead to 2 behind. */
+static float facing_factor(const lludp_viewpoint *viewpoint, const lludp_subject *subject)
+{
+    lludp_vec3 centre = vec3_advance(subject->low, vec3_minus(subject->high, subject->low), 0.5F);
+    lludp_vec3 towards = vec3_minus(centre, viewpoint->camera);
+    return 1.5F - clamp(vec3_dot(towards, viewpoint->direction) / vec3_length(towards), -1, 1) / 2;
+}
+
+float lludp_default_priority(const lludp_viewpoint *viewpoint, const lludp_subject *subject)
+{
+    float distance_m = clamp(subject_nearest_m(subject, viewpoint->camera), 0,
+                             subject_nearest_m(subject, viewpoint->avatar));
+    if (subject->avatar)
+        return distance_m;
+    distance_m = clamp(distance_m - subject->radius_m, 0, INFINITY);
+
+    float size_factor = clamp(1 / sqrtf(subject->radius_m), 0.2F, 2);
+    float factor = size_factor * facing_factor(viewpoint, subject);
+    if (distance_m <= SURROUNDINGS_M)
+        return distance_m * (0.5F + factor / 8);
+    return SURROUNDINGS_M + (distance_m - SURROUNDINGS_M) * factor;
+}

@@ -1,0 +1,316 @@
+/* What a viewer must be sent next about an entity, and what each outcome tells about its picture.
+ *
+ * A viewer handles datagrams in whatever order they come, so order is kept by waiting:
+ *
+ * - One description, probe, texture change or kill is in flight at a time, and everything else
+ *   about the entity waits for its outcome.
+ * - Terse updates may overlap, but a late one leaves its velocity behind, so one more follows.
+ * - A kill takes the entity's children with it. They count as unsure from then on, and are not
+ *   described again until it has been settled.
+ *
+ * Its cache is modelled as well:
+ *
+ * - It ignores terse updates and kills for what it has cached but not built. An ObjectUpdate builds
+ *   the entity first; before a kill, a placeholder will do.
+ * - It discards a compressed update whose CRC it has cached, even for a killed entity. So whatever
+ *   it may have cached is offered by probe, and sent only when it reports a miss. */
+#include "stream/view.h"
+
+#include "base/arithmetic.h"
+
+#include <lludp/client.h>
+
+enum visibility {
+    SHOWN,
+    HIDDEN, /* to be killed, if the viewer has it */
+    HELD,   /* to be left as the viewer has it */
+};
+
+static enum visibility attachment_visibility(const struct view *view, const struct entity *root)
+{
+    const struct entity *wearer = root->parent ? &view->scene->entities[root->parent] : NULL;
+    if (!wearer || !wearer->avatar || root->taken_off)
+        return HIDDEN;
+    bool hud = root->attachment_point >= LLUDP_FIRST_HUD_POINT &&
+               root->attachment_point <= LLUDP_LAST_HUD_POINT;
+    if (hud && wearer->own_view != view)
+        return HIDDEN;
+    if (root->animated_mesh && !(view->features & LLUDP_VIEWER_OBJECT_ANIMATION))
+        return HIDDEN;
+    /* Viewers carry a child agent's attachments over to the region that it has moved to. */
+    return wearer->own_view && !wearer->own_view->root ? HELD : SHOWN;
+}
+
+static bool is_in_range(const struct view *view, const struct entity *root)
+{
+    const lludp_viewpoint *from = &view->culled_from;
+    float range_m = view_range_m(view, from) + root->reach_m;
+    return vec3_distance(root->position, from->avatar) <= range_m ||
+           vec3_distance(root->position, from->camera) <= range_m;
+}
+
+static enum visibility visibility_of(const struct view *view, const struct entity *entity)
+{
+    const struct entity *entities = view->scene->entities;
+    if (entity->removed)
+        return HIDDEN;
+    bool with_avatar = false; /* an avatar is never hidden for the sake of its seat */
+    for (;; entity = &entities[entity->parent]) {
+        with_avatar |= entity->avatar;
+        enum visibility visibility = SHOWN;
+        if (entity->in_transit)
+            visibility = HELD;
+        else if (entity->orphan)
+            visibility = HIDDEN;
+        else if (entity->attachment_point &&
+                 !(entity->parent && entities[entity->parent].attachment_point))
+            visibility = attachment_visibility(view, entity);
+        if (visibility != SHOWN)
+            return with_avatar ? HELD : visibility;
+        if (!entity->parent)
+            break;
+    }
+    bool cullable = view->scene->cull_by_distance && !with_avatar && !entity->sitters;
+    return cullable && !is_in_range(view, entity) ? HIDDEN : SHOWN;
+}
+
+static bool is_unsent(unsigned state)
+{
+    return (state & (KNOWN | BUSY)) == KNOWN_ABSENT;
+}
+
+/* Parents go first. So does the kill of an earlier entity with the same full id, as after a new
+ * login: a late description of that one would take the id back. */
+static bool must_wait_for_others(const struct view *view, const struct entity *entity)
+{
+    const struct entity *entities = view->scene->entities;
+    for (uint32_t above = entity->parent; above; above = entities[above].parent) {
+        if (is_unsent(view->states[above]) || (view->states[above] & KNOWN) == KNOWN_UNSURE)
+            return true;
+    }
+    for (uint32_t earlier = scene_tombstones_like(view->scene, entity->id); earlier;
+         earlier = entities[earlier].next_sibling) {
+        if (!is_unsent(view->states[earlier]))
+            return true;
+    }
+    return false;
+}
+
+static enum step description_step(const struct view *view, const struct entity *entity,
+                                  unsigned state)
+{
+    unsigned owed = state & OWED;
+    switch (state & KNOWN) {
+    case KNOWN_ABSENT:
+        owed = view->cache_empty && !(state & OFFERED) ? OWED_COMPRESSED : OWED_PROBE;
+        break;
+    case KNOWN_CACHED:
+        if (state & (OWED_MOTION | OWED_TEXTURES))
+            return STEP_FULL;
+        break;
+    case KNOWN_UNSURE:
+        return STEP_FULL;
+    default:
+        if (owed == OWED_COMPRESSED)
+            return STEP_COMPRESSED; /* to complete a full description */
+        break;
+    }
+    if (!owed)
+        return STEP_NOTHING;
+    if (owed == OWED_FULL || !entity->cacheable)
+        return STEP_FULL;
+    return owed == OWED_PROBE ? STEP_PROBE : STEP_COMPRESSED;
+}
+
+enum step view_next_step(const struct view *view, uint32_t slot)
+{
+    unsigned state = view->states[slot];
+    if (state & BUSY)
+        return STEP_NOTHING;
+    const struct entity *entity = &view->scene->entities[slot];
+    enum visibility visibility = visibility_of(view, entity);
+    if (visibility == HELD || (visibility == HIDDEN && (state & KNOWN) == KNOWN_ABSENT))
+        return STEP_NOTHING;
+    if (visibility == HIDDEN)
+        return (state & KNOWN) == KNOWN_CACHED ? STEP_PLACEHOLDER : STEP_KILL;
+
+    enum step description = description_step(view, entity, state);
+    if (description != STEP_NOTHING)
+        return must_wait_for_others(view, entity) ? STEP_BLOCKED : description;
+    if (state & OWED_TEXTURES)
+        return STEP_TEXTURES;
+    if (state & OWED_MOTION && (state & MOTIONS) != MOTIONS)
+        return entity->mover ? STEP_MOTION : STEP_FULL;
+    if (state & COMPANION_BUSY)
+        return STEP_NOTHING;
+    return state & OWED_LOOKS        ? STEP_LOOKS
+           : state & OWED_ANIMATIONS ? STEP_ANIMATIONS
+                                     : STEP_NOTHING;
+}
+
+/* Those of the changes to animations and looks that this viewer can take. */
+static unsigned companions_owed(const struct view *view, const struct entity *entity,
+                                unsigned changes)
+{
+    unsigned owed = 0;
+    if (changes & CHANGE_ANIMATIONS && entity->has_animations &&
+        (entity->avatar || view->features & LLUDP_VIEWER_OBJECT_ANIMATION))
+        owed |= OWED_ANIMATIONS;
+    if (changes & CHANGE_LOOKS && entity->has_looks &&
+        (entity->avatar || view->features & LLUDP_VIEWER_PBR))
+        owed |= OWED_LOOKS;
+    return owed;
+}
+
+void view_owe(struct view *view, uint32_t slot, unsigned changes)
+{
+    if (is_unsent(view->states[slot]))
+        return;
+    unsigned owed = companions_owed(view, &view->scene->entities[slot], changes);
+    owed |= changes & CHANGE_DESCRIPTION ? OWED_FULL : 0;
+    owed |= changes & CHANGE_MOTION ? OWED_MOTION : 0;
+    owed |= changes & CHANGE_TEXTURES ? OWED_TEXTURES : 0;
+    view->states[slot] |= (uint16_t)owed;
+}
+
+static unsigned with_known(unsigned state, unsigned known)
+{
+    return (state & ~(unsigned)KNOWN) | known;
+}
+
+static unsigned with_owed(unsigned state, unsigned owed)
+{
+    return (state & ~(unsigned)OWED) | owed;
+}
+
+static unsigned with_companions(const struct view *view, uint32_t slot, unsigned state)
+{
+    return state | companions_owed(view, &view->scene->entities[slot], ~0U);
+}
+
+/* The viewer may or may not have it any more. */
+static unsigned doubted(const struct view *view, uint32_t slot)
+{
+    unsigned state = with_companions(view, slot, view->states[slot]) | OWED_FULL;
+    return (state & KNOWN) == KNOWN_LIVE ? with_known(state, KNOWN_UNSURE) : state;
+}
+
+/* Avatars survive the kill of their seat, unseated, and need a description all the same. */
+static void doubt_descendants(struct view *view, uint32_t top)
+{
+    for (uint32_t slot = top; (slot = scene_next_in_family(view->scene, top, slot));) {
+        if (!is_unsent(view->states[slot])) {
+            view->states[slot] = (uint16_t)doubted(view, slot);
+            view_enqueue(view, slot);
+        }
+    }
+}
+
+/* Anything that carries the entity's motion has left. */
+static unsigned with_motion_sent(unsigned state)
+{
+    return (state & ~(unsigned)OWED_MOTION) | (state & MOTIONS ? OVERLAPPED : 0);
+}
+
+static unsigned with_description_sent(const struct view *view, uint32_t slot, unsigned state)
+{
+    if ((state & KNOWN) != KNOWN_LIVE)
+        state = with_companions(view, slot, state);
+    return (with_motion_sent(state) & ~(unsigned)(OWED | OWED_TEXTURES)) | BUSY | OFFERED;
+}
+
+void view_note_sent(struct view *view, uint32_t slot, enum step step)
+{
+    unsigned state = view->states[slot];
+    switch (step) {
+    case STEP_MOTION:
+        state = with_motion_sent(state) + ONE_MOTION;
+        break;
+    case STEP_PROBE:
+    case STEP_COMPRESSED:
+        state = with_known(with_description_sent(view, slot, state), KNOWN_CACHED);
+        break;
+    case STEP_FULL:
+        state = with_description_sent(view, slot, state);
+        break;
+    case STEP_PLACEHOLDER:
+        state = doubted(view, slot) | BUSY;
+        break;
+    case STEP_KILL:
+        state = doubted(view, slot) | BUSY;
+        doubt_descendants(view, slot);
+        break;
+    case STEP_TEXTURES:
+        state = (with_motion_sent(state) & ~(unsigned)OWED_TEXTURES) | BUSY;
+        break;
+    default:
+        state &= ~(unsigned)(step == STEP_LOOKS ? OWED_LOOKS : OWED_ANIMATIONS);
+        state |= COMPANION_BUSY;
+        break;
+    }
+    view->states[slot] = (uint16_t)state;
+}
+
+static unsigned after_motion(unsigned state, bool delivered)
+{
+    state -= ONE_MOTION;
+    bool repeat = !delivered;
+    if (state & OVERLAPPED && !(state & MOTIONS)) {
+        state &= ~(unsigned)OVERLAPPED;
+        repeat = true;
+    }
+    return repeat && !is_unsent(state) ? state | OWED_MOTION : state;
+}
+
+static unsigned after_delivery(unsigned state, enum step step)
+{
+    if (step == STEP_FULL || step == STEP_PLACEHOLDER)
+        return with_known(state, KNOWN_LIVE);
+    if (step == STEP_KILL)
+        return state & (COMPANION_BUSY | MOTIONS | OFFERED | QUEUED);
+    return state;
+}
+
+/* A datagram that timed out may have arrived all the same. */
+static unsigned after_loss(unsigned state, enum step step)
+{
+    switch (step) {
+    case STEP_PROBE:
+    case STEP_COMPRESSED:
+        if ((state & OWED) == OWED_FULL)
+            return state;
+        return with_owed(state, step == STEP_PROBE ? OWED_PROBE : OWED_COMPRESSED);
+    case STEP_FULL:
+        return ((state & KNOWN) == KNOWN_ABSENT ? with_known(state, KNOWN_UNSURE) : state) |
+               OWED_FULL;
+    case STEP_TEXTURES:
+        return state | OWED_TEXTURES;
+    default:
+        return state;
+    }
+}
+
+void view_note_outcome(struct view *view, uint32_t slot, enum step step, bool delivered)
+{
+    unsigned state = view->states[slot];
+    if (step == STEP_MOTION) {
+        state = after_motion(state, delivered);
+    } else if (step == STEP_LOOKS || step == STEP_ANIMATIONS) {
+        state &= ~(unsigned)COMPANION_BUSY;
+        if (!delivered && !is_unsent(state))
+            state |= step == STEP_LOOKS ? OWED_LOOKS : OWED_ANIMATIONS;
+    } else {
+        state = (delivered ? after_delivery : after_loss)(state & ~(unsigned)BUSY, step);
+    }
+    view->states[slot] = (uint16_t)state;
+}
+
+void view_settle(struct view *view, uint32_t slot)
+{
+    unsigned state = view->states[slot];
+    if (state && !(state & (KNOWN | BUSY | COMPANION_BUSY | MOTIONS | QUEUED)) &&
+        view->scene->entities[slot].removed) {
+        view->states[slot] = 0;
+        scene_release(view->scene, slot);
+    }
+}
