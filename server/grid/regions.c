@@ -158,7 +158,7 @@ bool regions_create(struct db *db, struct region_record *record, struct error *e
 
 bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error *error)
 {
-    struct region_record record;
+    struct region_record record = {0};
     if (!read_first(db_query(db, SELECT_REGION " WHERE id = $1", DB_ARGUMENTS(db_uuid(id)), error),
                     &record, error))
         return false;
