@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 static const struct command *const COMMANDS[] = {
+    &serve_command,
     &import_command,
     &user_add_command,
     &user_import_command,

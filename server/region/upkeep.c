@@ -79,7 +79,7 @@ static struct region_load load_of_period(const struct upkeep *upkeep)
     float period_ns = (float)(uv_hrtime() - upkeep->start_ns);
     float busy_ns = (float)(thread_processor_ns() - upkeep->start_processor_ns);
     return (struct region_load){
-        .period_s = period_ns / NS_PER_S,
+        .period_s = period_ns / (float)NS_PER_S,
         .punctuality = fminf(1, (float)UPKEEP_PERIOD_MS * NS_PER_MS / period_ns),
         .busy_share = fminf(1, busy_ns / period_ns),
         .stepping_share = (float)upkeep->stepping_ns / period_ns,
