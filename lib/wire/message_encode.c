@@ -117,22 +117,31 @@ static void write_part(lludp_writer *writer, const struct message_type *type,
     }
 }
 
-/* Fills `whole` with all of the message. False if that makes no sense as a datagram. */
-static bool gather(const struct message_type *type, const void *message, struct part *whole)
+bool message_is_valid(const struct message_type *type, const void *message)
 {
-    if (type->block_count > 0 && (!message || type->blocks[0].queue_only))
-        return false;
-    whole->continues = false;
+    if (!message)
+        return type->block_count == 0;
     for (size_t i = 0; i < type->block_count; i++) {
         const struct message_block *block = &type->blocks[i];
-        struct block_entries entries = whole->entries[i] = block_entries_of(block, message);
-        if (entries.count == 0)
+        struct block_entries entries = block_entries_of(block, message);
+        if (block->kind != BLOCK_LIST || entries.count == 0)
             continue;
         if (!entries.first)
             return false;
         if (block->leader && entries.count != block_entries_of(block->leader, message).count)
             return false;
     }
+    return true;
+}
+
+/* Fills `whole` with all of the message. False if that makes no sense as a datagram. */
+static bool gather(const struct message_type *type, const void *message, struct part *whole)
+{
+    *whole = (struct part){.continues = false};
+    if (!message_is_valid(type, message) || (type->block_count > 0 && type->blocks[0].queue_only))
+        return false;
+    for (size_t i = 0; i < type->block_count; i++)
+        whole->entries[i] = block_entries_of(&type->blocks[i], message);
     return true;
 }
 

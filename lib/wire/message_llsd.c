@@ -74,12 +74,14 @@ static lludp_llsd *field_to_llsd(const struct message_field *field, const void *
 
 lludp_llsd *message_to_llsd(const struct message_type *type, const void *message)
 {
+    if (!message_is_valid(type, message))
+        return NULL;
     lludp_llsd *body = lludp_llsd_map();
     for (size_t i = 0; i < type->block_count; i++) {
         const struct message_block *block = &type->blocks[i];
         struct block_entries entries = block_entries_of(block, message);
         lludp_llsd *array = lludp_llsd_set(body, block->name, lludp_llsd_array());
-        for (size_t entry = 0; entries.first && entry < entries.count; entry++) {
+        for (size_t entry = 0; entry < entries.count; entry++) {
             lludp_llsd *map = lludp_llsd_append(array, lludp_llsd_map());
             for (size_t j = 0; j < block->field_count; j++) {
                 const struct message_field *field = &block->fields[j];

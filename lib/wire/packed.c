@@ -5,6 +5,7 @@
 #include <lludp/packed.h>
 
 enum {
+    RENDER_MATERIAL_SIZE = 17,
     PARTICLE_SOURCE_SIZE = 68,
     PARTICLE_SIZE = 18,
     PARTICLE_HAS_GLOW = 0x10000,
@@ -52,13 +53,12 @@ bool lludp_extra_params_next(lludp_extra_params *params, lludp_extra_param *para
 /* A count, then a face and a material id for each. */
 static bool render_materials_are_valid(lludp_bytes data)
 {
-    lludp_reader reader = lludp_reader_of(data);
-    for (size_t count = lludp_read_u8(&reader); count > 0; count--) {
-        if (lludp_read_u8(&reader) >= LLUDP_FACES_MAX)
+    if (data.size == 0 || data.size != 1 + (size_t)data.data[0] * RENDER_MATERIAL_SIZE)
+        return false;
+    for (size_t face_offset = 1; face_offset < data.size; face_offset += RENDER_MATERIAL_SIZE)
+        if (data.data[face_offset] >= LLUDP_FACES_MAX)
             return false;
-        lludp_read_uuid(&reader);
-    }
-    return !reader.failed && lludp_reader_left(&reader) == 0;
+    return true;
 }
 
 bool lludp_extra_param_is_valid(lludp_extra_param param)

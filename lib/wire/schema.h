@@ -45,6 +45,10 @@ struct identity {
 bool message_is_from(const struct message_type *type, const void *message,
                      const struct identity *sender);
 
+/* False for a NULL message that has a body, a NULL list with entries, or parallel lists of
+ * different lengths. */
+bool message_is_valid(const struct message_type *type, const void *message);
+
 /* Gets one datagram's payload (number and body, not zero-coded); anything but LLUDP_OK stops. */
 typedef lludp_status (*payload_sink)(lludp_bytes payload, void *context);
 
@@ -56,5 +60,5 @@ lludp_status message_split(const struct message_type *type, const void *message,
                            void *context);
 
 /* The body of the message's event queue form, which the caller frees. Neither its text nor its
- * lists are cut. NULL without memory. */
+ * lists are cut. NULL without memory, or if the message is not valid. */
 lludp_llsd *message_to_llsd(const struct message_type *type, const void *message);

@@ -53,7 +53,7 @@ static void read_section(lludp_reader *reader, struct section section, lludp_tex
     uint64_t mask = first_faces(LLUDP_FACES_MAX);
     while (mask) {
         lludp_bytes value = lludp_read_bytes(reader, section.size);
-        if (!value.data)
+        if (value.size == 0)
             return;
         for (; mask; mask &= mask - 1)
             memcpy((uint8_t *)&entry->faces[__builtin_ctzll(mask)] + section.offset, value.data,

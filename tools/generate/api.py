@@ -21,9 +21,13 @@ LLUDP_BEGIN_API
 
 typedef struct lludp_region lludp_region;
 typedef struct lludp_client lludp_client;
+
+/* Members are in wire order. NOLINTBEGIN(clang-analyzer-optin.performance.Padding) */
 """
 
 HEADER_END = """
+/* NOLINTEND(clang-analyzer-optin.performance.Padding) */
+
 LLUDP_END_API
 
 #endif

@@ -33,6 +33,15 @@ static void a_teleport_has_the_types_that_a_viewer_reads(void **state)
     lludp_llsd_free(body);
 }
 
+static void an_invalid_message_has_no_queue_form(void **state)
+{
+    (void)state;
+    const struct message_type *type = message_type_find(LLUDP_MESSAGE_AGENT_GROUP_DATA_UPDATE);
+    const lludp_agent_group_data_update groups = {.group_data = NULL, .group_data_count = 1};
+    assert_null(message_to_llsd(type, &groups));
+    assert_null(message_to_llsd(type, NULL));
+}
+
 static void read_reals(const lludp_llsd *value, void *member, bool doubles)
 {
     bool vector = lludp_llsd_type_of(value) == LLUDP_LLSD_ARRAY;
@@ -227,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_teleport_has_the_types_that_a_viewer_reads),
+        cmocka_unit_test(an_invalid_message_has_no_queue_form),
         cmocka_unit_test(every_message_survives_the_event_queue),
         cmocka_unit_test(recorded_events_have_the_same_keys_types_and_values),
     };

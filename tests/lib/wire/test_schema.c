@@ -282,16 +282,21 @@ static void every_type_is_found_by_its_number(void **state)
     assert_null(lludp_message_name(0xFFFF7777));
 }
 
-/* A list is decoded only up to its count byte's limit, and repair at most doubles a body. */
+/* At worst every list is full, and every text is repaired into an aligned copy. */
 static void the_decode_space_holds_the_largest_message(void **state)
 {
     (void)state;
     for (size_t i = 0; i < MESSAGE_TYPE_COUNT; i++) {
         const struct message_type *type = &message_types[i];
-        size_t size = type->size + (size_t)2 * LLUDP_DATAGRAM_MAX;
-        for (size_t j = 0; j < type->block_count; j++)
-            if (type->blocks[j].kind == BLOCK_LIST)
-                size += (size_t)UINT8_MAX * type->blocks[j].entry_size + sizeof(max_align_t);
+        size_t size = type->size + LLUDP_DATAGRAM_MAX;
+        for (size_t j = 0; j < type->block_count; j++) {
+            const struct message_block *block = &type->blocks[j];
+            size_t entry_size = block->entry_size;
+            for (size_t k = 0; k < block->field_count; k++)
+                entry_size += field_is_text(block->fields[k].type) ? _Alignof(max_align_t) : 0;
+            size += (block->kind == BLOCK_LIST ? UINT8_MAX : block->count) * entry_size +
+                    _Alignof(max_align_t);
+        }
         EXPECT(size <= LLUDP_DECODE_SPACE, type->name);
     }
 }
