@@ -1,4 +1,4 @@
-/* Finds prims by local id and by full id: two hash tables of pointers, with linear probing. */
+/* Finds prims by local id and by full id: two hash tables with linear probing. */
 #pragma once
 
 #include "world/prim.h"
@@ -7,7 +7,7 @@ enum prim_key { PRIM_KEY_LOCAL_ID, PRIM_KEY_ID, PRIM_KEY_COUNT };
 
 /* All zeros is an empty index. */
 struct prim_index {
-    struct prim **slots[PRIM_KEY_COUNT];
+    struct prim_slot *slots[PRIM_KEY_COUNT];
     size_t capacity;    /* a power of two */
     uint8_t secret[16]; /* archives choose ids, but cannot choose ids that collide */
 };

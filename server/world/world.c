@@ -94,9 +94,14 @@ bool world_add_object(struct world *world, struct object *object, struct error *
         return false;
     if (!world_contains(world, object_root(object)->position))
         return error_set_kind(error, ERROR_REFUSED, "it lies outside the region");
-    if (world->prim_count + object->prim_count > WORLD_MAX_PRIMS)
-        return error_set_kind(error, ERROR_REFUSED, "the region is full: it holds at most %d prims",
-                              WORLD_MAX_PRIMS);
+    size_t item_count = world->item_count;
+    for (size_t i = 0; i < object->prim_count; i++)
+        item_count += object->prims[i]->item_count;
+    if (world->prim_count + object->prim_count > WORLD_MAX_PRIMS || item_count > WORLD_MAX_ITEMS)
+        return error_set_kind(
+            error, ERROR_REFUSED,
+            "the region is full: it holds at most %d prims, with %d items in them", WORLD_MAX_PRIMS,
+            WORLD_MAX_ITEMS);
     struct object **objects =
         array_extend(world->objects, world->object_count, sizeof(struct object *));
     if (!objects)
@@ -106,6 +111,7 @@ bool world_add_object(struct world *world, struct object *object, struct error *
         return false;
     objects[world->object_count++] = object;
     world->prim_count += object->prim_count;
+    world->item_count = item_count;
     return true;
 }
 

@@ -13,6 +13,7 @@
 
 enum {
     WORLD_MAX_PRIMS = 500000,
+    WORLD_MAX_ITEMS = 1000000, /* in the contents of all its prims */
     WORLD_MIN_HEIGHT_M = -100, /* of an object's root */
     WORLD_MAX_HEIGHT_M = 50000,
     /* How far ahead of its counter a new limit lies. */
@@ -32,7 +33,7 @@ struct world {
 
     struct object **objects;
     size_t object_count;
-    size_t prim_count;
+    size_t prim_count, item_count;
     struct prim_index prim_index;
 
     lludp_uuid cache_id;
@@ -52,7 +53,7 @@ void world_destroy(struct world *world);
 bool world_contains(const struct world *world, lludp_vec3 position);
 
 /* Checks the object and takes it. Prims whose local id is 0 draw one, and a CRC. An object that is
- * faulty, outside, past the prim limit or has an id in use is ERROR_REFUSED and stays the
+ * faulty, outside, past a limit or has an id in use is ERROR_REFUSED and stays the
  * caller's. */
 bool world_add_object(struct world *world, struct object *object, struct error *error);
 
