@@ -40,6 +40,8 @@ lludp_status client_send(lludp_client *client, lludp_message_number number, cons
     const struct message_type *type = message_type_find(number);
     const lludp_host *host = &client->region->config.host;
     if (type->transport != TRANSPORT_UDP && host->queue_event) {
+        if (!message_is_valid(type, message))
+            return LLUDP_INVALID;
         lludp_llsd *body = message_to_llsd(type, message);
         return body ? host->queue_event(client, type->name, body, host->context) : LLUDP_NO_MEMORY;
     }
