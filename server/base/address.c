@@ -12,6 +12,13 @@ struct address_text address_format(lludp_address address)
     return formatted;
 }
 
+struct address_text address_format_ip(uint32_t ip)
+{
+    struct address_text formatted = address_format((lludp_address){.ip = ip});
+    formatted.text[strcspn(formatted.text, ":")] = '\0';
+    return formatted;
+}
+
 bool address_bind_error(const char *protocol, lludp_address address, int number,
                         struct error *error)
 {

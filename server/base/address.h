@@ -11,6 +11,7 @@ struct address_text {
 };
 
 struct address_text address_format(lludp_address address);
+struct address_text address_format_ip(uint32_t ip);
 
 /* Explains the errno of a failed bind. `protocol` is "TCP" or "UDP". Returns false. */
 bool address_bind_error(const char *protocol, lludp_address address, int number,
