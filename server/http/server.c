@@ -4,6 +4,7 @@
  * thread, and replies from the others only ever touch the outbox. */
 #include "http/server.h"
 
+#include "base/address.h"
 #include "base/clock.h"
 #include "http/connections.h"
 
@@ -46,23 +47,6 @@ unsigned http_connections_for_agents(unsigned max_agents)
     return max_agents * CONNECTIONS_PER_AGENT + SPARE_CONNECTIONS;
 }
 
-static void explain_bind_failure(const struct sockaddr_in *address, int cause, struct error *error)
-{
-    char host[INET_ADDRSTRLEN];
-    unsigned port = ntohs(address->sin_port);
-    inet_ntop(AF_INET, &address->sin_addr, host, sizeof host);
-    if (cause == EADDRINUSE)
-        error_set(error, "port %u is in use; stop the other server or pass --listen %s:%u", port,
-                  host, port < UINT16_MAX ? port + 1 : port - 1);
-    else if (cause == EADDRNOTAVAIL)
-        error_set(error, "%s is not an address of this machine; pass --listen 0.0.0.0:%u", host,
-                  port);
-    else if (cause == EACCES)
-        error_set(error, "port %u needs privileges; pass --listen with a port above 1023", port);
-    else
-        error_set(error, "cannot listen on %s:%u: %s", host, port, strerror(cause));
-}
-
 /* Accepted sockets inherit TCP_NODELAY. SO_REUSEADDR lets a restart bind past TIME_WAIT. */
 static int open_listener(lludp_address wanted, uint16_t *port, struct error *error)
 {
@@ -76,7 +60,7 @@ static int open_listener(lludp_address wanted, uint16_t *port, struct error *err
         bind(listener, (struct sockaddr *)&address, size) != 0 ||
         listen(listener, SOMAXCONN) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &size) != 0) {
-        explain_bind_failure(&address, errno, error);
+        address_bind_error("TCP", wanted, errno, error);
         if (listener >= 0)
             close(listener);
         return -1;

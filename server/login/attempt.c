@@ -6,6 +6,7 @@
  *   reads     writes the reply, which a large inventory makes too slow for the region's thread */
 #include "login/attempt.h"
 
+#include "base/address.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -73,7 +74,7 @@ static void refuse(struct attempt *attempt, const char *reason, const char *mess
 
 static void refuse_for_error(struct attempt *attempt, const struct error *error)
 {
-    log_error("a login from %s failed: %s", ip_format(attempt->peer.ip).text, error->text);
+    log_error("a login from %s failed: %s", address_format_ip(attempt->peer.ip).text, error->text);
     refuse(attempt, "connect",
            "The server could not complete the login. Try again; its log says what went wrong.");
 }
@@ -95,7 +96,8 @@ static bool refuse_if_limited(struct attempt *attempt)
 static void refuse_credentials(struct attempt *attempt)
 {
     failures_add(attempt->login->failures, attempt->peer.ip, &attempt->form.name, clock_now_ms());
-    log_info("refused a login from %s: wrong name or password", ip_format(attempt->peer.ip).text);
+    log_info("refused a login from %s: wrong name or password",
+             address_format_ip(attempt->peer.ip).text);
     refuse(attempt, "key", "The name or the password is wrong.");
 }
 
@@ -110,9 +112,9 @@ static void conclude(struct attempt *attempt)
         refuse(attempt, "connect", attempt->region_refusal);
         return;
     }
-    log_info("%s %s logged in from %s with %s, and was sent to %s:%u", session->first_name,
-             session->last_name, ip_format(attempt->peer.ip).text, attempt->form.viewer,
-             ip_format(session->sim_address.ip).text, session->sim_address.port);
+    log_info("%s %s logged in from %s with %s, and was sent to %s", session->first_name,
+             session->last_name, address_format_ip(attempt->peer.ip).text, attempt->form.viewer,
+             address_format(session->sim_address).text);
     struct destination home = destination_home(config, &attempt->account);
     reply_add_arrival(attempt->reply, session, &attempt->destination, &home, config->grid_name);
     finish(attempt);
@@ -154,20 +156,16 @@ static void describe_session(struct attempt *attempt)
 
 static void announce(struct attempt *attempt)
 {
-    struct login *login = attempt->login;
     const struct destination *destination = &attempt->destination;
-    pthread_mutex_lock(&login->announcing);
-    bool begun = presence_begin(login->config.presence, &attempt->session);
-    if (begun) {
-        struct region_arrival arrival = {.session = attempt->session,
-                                         .start = destination->start,
-                                         .position = destination->position,
-                                         .look_at = destination->look_at};
-        region_expect_agent(destination->region, &arrival, on_admission, attempt);
-    }
-    pthread_mutex_unlock(&login->announcing);
-    if (!begun)
+    if (!presence_begin(attempt->login->config.presence, &attempt->session)) {
         refuse(attempt, "connect", "The server is full. Try again when someone has left.");
+        return;
+    }
+    struct region_arrival arrival = {.session = attempt->session,
+                                     .start = destination->start,
+                                     .position = destination->position,
+                                     .look_at = destination->look_at};
+    region_expect_agent(destination->region, &arrival, on_admission, attempt);
 }
 
 static void authenticate(struct db *db, void *context)

@@ -11,8 +11,6 @@ struct login {
     struct login_config config; /* owns its regions' list and its grid name */
     struct public_host public_host;
     struct failures *failures;
-    /* Makes a region hear of an agent's logins in the order that presence did. */
-    pthread_mutex_t announcing;
 
     pthread_mutex_t lock;
     pthread_cond_t all_done;

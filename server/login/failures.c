@@ -47,12 +47,10 @@ static uint64_t key_of(const struct failures *failures, uint32_t ip,
     struct {
         uint32_t ip;
         uint32_t has_name;
-        struct account_name name;
+        char name[sizeof(struct account_key)];
     } subject = {.ip = ip, .has_name = name != NULL};
-    if (name) {
-        text_fold(subject.name.first, sizeof subject.name.first, name->first);
-        text_fold(subject.name.last, sizeof subject.name.last, name->last);
-    }
+    if (name)
+        text_copy(subject.name, sizeof subject.name, account_name_key(name).text);
     uint64_t key = 0;
     crypto_shorthash((unsigned char *)&key, (const unsigned char *)&subject, sizeof subject,
                      failures->hash_key);

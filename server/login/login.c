@@ -163,7 +163,6 @@ struct login *login_create(const struct login_config *config, struct http_server
         error_no_memory(error);
         return NULL;
     }
-    pthread_mutex_init(&login->announcing, NULL);
     pthread_mutex_init(&login->lock, NULL);
     pthread_cond_init(&login->all_done, NULL);
     if (configure(login, config, error) && add_routes(login, http, error))
@@ -181,13 +180,9 @@ void login_destroy(struct login *login)
     while (login->attempt_count > 0)
         pthread_cond_wait(&login->all_done, &login->lock);
     pthread_mutex_unlock(&login->lock);
-    /* An attempt can finish while the thread that announced it still holds this. */
-    pthread_mutex_lock(&login->announcing);
-    pthread_mutex_unlock(&login->announcing);
 
     pthread_cond_destroy(&login->all_done);
     pthread_mutex_destroy(&login->lock);
-    pthread_mutex_destroy(&login->announcing);
     failures_destroy(login->failures);
     free((void *)login->config.regions);
     free((void *)login->config.grid_name);

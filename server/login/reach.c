@@ -1,5 +1,6 @@
 #include "login/reach.h"
 
+#include "base/address.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -9,13 +10,6 @@
 #include <stdio.h>
 
 enum { RESOLVE_INTERVAL_MS = 60000 };
-
-struct ip_text ip_format(uint32_t ip)
-{
-    struct ip_text result;
-    inet_ntop(AF_INET, &(struct in_addr){htonl(ip)}, result.text, sizeof result.text);
-    return result;
-}
 
 static bool resolve(struct public_host *host, struct error *error)
 {
@@ -56,7 +50,7 @@ uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms)
     if (now_ms > resolved_ms + RESOLVE_INTERVAL_MS &&
         atomic_compare_exchange_strong(&host->resolved_ms, &resolved_ms, now_ms) &&
         !resolve(host, &error))
-        log_warning("%s; still using %s", error.text, ip_format(host->ip).text);
+        log_warning("%s; still using %s", error.text, address_format_ip(host->ip).text);
     return host->ip;
 }
 
@@ -100,7 +94,7 @@ struct reach reach_choose(const struct public_host *host, const struct approach 
 {
     struct reach reach = {.is_public = host->name[0] && came_from_outside(host, approach)};
     reach.ip = reach.is_public ? host->ip : approach->local.ip;
-    struct ip_text local = ip_format(approach->local.ip);
+    struct address_text local = address_format_ip(approach->local.ip);
     snprintf(reach.base_url, sizeof reach.base_url, "http://%s:%u",
              reach.is_public ? host->name : local.text, approach->local.port);
     return reach;

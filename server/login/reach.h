@@ -30,12 +30,6 @@ struct reach {
     char base_url[SESSION_URL_SIZE];
 };
 
-struct ip_text {
-    char text[sizeof "255.255.255.255"];
-};
-
-struct ip_text ip_format(uint32_t ip);
-
 /* Takes NULL for no public host. Blocks while the name is resolved. */
 bool public_host_init(struct public_host *host, const char *name, struct error *error);
 

@@ -1,8 +1,8 @@
 #include "login/reply.h"
 
+#include "base/address.h"
 #include "base/clock.h"
 #include "grid/inventory.h"
-#include "login/reach.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -113,7 +113,7 @@ static void add_session(lludp_llsd *reply, const struct session *session)
     set_integer(reply, "circuit_code", session->circuit_code);
     set_text(reply, "first_name", session->first_name);
     set_text(reply, "last_name", session->last_name);
-    set_text(reply, "sim_ip", ip_format(session->sim_address.ip).text);
+    set_text(reply, "sim_ip", address_format_ip(session->sim_address.ip).text);
     set_integer(reply, "sim_port", session->sim_address.port);
     set_text(reply, "seed_capability",
              session_capability_url(session, SESSION_SEED_CAPABILITY).text);
