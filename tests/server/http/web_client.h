@@ -9,9 +9,9 @@
 #define LOOPBACK 0x7F000001U
 
 struct web_client {
-    int socket;
     uint8_t *received;
     size_t size, taken;
+    int socket;
     /* The last reply, valid until the next is read. A status of 0 means that the server closed. */
     int status;
     struct http_message reply;
