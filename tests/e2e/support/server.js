@@ -147,8 +147,8 @@ export class World {
   }
 
   // `config` is the text of a configuration file.
-  async serve({ args = [], config, host = HOST } = {}) {
-    const port = await freePort();
+  async serve({ args = [], config, host = HOST, port } = {}) {
+    port ??= await freePort();
     const options = ['--data', this.data, '--listen', `${host}:${port}`, ...args];
     if (config) options.push('--config', this.write('skerry.ini', config));
     const server = new Server(['serve', ...options], port);

@@ -14,7 +14,11 @@ const { Quaternion } = internal('classes/Quaternion');
 // The client narrates on the console, and leaves timers behind that would keep a finished test
 // file alive.
 internal('classes/Logger').Logger.Log = () => {};
-console.log = () => {};
+console.log = console.warn = () => {};
+const complain = console.error;
+// Its message template predates some trailing blocks, and it reports its own cancelled polls.
+const EXPECTED_COMPLAINT = /^(WARNING: Finished reading|Event queue aborted)/;
+console.error = (...args) => EXPECTED_COMPLAINT.test(args[0]) || complain(...args);
 for (const name of ['setTimeout', 'setInterval']) {
   const start = globalThis[name];
   globalThis[name] = (...args) => start(...args).unref();
@@ -29,6 +33,19 @@ EventQueueClient.prototype.shutdown = function () {
 };
 
 export const text = (bytes) => nmv.Utils.BufferToStringSimple(bytes);
+
+export const CONTROL = {
+  forward: nmv.ControlFlags.AGENT_CONTROL_AT_POS,
+  up: nmv.ControlFlags.AGENT_CONTROL_UP_POS,
+  fly: nmv.ControlFlags.AGENT_CONTROL_FLY,
+};
+
+export const { BuiltInAnimations: ANIMATION } = internal('enums/BuiltInAnimations');
+
+export const speedOf = ({ Velocity }) => Math.hypot(Velocity.x, Velocity.y);
+
+// Login parameters for a place in the first region. A low one means on the ground.
+export const at = (x, y, z = 0) => ({ start: `uri:Welcome&${x}&${y}&${z}` });
 
 export class Viewer {
   #packets = [];
@@ -138,6 +155,16 @@ export class Viewer {
     const lists = this.received('AvatarAnimation');
     const newest = lists.findLast((message) => message.Sender.ID.toString() === other.id);
     return newest?.AnimationList.map((animation) => animation.AnimID.toString()) ?? [];
+  }
+
+  seesPlay(other, id) {
+    const state = () => `animation ${id}, not ${this.animationsOf(other)}`;
+    return until(state, () => this.animationsOf(other).includes(id));
+  }
+
+  // The text of all that has been said within earshot.
+  get heard() {
+    return this.chat.map((event) => event.message);
   }
 
   hears(message) {
