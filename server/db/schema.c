@@ -91,10 +91,16 @@ static const char VERSION_1[] =
     "  xml {blob} NOT NULL"
     ");"
 
-    /* The hash is 256-bit BLAKE2b. */
+    /* The hash is 256-bit BLAKE2b. Content is cut up so that a range can be read by itself. */
     "CREATE TABLE asset_contents ("
     "  hash {blob} NOT NULL PRIMARY KEY,"
-    "  data {blob} NOT NULL"
+    "  size {integer} NOT NULL"
+    ") {clustered};"
+    "CREATE TABLE asset_chunks ("
+    "  content_hash {blob} NOT NULL REFERENCES asset_contents (hash) ON DELETE CASCADE,"
+    "  start {integer} NOT NULL,"
+    "  data {blob} NOT NULL,"
+    "  PRIMARY KEY (content_hash, start)"
     ");"
     "CREATE TABLE assets ("
     "  id {uuid} NOT NULL PRIMARY KEY,"
@@ -102,6 +108,24 @@ static const char VERSION_1[] =
     "  content_hash {blob} NOT NULL REFERENCES asset_contents (hash),"
     "  created_at {integer} NOT NULL"
     ") {clustered};"
+    "CREATE INDEX assets_by_content ON assets (content_hash);"
+
+    /* A NULL limit is the default one. */
+    "CREATE TABLE upload_quotas ("
+    "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  used_bytes {integer} NOT NULL,"
+    "  limit_bytes {integer}"
+    ") {clustered};"
+
+    /* Baked textures, numbered for each account in the order in which they came or came off. */
+    "CREATE TABLE uploaded_bakes ("
+    "  asset_id {uuid} NOT NULL PRIMARY KEY REFERENCES assets (id) ON DELETE CASCADE,"
+    "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  serial {integer} NOT NULL,"
+    "  size {integer} NOT NULL,"
+    "  is_worn {integer} NOT NULL"
+    ") {clustered};"
+    "CREATE INDEX uploaded_bakes_by_account ON uploaded_bakes (account_id, serial);"
 
     /* Viewers choose ids, so the owner is part of every key: nobody can take or probe for another's
      * id, and no row can lie in another's folder. The library's owner is no account. */

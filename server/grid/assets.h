@@ -3,7 +3,10 @@
 
 #include "db/db.h"
 
-enum { ASSET_MAX_BYTES = 32 << 20 };
+enum {
+    ASSET_MAX_BYTES = 32 << 20,
+    ASSET_CHUNK_BYTES = 64 << 10, /* the unit of storage, and so of reading; never change it */
+};
 
 /* The protocol's numbers. Others are stored as they come. */
 enum asset_type {
@@ -30,6 +33,7 @@ struct asset {
     enum asset_type type;
     uint8_t *data; /* the caller frees it; never NULL, even when empty */
     size_t size;
+    size_t offset, whole_size; /* where `data` lies in the asset */
 };
 
 enum asset_outcome {
@@ -45,3 +49,13 @@ bool assets_store(struct db *db, lludp_uuid id, enum asset_type type, lludp_byte
 
 /* Checks nobody's rights. Fails with ERROR_NOT_FOUND when there is no such asset. */
 bool assets_load(struct db *db, lludp_uuid id, struct asset *asset, struct error *error);
+
+/* Reads only the chunks that hold bytes `first` to `last`; none if those lie past the end. */
+bool assets_load_part(struct db *db, lludp_uuid id, size_t first, size_t last, struct asset *asset,
+                      struct error *error);
+
+/* Fails with ERROR_NOT_FOUND when there is no such asset. */
+bool assets_find_type(struct db *db, lludp_uuid id, enum asset_type *type, struct error *error);
+
+/* The id must be one that nothing names any more. Its content goes too, unless it is shared. */
+bool assets_remove(struct db *db, lludp_uuid id, struct error *error);
