@@ -71,7 +71,7 @@ static void print_consequences(const struct import_report *report, FILE *out)
         fprintf(out, "Made one more parcel of the %u square metres that were in none.\n",
                 report->uncovered_m2);
     if (report->renamed_prims > 0)
-        fprintf(out, "Gave new ids to %zu prim%s whose own were missing or in use.\n",
+        fprintf(out, "Gave a new id to %zu prim%s whose own was missing or in use.\n",
                 report->renamed_prims, plural(report->renamed_prims));
     if (report->unknown_owner_count > 0)
         fprintf(out, "Objects and parcels whose owners have no account here (%zu) %s.\n",

@@ -173,8 +173,10 @@ bool xml_tree_parse(struct xml_tree *tree, struct buffer *file, const char *root
                     struct error *error)
 {
     xml_tree_free(tree);
-    if (file->size == 0 || file->size > XML_MAX_BYTES)
-        return error_set_kind(error, ERROR_REFUSED, "it is empty or larger than %d MiB",
+    if (file->size == 0)
+        return error_set_kind(error, ERROR_REFUSED, "it is empty");
+    if (file->size > XML_MAX_BYTES)
+        return error_set_kind(error, ERROR_REFUSED, "it is larger than %d MiB",
                               XML_MAX_BYTES >> 20);
     blank_control_references(file);
     struct builder builder = {
