@@ -1,6 +1,6 @@
 # Each fuzz_NAME.c is one libFuzzer program, with NAME.dict as its dictionary if there is one. The
 # target run_fuzz_NAME runs it, and `fuzz` runs them all. Corpora and findings stay in this build
-# folder.
+# folder. A NAME that starts with server_ is linked with the server.
 if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
   message(FATAL_ERROR "SKERRY_FUZZ needs clang; configure a new build folder with CC=clang")
 endif()
@@ -11,11 +11,18 @@ add_custom_target(fuzz)
 file(GLOB programs CONFIGURE_DEPENDS fuzz_*.c)
 foreach(program IN LISTS programs)
   get_filename_component(target ${program} NAME_WE)
+  set(subject lludp_objects)
+  if(target MATCHES "^fuzz_server_")
+    if(NOT SKERRY_SERVER)
+      continue()
+    endif()
+    set(subject skerry_server)
+  endif()
   add_executable(${target} ${program})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(${target} PRIVATE lludp_objects)
+  target_link_libraries(${target} PRIVATE ${subject})
 
   string(REGEX REPLACE "^fuzz_" "" name ${target})
   file(GLOB dictionary CONFIGURE_DEPENDS ${name}.dict)

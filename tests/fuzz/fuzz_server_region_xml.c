@@ -1,0 +1,94 @@
+/* The object, parcel and settings readers. Whatever object they let into a world must be one that
+ * can be stored, loaded and stored again to the same bytes. */
+#include "fuzzing.h"
+
+#include "archive/region_xml.h"
+#include "region/storage.h"
+#include "region/storage_form.h"
+
+static lludp_uuid keep(lludp_bytes xml, void *context)
+{
+    (void)context;
+    return storage_kept_id(xml);
+}
+
+static void check_round_trip(const struct object *object)
+{
+    struct error error;
+    struct buffer first = {0}, second = {0};
+    struct object *copy = object_create(&error);
+    stored_object_encode(&first, object);
+    REQUIRE(copy && stored_object_decode(buffer_bytes(&first), copy, &error));
+    REQUIRE(object_check(copy, &error));
+    stored_object_encode(&second, copy);
+    REQUIRE(same_bytes(buffer_bytes(&first), buffer_bytes(&second)));
+    object_destroy(copy);
+    buffer_free(&first);
+    buffer_free(&second);
+}
+
+static void read_object(struct reading *reading, const struct xml_node *root)
+{
+    struct error error;
+    struct object *object = object_create(&error);
+    REQUIRE(object);
+    const bool is_read = object_xml_read(reading, root, object, &error);
+    for (size_t i = 0; i < object->prim_count; i++)
+        object->prims[i]->id.bytes[0] |= 1;
+    if (is_read && object_check(object, &error))
+        check_round_trip(object);
+    object_destroy(object);
+}
+
+static void read_parcel(struct reading *reading, const struct xml_node *root)
+{
+    struct error error;
+    struct land land;
+    struct buffer bitmap = {0};
+    struct parcel *parcel = parcel_create(&error);
+    REQUIRE(parcel && land_init(&land, 256, &error));
+    if (!parcel_xml_read(reading, root, parcel, &bitmap, &error) ||
+        !land_add_parcel(&land, parcel, buffer_bytes(&bitmap), &error))
+        parcel_destroy(parcel);
+    land_free(&land);
+    buffer_free(&bitmap);
+}
+
+static void read_settings(struct reading *reading, const struct xml_node *root)
+{
+    struct error error;
+    struct settings settings = settings_defaults();
+    if (settings_xml_read(reading, root, &settings, &error) && settings_check(&settings, &error))
+        REQUIRE(settings_sim_access(&settings) != 0);
+}
+
+static const struct form {
+    const char *before, *after;
+    void (*read)(struct reading *reading, const struct xml_node *root);
+} FORMS[] = {
+    {"", "", read_object},
+    {"<a><SceneObjectPart>", "</SceneObjectPart></a>", read_object},
+    {"<a><SceneObjectPart><Shape>", "</Shape></SceneObjectPart></a>", read_object},
+    {"<a>", "<Bitmap>//8=</Bitmap></a>", read_parcel},
+    {"<a>", "</a>", read_settings},
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct reading reading = {.keep = keep};
+    struct xml_tree tree = {0};
+    struct buffer file = {0};
+    for (size_t i = 0; i < sizeof FORMS / sizeof FORMS[0]; i++) {
+        buffer_clear(&file);
+        buffer_append_text(&file, FORMS[i].before);
+        buffer_append(&file, data, size);
+        buffer_append_text(&file, FORMS[i].after);
+        struct error error;
+        if (xml_tree_parse(&tree, &file, i == 0 ? OBJECT_XML_ROOT : "a", &error))
+            FORMS[i].read(&reading, tree.root);
+    }
+    buffer_free(&file);
+    xml_tree_free(&tree);
+    reading_free(&reading);
+    return 0;
+}
