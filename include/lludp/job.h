@@ -31,6 +31,13 @@ void lludp_job_finish(lludp_job *job);
 lludp_status lludp_client_defer(lludp_client *client, void (*work)(void *context),
                                 void (*finish)(lludp_client *client, void *context), void *context);
 
+/* The same on another executor than the region's, for instance one that keeps writes in order. It
+ * is copied. */
+lludp_status lludp_client_defer_on(lludp_client *client, lludp_executor executor,
+                                   void (*work)(void *context),
+                                   void (*finish)(lludp_client *client, void *context),
+                                   void *context);
+
 LLUDP_END_API
 
 #endif

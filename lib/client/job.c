@@ -9,6 +9,7 @@ struct lludp_job {
     lludp_job *next; /* while it waits for room in the executor */
     lludp_region *region;
     lludp_client_id client_id;
+    lludp_executor executor;
     void (*work)(void *context);
     void (*finish)(lludp_client *client, void *context);
     void *context;
@@ -37,12 +38,19 @@ void lludp_job_finish(lludp_job *job)
 
 static bool submit(lludp_job *job)
 {
-    const lludp_executor *executor = &job->region->config.executor;
-    return executor->submit && executor->submit(job, executor->context);
+    return job->executor.submit && job->executor.submit(job, job->executor.context);
 }
 
 lludp_status lludp_client_defer(lludp_client *client, void (*work)(void *context),
                                 void (*finish)(lludp_client *client, void *context), void *context)
+{
+    return lludp_client_defer_on(client, client->region->config.executor, work, finish, context);
+}
+
+lludp_status lludp_client_defer_on(lludp_client *client, lludp_executor executor,
+                                   void (*work)(void *context),
+                                   void (*finish)(lludp_client *client, void *context),
+                                   void *context)
 {
     if (client->life != LIFE_OPEN)
         return LLUDP_CLOSED;
@@ -52,7 +60,7 @@ lludp_status lludp_client_defer(lludp_client *client, void (*work)(void *context
     if (!job)
         return LLUDP_NO_MEMORY;
     lludp_region *region = client->region;
-    *job = (lludp_job){NULL, region, client->id, work, finish, context};
+    *job = (lludp_job){NULL, region, client->id, executor, work, finish, context};
     client->jobs_pending++;
     if (!region->first_waiting_job && submit(job))
         return LLUDP_OK;
@@ -72,7 +80,7 @@ void jobs_retry(lludp_region *region)
         more = job != last;
         if (!lludp_region_find_client(region, job->client_id)) {
             lludp_job_finish(job);
-        } else if (!region->config.executor.submit) {
+        } else if (!job->executor.submit) {
             lludp_job_work(job);
             lludp_job_finish(job);
         } else if (!submit(job)) {
