@@ -168,7 +168,14 @@ static const char VERSION_1[] =
     "  PRIMARY KEY (owner_id, id),"
     "  FOREIGN KEY (owner_id, folder_id) REFERENCES inventory_folders (owner_id, id)"
     ");"
-    "CREATE INDEX inventory_items_by_folder ON inventory_items (owner_id, folder_id, asset_type);";
+    "CREATE INDEX inventory_items_by_folder ON inventory_items (owner_id, folder_id, asset_type);"
+    "CREATE INDEX inventory_gestures ON inventory_items (owner_id, flags) WHERE asset_type = 21;"
+
+    /* Counting a large inventory at every addition would take longer than the addition. */
+    "CREATE TABLE inventory_sizes ("
+    "  owner_id {uuid} NOT NULL PRIMARY KEY,"
+    "  item_count {integer} NOT NULL"
+    ") {clustered};";
 
 static const char *const MIGRATIONS[] = {VERSION_1};
 

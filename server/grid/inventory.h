@@ -2,14 +2,20 @@
  *
  * Every function sees only the rows of `owner_id`: pass the session's agent, or
  * INVENTORY_LIBRARY_OWNER to read the library, never an owner that a viewer named. Viewers refetch
- * a folder only when its version differs, so every change to its children raises it by one. */
+ * a folder only when its version differs, so every change to its children raises it by one.
+ *
+ * A change that fails with ERROR_NOT_FOUND or ERROR_REFUSED has written nothing, and leaves an
+ * enclosing transaction usable. */
 #pragma once
 
+#include "base/permissions.h"
 #include "grid/assets.h"
 
 enum {
     INVENTORY_MAX_NAME_BYTES = 254, /* also of descriptions; what the UDP messages can carry */
     INVENTORY_MAX_FOLDERS = 50000,  /* per account */
+    INVENTORY_MAX_ITEMS = 500000,   /* per account, links included */
+    INVENTORY_MAX_DEPTH = 100,      /* folders from the root to the deepest, both counted */
 };
 
 /* No account has this id. */
@@ -42,6 +48,33 @@ enum folder_type {
     FOLDER_MATERIALS = 57,
 };
 
+/* What an item is to its user. */
+enum inventory_type {
+    INVENTORY_TEXTURE = 0,
+    INVENTORY_SOUND = 1,
+    INVENTORY_CALLING_CARD = 2,
+    INVENTORY_LANDMARK = 3,
+    INVENTORY_OBJECT = 6,
+    INVENTORY_NOTECARD = 7,
+    INVENTORY_FOLDER = 8,
+    INVENTORY_SCRIPT = 10,
+    INVENTORY_SNAPSHOT = 15,
+    INVENTORY_ATTACHMENT = 17,
+    INVENTORY_WEARABLE = 18,
+    INVENTORY_ANIMATION = 19,
+    INVENTORY_GESTURE = 20,
+    INVENTORY_MESH = 22,
+    INVENTORY_SETTINGS = 25,
+    INVENTORY_MATERIAL = 26,
+};
+
+/* In an item's flags. */
+enum {
+    ITEM_SUBTYPE_BITS = 0xFF, /* the kind of wearable or setting; an object's attachment point */
+    ITEM_GESTURE_ACTIVE = 1,
+    ITEM_SEVERAL_OBJECTS = 0x200000,
+};
+
 struct inventory_folder {
     lludp_uuid id;
     lludp_uuid parent_id; /* null for the root */
@@ -67,6 +100,36 @@ struct inventory_item {
     uint8_t sale_type;
     int32_t sale_price;
 };
+
+static inline bool inventory_is_link(const struct inventory_item *item)
+{
+    return item->asset_type == ASSET_LINK || item->asset_type == ASSET_FOLDER_LINK;
+}
+
+/* A row with its own text, to which the row points: copy one with inventory_keep_...(), never by
+ * assignment. */
+struct kept_item {
+    struct inventory_item item;
+    char name[INVENTORY_MAX_NAME_BYTES + 1], description[INVENTORY_MAX_NAME_BYTES + 1];
+};
+
+struct kept_folder {
+    struct inventory_folder folder;
+    char name[INVENTORY_MAX_NAME_BYTES + 1];
+};
+
+void inventory_keep_item(struct kept_item *kept, const struct inventory_item *item);
+void inventory_keep_folder(struct kept_folder *kept, const struct inventory_folder *folder);
+
+/* ERROR_NOT_FOUND if the owner has no such thing. A link is given as it is. */
+bool inventory_get_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct kept_item *kept,
+                        struct error *error);
+bool inventory_get_folder(struct db *db, lludp_uuid owner_id, lludp_uuid id,
+                          struct kept_folder *kept, struct error *error);
+
+/* As inventory_get_item, but a link to an item gives that item. */
+bool inventory_get_target(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct kept_item *kept,
+                          struct error *error);
 
 /* Listings call back once per row, so a large one needs no copy. The row and its text are valid
  * during the call only. A NULL callback skips rows of that kind. */
@@ -99,6 +162,9 @@ bool inventory_list_items(struct db *db, lludp_uuid owner_id, const lludp_uuid *
 bool inventory_list_worn(struct db *db, lludp_uuid owner_id,
                          const struct inventory_visitor *visitor, struct error *error);
 
+bool inventory_list_active_gestures(struct db *db, lludp_uuid owner_id,
+                                    const struct inventory_visitor *visitor, struct error *error);
+
 /* The root, or the system folder of that type. */
 bool inventory_find_system_folder(struct db *db, lludp_uuid owner_id, enum folder_type type,
                                   lludp_uuid *folder_id, struct error *error);
@@ -109,8 +175,46 @@ bool inventory_find_system_folder(struct db *db, lludp_uuid owner_id, enum folde
 bool inventory_create_folder(struct db *db, lludp_uuid owner_id, struct inventory_folder *folder,
                              struct error *error);
 
+/* Sets the name, type and parent. Refused for the root and system folders, and for a parent that is
+ * the folder itself or inside it. */
+bool inventory_update_folder(struct db *db, lludp_uuid owner_id,
+                             const struct inventory_folder *folder, struct error *error);
+
+/* Delete what a folder holds, or that and the folder. Each call deletes at most
+ * INVENTORY_PURGE_ROWS, so that other commits get their turn: repeat it until `*is_done`. */
+enum { INVENTORY_PURGE_ROWS = 2000 };
+bool inventory_purge_folder(struct db *db, lludp_uuid owner_id, lludp_uuid id, bool *is_done,
+                            struct error *error);
+bool inventory_remove_folder(struct db *db, lludp_uuid owner_id, lludp_uuid id, bool *is_done,
+                             struct error *error);
+
+/* For when a viewer has counted more changes than were made. An unknown folder is passed over. */
+bool inventory_raise_version(struct db *db, lludp_uuid owner_id, lludp_uuid folder_id, int steps,
+                             struct error *error);
+
+/* A new item of the owner's own making, dated now, with a new id and every right for the owner and
+ * the next. Nothing is stored: the caller sets the asset and the folder, and creates it. */
+struct inventory_item inventory_new_item(lludp_uuid owner_id, enum asset_type asset_type,
+                                         int32_t inventory_type, const char *name);
+
+/* Keeps `item->folder_id` if the owner has that folder, and otherwise sets it to the system folder
+ * for the item's kind. */
+bool inventory_choose_folder(struct db *db, struct inventory_item *item, struct error *error);
+
 /* Adds an item or a link for `item->owner_id`. Fails as inventory_create_folder does. */
 bool inventory_create_item(struct db *db, const struct inventory_item *item, struct error *error);
+
+/* Gives an item another asset or other flags. These two check no rights. */
+bool inventory_set_asset(struct db *db, lludp_uuid owner_id, lludp_uuid id, lludp_uuid asset_id,
+                         struct error *error);
+bool inventory_set_flags(struct db *db, lludp_uuid owner_id, lludp_uuid id, uint32_t flags,
+                         struct error *error);
+
+/* Stores every field of an item that `item->owner_id` already has, and checks no rights. */
+bool inventory_replace_item(struct db *db, const struct inventory_item *item, struct error *error);
+
+/* Of an item or a link. Links to it stay, and are broken. */
+bool inventory_remove_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct error *error);
 
 /* The root and system folders of a new account, and the library of a fresh world. */
 bool inventory_create_skeleton(struct db *db, lludp_uuid owner_id, struct error *error);

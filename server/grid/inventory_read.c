@@ -2,6 +2,7 @@
  * target of a link. */
 #include "grid/inventory.h"
 
+#include "base/text.h"
 #include "grid/inventory_columns.h"
 
 #define SELECT_OWN_FOLDERS "SELECT " FOLDER_COLUMNS " FROM inventory_folders WHERE owner_id = $1"
@@ -64,6 +65,59 @@ static bool visit_items(struct db *db, const char *sql, struct db_arguments argu
         visitor->item(&item, visitor->context);
     }
     return db_finish(rows, error);
+}
+
+void inventory_keep_item(struct kept_item *kept, const struct inventory_item *item)
+{
+    text_copy(kept->name, sizeof kept->name, item->name);
+    text_copy(kept->description, sizeof kept->description, item->description);
+    kept->item = *item;
+    kept->item.name = kept->name;
+    kept->item.description = kept->description;
+}
+
+void inventory_keep_folder(struct kept_folder *kept, const struct inventory_folder *folder)
+{
+    text_copy(kept->name, sizeof kept->name, folder->name);
+    kept->folder = *folder;
+    kept->folder.name = kept->name;
+}
+
+static void keep_item(const struct inventory_item *item, void *kept)
+{
+    inventory_keep_item(kept, item);
+}
+
+static void keep_folder(const struct inventory_folder *folder, void *kept)
+{
+    inventory_keep_folder(kept, folder);
+}
+
+bool inventory_get_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct kept_item *kept,
+                        struct error *error)
+{
+    kept->item = (struct inventory_item){0};
+    const struct inventory_visitor visitor = {.item = keep_item, .context = kept};
+    return inventory_list_items(db, owner_id, &id, 1, &visitor, error) &&
+           (kept->item.name || error_set_kind(error, ERROR_NOT_FOUND, "there is no such item"));
+}
+
+bool inventory_get_folder(struct db *db, lludp_uuid owner_id, lludp_uuid id,
+                          struct kept_folder *kept, struct error *error)
+{
+    kept->folder = (struct inventory_folder){0};
+    const struct inventory_visitor visitor = {.folder = keep_folder, .context = kept};
+    return visit_folders(db, SELECT_OWN_FOLDERS " AND id = $2",
+                         DB_ARGUMENTS(db_uuid(owner_id), db_uuid(id)), &visitor, error) &&
+           (kept->folder.name || error_set_kind(error, ERROR_NOT_FOUND, "there is no such folder"));
+}
+
+bool inventory_get_target(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct kept_item *kept,
+                          struct error *error)
+{
+    return inventory_get_item(db, owner_id, id, kept, error) &&
+           (kept->item.asset_type != ASSET_LINK ||
+            inventory_get_item(db, owner_id, kept->item.asset_id, kept, error));
 }
 
 bool inventory_list_skeleton(struct db *db, lludp_uuid owner_id,
@@ -142,6 +196,15 @@ bool inventory_list_worn(struct db *db, lludp_uuid owner_id,
            visit_items(db, SELECT_LINK_TARGETS,
                        DB_ARGUMENTS(db_uuid(owner_id), db_uuid(outfit_id), db_integer(ASSET_LINK)),
                        visitor, error);
+}
+
+bool inventory_list_active_gestures(struct db *db, lludp_uuid owner_id,
+                                    const struct inventory_visitor *visitor, struct error *error)
+{
+    /* The type is a literal so that the index of gestures applies. */
+    return visit_items(db, SELECT_OWN_ITEMS " AND asset_type = 21 AND flags & $2 <> 0",
+                       DB_ARGUMENTS(db_uuid(owner_id), db_integer(ITEM_GESTURE_ACTIVE)), visitor,
+                       error);
 }
 
 bool inventory_find_system_folder(struct db *db, lludp_uuid owner_id, enum folder_type type,

@@ -1,4 +1,4 @@
-/* A job goes out through the grid's read pool and comes back through the region's mailbox. */
+/* A job goes out through one of the grid's pools and comes back through the region's mailbox. */
 #include "viewer/lookup.h"
 
 #include <stdlib.h>
@@ -30,22 +30,31 @@ static void finish_errand(struct letter *letter)
     free(errand);
 }
 
-static bool submit(lludp_job *job, void *context)
+static bool submit(struct region *region, enum grid_queue queue, lludp_job *job)
 {
-    struct region *region = context;
     struct errand *errand = malloc(sizeof *errand);
     if (!errand)
         return false;
     *errand = (struct errand){{.deliver = finish_errand}, &region->mailbox, job};
-    if (grid_submit(region->grid, GRID_READS, run_errand, errand))
+    if (grid_submit(region->grid, queue, run_errand, errand))
         return true;
     free(errand);
     return false;
 }
 
+static bool submit_read(lludp_job *job, void *region)
+{
+    return submit(region, GRID_READS, job);
+}
+
+static bool submit_commit(lludp_job *job, void *region)
+{
+    return submit(region, GRID_COMMITS, job);
+}
+
 lludp_executor lookup_executor(struct region *region)
 {
-    return (lludp_executor){submit, region};
+    return (lludp_executor){submit_read, region};
 }
 
 static void work(void *context)
@@ -74,4 +83,26 @@ void lookup_start(lludp_client *client, struct lookup *lookup)
     if (status != LLUDP_CLOSED)
         log_error("a viewer's request went unanswered: %s", lludp_status_text(status));
     free(lookup);
+}
+
+static void write_commit(void *context)
+{
+    struct commit *commit = context;
+    commit->succeeded = db_transaction(connection_of_job, commit->write, commit, &commit->error);
+    if (!commit->succeeded && commit->error.kind == ERROR_FAILED)
+        log_error("a viewer's change was not saved: %s", commit->error.text);
+}
+
+static void finish_commit(lludp_client *client, void *context)
+{
+    struct commit *commit = context;
+    commit->finish(client, commit);
+}
+
+void commit_start(struct region *region, lludp_client *client, struct commit *commit)
+{
+    commit->succeeded = error_set_kind(&commit->error, ERROR_BUSY, "the server is too busy");
+    const lludp_executor executor = {submit_commit, region};
+    if (lludp_client_defer_on(client, executor, write_commit, finish_commit, commit) != LLUDP_OK)
+        commit->finish(client, commit);
 }

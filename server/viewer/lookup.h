@@ -1,4 +1,5 @@
-/* Reading the database on behalf of one client, whose later messages wait for the answer. */
+/* Reading and writing the database on behalf of one client, whose later messages wait for the
+ * answer. */
 #pragma once
 
 #include <lludp/job.h>
@@ -20,3 +21,15 @@ struct lookup {
 
 /* Takes the struct, and frees it in the end. A failure is logged. */
 void lookup_start(lludp_client *client, struct lookup *lookup);
+
+/* The first member of the caller's own struct. */
+struct commit {
+    db_work *write; /* in a transaction on the commit queue, with the struct as its context */
+    /* On the region's thread, exactly once and perhaps before commit_start() returns. `client` is
+     * NULL if it has left. It frees the struct, or starts it again. */
+    void (*finish)(lludp_client *client, struct commit *commit);
+    bool succeeded;     /* and is on disk */
+    struct error error; /* if not; a failure of the storage has been logged */
+};
+
+void commit_start(struct region *region, lludp_client *client, struct commit *commit);

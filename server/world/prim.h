@@ -7,6 +7,7 @@
 #include <lludp/entity.h>
 
 #include "base/error.h"
+#include "base/permissions.h"
 
 enum {
     OBJECT_MAX_PRIMS = 8192,
@@ -16,14 +17,6 @@ enum {
     PRIM_MAX_SPIN_RAD_PER_S = 1000000,
     PRIM_MAX_ANIMATIONS = 64,
     PRIM_MAX_MATERIAL_OVERRIDES = 45,
-};
-
-enum {
-    PERMISSION_TRANSFER = 0x2000,
-    PERMISSION_MODIFY = 0x4000,
-    PERMISSION_COPY = 0x8000,
-    PERMISSION_MOVE = 0x80000,
-    PERMISSION_ALL = 0x7FFFFFFF,
 };
 
 struct permissions {

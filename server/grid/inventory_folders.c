@@ -1,8 +1,8 @@
-/* Changing inventory. Each change and its folder's new version commit together. */
+/* Changing folders. Each change and its parent's new version commit together. */
 #include "grid/inventory.h"
 
 #include "base/random.h"
-#include "base/text.h"
+#include "grid/inventory_change.h"
 #include "grid/inventory_columns.h"
 
 enum { FIRST_VERSION = 1 };
@@ -73,38 +73,6 @@ bool inventory_create_library(struct db *db, struct error *error)
     return insert_folder(db, INVENTORY_LIBRARY_OWNER, &root, error);
 }
 
-static bool check_text(const char *what, const char *text, struct error *error)
-{
-    return (strlen(text) <= INVENTORY_MAX_NAME_BYTES && text_is_printable(text)) ||
-           error_set_kind(error, ERROR_REFUSED, "%s must be one line of at most %d bytes", what,
-                          INVENTORY_MAX_NAME_BYTES);
-}
-
-/* Also the check that the folder is the owner's. */
-static bool raise_version(struct db *db, lludp_uuid owner_id, lludp_uuid folder_id,
-                          struct error *error)
-{
-    return db_run(db,
-                  "UPDATE inventory_folders SET version = version + 1"
-                  " WHERE owner_id = $1 AND id = $2",
-                  DB_ARGUMENTS(db_uuid(owner_id), db_uuid(folder_id)), error) &&
-           (db_changed_rows(db) == 1 ||
-            error_set_kind(error, ERROR_NOT_FOUND, "there is no such folder"));
-}
-
-/* Viewers keep folders and items in one name space. */
-static bool check_id_is_free(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct error *error)
-{
-    int64_t is_used;
-    return db_query_integer(db,
-                            "SELECT 1 FROM inventory_folders WHERE owner_id = $1 AND id = $2"
-                            " UNION ALL"
-                            " SELECT 1 FROM inventory_items WHERE owner_id = $1 AND id = $2",
-                            DB_ARGUMENTS(db_uuid(owner_id), db_uuid(id)), &is_used, error) &&
-           (!is_used || error_set_kind(error, ERROR_REFUSED,
-                                       "the inventory already has something with that id"));
-}
-
 static bool check_room_for_folder(struct db *db, lludp_uuid owner_id, struct error *error)
 {
     int64_t count;
@@ -116,27 +84,59 @@ static bool check_room_for_folder(struct db *db, lludp_uuid owner_id, struct err
                            INVENTORY_MAX_FOLDERS));
 }
 
+bool inventory_is_system_type(enum folder_type type)
+{
+    for (size_t i = 0; i < SYSTEM_FOLDER_COUNT; i++) {
+        if (SYSTEM_FOLDERS[i].type == type)
+            return true;
+    }
+    return type == FOLDER_ROOT;
+}
+
 /* Every account has its system folders from the start, so another is always a second. Types travel
  * as one signed byte. */
 static enum folder_type allowed_type(enum folder_type type)
 {
-    for (size_t i = 0; i < SYSTEM_FOLDER_COUNT; i++) {
-        if (SYSTEM_FOLDERS[i].type == type)
-            return FOLDER_PLAIN;
-    }
-    return type == FOLDER_ROOT || type < FOLDER_PLAIN || type > INT8_MAX ? FOLDER_PLAIN : type;
+    return inventory_is_system_type(type) || type < FOLDER_PLAIN || type > INT8_MAX ? FOLDER_PLAIN
+                                                                                    : type;
 }
 
-struct folder_creation {
+/* Checks that the folder `id`, with its `height` levels, may lie in the owner's `parent_id`. */
+static bool check_place(struct db *db, lludp_uuid owner_id, lludp_uuid id, lludp_uuid parent_id,
+                        int64_t height, struct error *error)
+{
+    struct db_rows *rows =
+        db_query(db,
+                 "WITH RECURSIVE above (id, parent_id) AS ("
+                 " SELECT id, parent_id FROM inventory_folders WHERE owner_id = $1 AND id = $2"
+                 " UNION SELECT f.id, f.parent_id FROM above CROSS JOIN inventory_folders f"
+                 " WHERE f.owner_id = $1 AND f.id = above.parent_id) SELECT id FROM above",
+                 DB_ARGUMENTS(db_uuid(owner_id), db_uuid(parent_id)), error);
+    int64_t depth = 0;
+    bool is_inside_itself = false;
+    for (; db_next(rows); depth++)
+        is_inside_itself |= lludp_uuid_equal(db_column_uuid(rows, 0), id);
+    if (!db_finish(rows, error))
+        return false;
+    if (depth == 0)
+        return error_set_kind(error, ERROR_NOT_FOUND, "there is no such folder");
+    if (is_inside_itself)
+        return error_set_kind(error, ERROR_REFUSED, "a folder cannot be put inside itself");
+    return depth + height <= INVENTORY_MAX_DEPTH ||
+           error_set_kind(error, ERROR_REFUSED, "folders can be nested at most %d deep",
+                          INVENTORY_MAX_DEPTH);
+}
+
+struct folder_change {
     lludp_uuid owner_id;
     struct inventory_folder *folder;
 };
 
 static bool create_folder(struct db *db, void *context, struct error *error)
 {
-    const struct folder_creation *creation = context;
-    const lludp_uuid owner_id = creation->owner_id;
-    struct inventory_folder *folder = creation->folder;
+    const struct folder_change *change = context;
+    const lludp_uuid owner_id = change->owner_id;
+    struct inventory_folder *folder = change->folder;
 
     int64_t existing_version;
     if (!db_query_integer(db,
@@ -148,51 +148,66 @@ static bool create_folder(struct db *db, void *context, struct error *error)
                           &existing_version, error))
         return false;
     folder->version = existing_version ? (int32_t)existing_version : FIRST_VERSION;
-    return existing_version || (raise_version(db, owner_id, folder->parent_id, error) &&
-                                check_id_is_free(db, owner_id, folder->id, error) &&
-                                check_room_for_folder(db, owner_id, error) &&
-                                insert_folder(db, owner_id, folder, error));
+    return existing_version ||
+           (inventory_check_id_is_free(db, owner_id, folder->id, error) &&
+            check_place(db, owner_id, folder->id, folder->parent_id, 1, error) &&
+            check_room_for_folder(db, owner_id, error) &&
+            insert_folder(db, owner_id, folder, error) &&
+            inventory_raise_version(db, owner_id, folder->parent_id, 1, error));
 }
 
 bool inventory_create_folder(struct db *db, lludp_uuid owner_id, struct inventory_folder *folder,
                              struct error *error)
 {
-    if (!check_text("a folder's name", folder->name, error))
+    if (!inventory_check_text("a folder's name", folder->name, error))
         return false;
     if (lludp_uuid_is_null(folder->id))
         folder->id = random_uuid();
     folder->type = allowed_type(folder->type);
-    struct folder_creation creation = {owner_id, folder};
-    return db_transaction(db, create_folder, &creation, error);
+    struct folder_change change = {owner_id, folder};
+    return inventory_change(db, create_folder, &change, error);
 }
 
-static bool create_item(struct db *db, void *context, struct error *error)
+static bool check_move(struct db *db, lludp_uuid owner_id, const struct inventory_folder *folder,
+                       struct error *error)
 {
-    const struct inventory_item *item = context;
-    return raise_version(db, item->owner_id, item->folder_id, error) &&
-           check_id_is_free(db, item->owner_id, item->id, error) &&
+    int64_t height;
+    return db_query_integer(
+               db,
+               "WITH RECURSIVE below (id, level) AS ("
+               " SELECT id, 1 FROM inventory_folders WHERE owner_id = $1 AND id = $2 UNION ALL"
+               " SELECT f.id, level + 1 FROM below CROSS JOIN inventory_folders f"
+               " WHERE f.owner_id = $1 AND f.parent_id = below.id) SELECT max(level) FROM below",
+               DB_ARGUMENTS(db_uuid(owner_id), db_uuid(folder->id)), &height, error) &&
+           check_place(db, owner_id, folder->id, folder->parent_id, height, error);
+}
+
+static bool update_folder(struct db *db, void *context, struct error *error)
+{
+    const struct folder_change *change = context;
+    const lludp_uuid owner_id = change->owner_id;
+    const struct inventory_folder *folder = change->folder;
+    struct kept_folder old;
+    if (!inventory_get_folder(db, owner_id, folder->id, &old, error))
+        return false;
+    if (inventory_is_system_type(old.folder.type))
+        return error_set_kind(error, ERROR_REFUSED, "%s is a system folder", old.name);
+    return (lludp_uuid_equal(old.folder.parent_id, folder->parent_id) ||
+            check_move(db, owner_id, folder, error)) &&
            db_run(db,
-                  "INSERT INTO inventory_items (" ITEM_COLUMNS ") VALUES ($1, $2, $3, $4, $5, $6,"
-                  " $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)",
-                  DB_ARGUMENTS(db_uuid(item->id), db_uuid(item->folder_id), db_uuid(item->owner_id),
-                               db_uuid(item->asset_id), db_integer(item->asset_type),
-                               db_integer(item->inventory_type), db_text(item->name),
-                               db_text(item->description), db_integer(item->flags),
-                               db_integer(item->created_unix_s), db_uuid(item->creator_id),
-                               db_uuid(item->last_owner_id), db_uuid(item->group_id),
-                               db_integer(item->is_group_owned), db_integer(item->base_mask),
-                               db_integer(item->owner_mask), db_integer(item->group_mask),
-                               db_integer(item->everyone_mask), db_integer(item->next_owner_mask),
-                               db_integer(item->sale_type), db_integer(item->sale_price)),
-                  error);
+                  "UPDATE inventory_folders SET parent_id = $3, name = $4, type = $5"
+                  " WHERE owner_id = $1 AND id = $2",
+                  DB_ARGUMENTS(db_uuid(owner_id), db_uuid(folder->id), db_uuid(folder->parent_id),
+                               db_text(folder->name), db_integer(allowed_type(folder->type))),
+                  error) &&
+           inventory_raise_versions(db, owner_id, old.folder.parent_id, folder->parent_id, error);
 }
 
-bool inventory_create_item(struct db *db, const struct inventory_item *item, struct error *error)
+bool inventory_update_folder(struct db *db, lludp_uuid owner_id,
+                             const struct inventory_folder *folder, struct error *error)
 {
-    if (lludp_uuid_is_null(item->id))
-        return error_set_kind(error, ERROR_REFUSED, "an item cannot have the null id");
-    struct inventory_item copy = *item;
-    return check_text("an item's name", item->name, error) &&
-           check_text("an item's description", item->description, error) &&
-           db_transaction(db, create_item, &copy, error);
+    struct inventory_folder copy = *folder;
+    struct folder_change change = {owner_id, &copy};
+    return inventory_check_text("a folder's name", folder->name, error) &&
+           inventory_change(db, update_folder, &change, error);
 }
