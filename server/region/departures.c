@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/log.h"
 
@@ -99,31 +100,21 @@ static void forget(struct departures *departures, lludp_uuid agent_id, lludp_tim
     departures->count = kept;
 }
 
-static bool make_room(struct departures *departures)
-{
-    if (departures->count < departures->capacity)
-        return true;
-    size_t capacity = departures->capacity ? departures->capacity * 2 : 16;
-    struct departure *list =
-        capacity <= DEPARTURES_MAX ? realloc(departures->list, capacity * sizeof *list) : NULL;
-    if (!list)
-        return false;
-    departures->list = list;
-    departures->capacity = capacity;
-    return true;
-}
-
 void departures_add(struct departures *departures, lludp_uuid agent_id,
                     const struct account_place *place)
 {
     lludp_time_ms now = clock_now_ms();
     forget(departures, agent_id, now);
-    if (!make_room(departures)) {
+    struct departure *list = departures->count < DEPARTURES_MAX
+                                 ? array_extend(departures->list, departures->count, sizeof *list)
+                                 : NULL;
+    if (!list) {
         log_error("no room to note where %s left; it keeps its earlier last place",
                   lludp_uuid_format(agent_id).text);
         return;
     }
-    departures->list[departures->count++] =
+    departures->list = list;
+    list[departures->count++] =
         (struct departure){agent_id, *place, now, ++departures->last_number};
     departures_save(departures);
 }

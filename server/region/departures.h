@@ -22,7 +22,7 @@ struct departures {
     struct grid *grid;
     struct mailbox *mailbox;
     struct departure *list; /* oldest first; one for each agent */
-    size_t count, capacity;
+    size_t count;
     uint64_t last_number, saved_number;
     bool is_saving;
 };
