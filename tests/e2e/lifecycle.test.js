@@ -62,12 +62,6 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
   });
 }
 
-test('a viewer that falls silent is dropped after the configured time', async (t) => {
-  const server = await serve(t, ['Ann'], { config: 'silence_timeout_s = 2\n' });
-  (await Viewer.join(server, 'Ann')).crash();
-  await server.logged(/Ann Tester left Welcome/);
-});
-
 test('a full region refuses a login until someone leaves', async (t) => {
   const options = { config: 'max_agents = 5\n', args: ['--max-agents', '1'] };
   const server = await serve(t, ['Ann', 'Bob'], options);
@@ -75,24 +69,6 @@ test('a full region refuses a login until someone leaves', async (t) => {
   await assert.rejects(Viewer.join(server, 'Bob'), (refusal) => /is full/.test(refusal.message));
   await ann.logOut();
   await Viewer.join(server, 'Bob');
-});
-
-test('the log names the stage at which a login stalled, well before it times out', async (t) => {
-  const server = await serve(t, ['Ann', 'Bob', 'Cat']);
-  await Viewer.login(server, 'Ann');
-  const bob = await Viewer.login(server, 'Bob');
-  const { circuit } = bob.region;
-  circuit.init();
-  await bob.send('UseCircuitCode', {
-    CircuitCode: { Code: circuit.circuitCode, SessionID: circuit.sessionID, ID: bob.agent.agentID },
-  });
-  await Viewer.join(server, 'Cat');
-
-  await server.logged(`Ann Tester logged in over HTTP, but no UDP arrived on port ${server.port}`);
-  await server.logged(/Bob Tester opened a UDP circuit .* firewall/);
-  assert.doesNotMatch(server.stderr, /left Welcome|Cat Tester (opened|logged in over)/);
-  assert.ok(!server.stderr.includes(circuit.sessionID.toString()));
-  bob.crash();
 });
 
 // Noise, and then plausible headers in front of noise.

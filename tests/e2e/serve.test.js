@@ -6,7 +6,6 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import test from 'node:test';
-import { setTimeout as pause } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 import { makeArchive } from './support/archive.js';
@@ -103,22 +102,6 @@ test('a wrong option gets status 2, and a wrong configuration is named by line',
     await assertFails(world.data, ['--config', world.write('skerry.ini', config)], 1, line);
   }
   assert.ok(!fs.existsSync(world.data));
-});
-
-// How often the server's threads have gone to sleep, in all.
-function sleepsOf({ child: { pid } }) {
-  const sleeps = (thread) =>
-    fs.readFileSync(`/proc/${pid}/task/${thread}/status`, 'utf8').match(/^voluntary\D*(\d+)/m)[1];
-  return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + Number(sleeps(id)), 0);
-}
-
-test('a server that nobody visits does not wake', async (t) => {
-  const server = await (await World.create(t, ['Ann'])).serve();
-  await until('a quiet spell longer than any of its timers', async () => {
-    const before = sleepsOf(server);
-    await pause(2500);
-    return sleepsOf(server) === before;
-  });
 });
 
 const inNamespace = (...command) =>

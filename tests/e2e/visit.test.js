@@ -10,9 +10,12 @@ import { until } from './support/wait.js';
 
 const NORTH = Math.PI / 2;
 
-function assertStands({ Position }, archive) {
-  const ground = archive.heightAt(Math.round(Position.x), Math.round(Position.y));
-  assertNear(Position.z, ground + HALF_HEIGHT_M, 0.2, 'the height of the avatar');
+// Its feet are no lower and no higher than the four heights around them.
+function assertStands({ Position: { x, y, z } }, archive) {
+  const around = (value) => [Math.floor(value), Math.ceil(value)];
+  const heights = around(x).flatMap((i) => around(y).map((j) => archive.heightAt(i, j)));
+  const [low, high] = [Math.min(...heights), Math.max(...heights)];
+  assertNear(z - HALF_HEIGHT_M, (low + high) / 2, (high - low) / 2 + 0.001, 'the feet');
 }
 
 async function assertHaveScene(ann, bob, archive) {
@@ -37,7 +40,7 @@ async function assertSeesWalk(watcher, mover, archive) {
   await watcher.sees(mover, (avatar) => Math.abs(avatar.Velocity.x - 3.2) < 0.05);
   await watcher.seesPlay(mover, ANIMATION.WALK);
   mover.steer(0);
-  const avatar = await watcher.sees(mover, (seen) => speedOf(seen) === 0);
+  const avatar = await watcher.sees(mover, (seen) => speedOf(seen) === 0 && seen.Velocity.z === 0);
   await watcher.seesPlay(mover, ANIMATION.STAND);
   assert.ok(avatar.Position.x > from.x);
   assertNear(avatar.Position.y, from.y, 0.001);
