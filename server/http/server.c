@@ -6,6 +6,7 @@
 
 #include "base/address.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "http/connections.h"
 
 #include <arpa/inet.h>
@@ -29,6 +30,8 @@ enum {
     CONNECTION_MEMORY_BYTES = 16 << 10,
     /* Enough turns of the loop to write a short reply. */
     FINAL_TURNS = 4,
+    /* A megabyte's worth. */
+    CROWD_CONNECTIONS = 64,
 };
 
 enum { WATCH_STOP, WATCH_DAEMON, WATCH_OUTBOX, WATCH_LINGERING };
@@ -36,6 +39,7 @@ enum { WATCH_STOP, WATCH_DAEMON, WATCH_OUTBOX, WATCH_LINGERING };
 struct http_server {
     struct MHD_Daemon *daemon;
     struct connections connections;
+    size_t peak_connections;
     uint16_t port;
     int stop_descriptor;
     bool running;
@@ -124,6 +128,19 @@ uint16_t http_server_port(const struct http_server *server)
     return server->port;
 }
 
+/* Once a crowd has dwindled to a quarter, its buffers go back to the system. */
+static void shrink_after_crowd(struct http_server *server)
+{
+    size_t count = server->connections.count;
+    if (count > server->peak_connections) {
+        server->peak_connections = count;
+    } else if (server->peak_connections >= CROWD_CONNECTIONS &&
+               count <= server->peak_connections / 4) {
+        server->peak_connections = count;
+        memory_return_unused();
+    }
+}
+
 static void take_turn(struct http_server *server)
 {
     lludp_time_ms now_ms = clock_now_ms();
@@ -131,6 +148,7 @@ static void take_turn(struct http_server *server)
     connections_deliver(&server->connections, now_ms);
     MHD_run(server->daemon);
     linger_update(&server->connections.linger, now_ms);
+    shrink_after_crowd(server);
 }
 
 /* For poll(): -1 when nothing is due, so that an idle server sleeps. */
