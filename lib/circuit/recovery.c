@@ -114,10 +114,12 @@ static void declare_lost(struct circuit *circuit, struct outgoing *outgoing)
     circuit_release(circuit, outgoing);
 }
 
-/* The viewer forgets the numbers below this, and would then handle a copy still on its way. */
+/* The viewer forgets the numbers below this, and would then handle a copy still on its way. It
+ * forgets nothing unless this is below the ping's own number. */
 static uint32_t oldest_unacked(const struct circuit *circuit)
 {
-    uint32_t oldest = unacked_oldest(&circuit->unacked, circuit->next_sequence);
+    uint32_t oldest =
+        unacked_oldest(&circuit->unacked, (circuit->next_sequence - 1) & SEQUENCE_MASK);
     bool resent_is_older = circuit->has_resent && sequence_is_after(oldest, circuit->oldest_resent);
     return resent_is_older ? circuit->oldest_resent : oldest;
 }
