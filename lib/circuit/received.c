@@ -28,9 +28,10 @@ bool received_already(const struct received *received, const lludp_packet *packe
 
 void received_note(struct received *received, uint32_t sequence)
 {
-    if (!in_window(received, sequence)) {
+    bool first = !(received->seen[word_of(received->newest)] & bit_of(received->newest));
+    if (first || !in_window(received, sequence)) {
         uint32_t lead = sequence_lead(sequence, received->newest);
-        if (lead >= RECEIVED_WINDOW) {
+        if (first || lead >= RECEIVED_WINDOW) {
             memset(received->seen, 0, sizeof received->seen);
         } else {
             for (uint32_t skipped = sequence - lead + 1; skipped != sequence; skipped++)
