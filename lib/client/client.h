@@ -24,6 +24,10 @@ struct parked {
     size_t bytes;
 };
 
+struct job_list {
+    lludp_job *first, *last;
+};
+
 struct lludp_client {
     lludp_region *region;
     lludp_client_id id; /* a serial number above its index in the region */
@@ -44,6 +48,7 @@ struct lludp_client {
     uint64_t datagrams_received, bytes_received, duplicates, refused;
     struct agent_update_filter agent_updates;
     unsigned jobs_pending;
+    struct job_list later_jobs; /* all that are pending but the first */
     struct parked parked;
 
     struct view view;

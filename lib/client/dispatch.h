@@ -37,6 +37,9 @@ enum verdict methods_on_estate_message(lludp_client *client, const struct incomi
 /* Offers the executor the jobs that it refused, or runs them if there is none. */
 void jobs_retry(lludp_region *region);
 
+/* Leaves the jobs that a closing client has not started for jobs_retry() to finish. */
+void jobs_abandon(lludp_client *client);
+
 /* Runs one of the client's async handlers as a job. */
 lludp_status jobs_run_handler(lludp_client *client, const lludp_handler *handler,
                               const lludp_received *received);

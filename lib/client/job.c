@@ -6,7 +6,7 @@
 enum { JOBS_PER_CLIENT_MAX = 256 };
 
 struct lludp_job {
-    lludp_job *next; /* while it waits for room in the executor */
+    lludp_job *next; /* while it waits for its turn, or for room in the executor */
     lludp_region *region;
     lludp_client_id client_id;
     lludp_executor executor;
@@ -21,24 +21,59 @@ void lludp_job_work(lludp_job *job)
         job->work(job->context);
 }
 
-void lludp_job_finish(lludp_job *job)
+static void append(struct job_list *list, lludp_job *job)
 {
-    lludp_region *region = job->region;
-    lludp_client *client = lludp_region_find_client(region, job->client_id);
-    if (client) {
-        client->jobs_pending--;
-        client_wake(client, 0);
-    }
-    region->handler_depth++;
-    if (job->finish)
-        job->finish(client, job->context);
-    region->handler_depth--;
-    free(job);
+    job->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = job;
+    list->last = job;
+}
+
+static lludp_job *take_first(struct job_list *list)
+{
+    lludp_job *job = list->first;
+    list->first = job->next;
+    return job;
 }
 
 static bool submit(lludp_job *job)
 {
     return job->executor.submit && job->executor.submit(job, job->executor.context);
+}
+
+/* One executor's jobs are offered in order, and a full executor holds up no other. */
+static void start(lludp_job *job)
+{
+    struct job_list *waiting = &job->region->waiting_jobs;
+    const lludp_job *ahead = waiting->first;
+    while (ahead && (ahead->executor.submit != job->executor.submit ||
+                     ahead->executor.context != job->executor.context))
+        ahead = ahead->next;
+    if (ahead || !submit(job))
+        append(waiting, job);
+}
+
+void lludp_job_finish(lludp_job *job)
+{
+    lludp_region *region = job->region;
+    lludp_client *client = lludp_region_find_client(region, job->client_id);
+    region->handler_depth++;
+    if (job->finish)
+        job->finish(client, job->context);
+    region->handler_depth--;
+    free(job);
+    if (!client)
+        return;
+    client->jobs_pending--;
+    client_wake(client, 0);
+    /* The next is offered by the coming update, so that an executor is never entered again. */
+    if (client->later_jobs.first)
+        append(&region->waiting_jobs, take_first(&client->later_jobs));
+}
+
+void jobs_abandon(lludp_client *client)
+{
+    while (client->later_jobs.first)
+        append(&client->region->waiting_jobs, take_first(&client->later_jobs));
 }
 
 lludp_status lludp_client_defer(lludp_client *client, void (*work)(void *context),
@@ -59,34 +94,32 @@ lludp_status lludp_client_defer_on(lludp_client *client, lludp_executor executor
     lludp_job *job = malloc(sizeof *job);
     if (!job)
         return LLUDP_NO_MEMORY;
-    lludp_region *region = client->region;
-    *job = (lludp_job){NULL, region, client->id, executor, work, finish, context};
-    client->jobs_pending++;
-    if (!region->first_waiting_job && submit(job))
-        return LLUDP_OK;
-    *(region->first_waiting_job ? &region->last_waiting_job->next : &region->first_waiting_job) =
-        job;
-    region->last_waiting_job = job;
+    *job = (lludp_job){NULL, client->region, client->id, executor, work, finish, context};
+    if (client->jobs_pending++)
+        append(&client->later_jobs, job);
+    else
+        start(job);
     return LLUDP_OK;
 }
 
 void jobs_retry(lludp_region *region)
 {
     /* Jobs that these jobs start wait for the next update. */
-    const lludp_job *last = region->last_waiting_job;
-    for (bool more = region->first_waiting_job; more;) {
-        lludp_job *job = region->first_waiting_job;
-        region->first_waiting_job = job->next;
-        more = job != last;
-        if (!lludp_region_find_client(region, job->client_id)) {
-            lludp_job_finish(job);
-        } else if (!job->executor.submit) {
+    struct job_list due = region->waiting_jobs;
+    struct job_list here = {0};
+    region->waiting_jobs = (struct job_list){0};
+    while (due.first) {
+        lludp_job *job = take_first(&due);
+        if (job->executor.submit && lludp_region_find_client(region, job->client_id))
+            start(job);
+        else
+            append(&here, job);
+    }
+    while (here.first) {
+        lludp_job *job = take_first(&here);
+        if (lludp_region_find_client(region, job->client_id))
             lludp_job_work(job);
-            lludp_job_finish(job);
-        } else if (!submit(job)) {
-            region->first_waiting_job = job;
-            return;
-        }
+        lludp_job_finish(job);
     }
 }
 

@@ -211,6 +211,7 @@ static void let_go(lludp_client *client)
     editing_expire(&client->editing, LLUDP_NEVER);
     method_table_free(&client->methods);
     dispatch_free(client);
+    jobs_abandon(client);
     client->life = LIFE_LINGERING;
     client->stage_since = LLUDP_NEVER;
     if (client->stage == LLUDP_STAGE_EXPECTED)

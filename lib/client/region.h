@@ -68,7 +68,7 @@ struct lludp_region {
     uint64_t coarse_moves;
 
     unsigned handler_depth; /* while it is not 0, no client is announced as closed or freed */
-    lludp_job *first_waiting_job, *last_waiting_job;
+    struct job_list waiting_jobs;
     struct events events;
     struct method_table generic_methods, estate_methods;
     struct route routes[MESSAGE_TYPE_COUNT];

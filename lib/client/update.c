@@ -56,7 +56,7 @@ static lludp_time_ms next_deadline(const lludp_region *region)
 {
     lludp_time_ms now = region->uplink.now;
     lludp_time_ms deadline = least(release_due(region), coarse_due(region));
-    if (region->first_waiting_job)
+    if (region->waiting_jobs.first)
         deadline =
             least(deadline, region->config.executor.submit ? next_multiple(now, TICK_MS) : now);
     for (uint32_t index = 0; index < region->index_limit; index++)
