@@ -122,6 +122,15 @@ lludp_status changes_add(struct scene *scene, uint32_t local_id, void *handle)
     return LLUDP_OK;
 }
 
+/* Rare enough to tell every view at once. An avatar outlives its seat, and is never cached. */
+static void publish_relinking(struct scene *scene, uint32_t slot, uint32_t former_parent)
+{
+    for (uint32_t i = 0; !scene->entities[slot].avatar && i < scene->view_count; i++) {
+        if (scene->views[i]->states)
+            view_note_relinked(scene->views[i], slot, former_parent);
+    }
+}
+
 static bool may_be_seen_differently(const struct scene *scene, const struct entity *before,
                                     const struct entity *after)
 {
@@ -153,6 +162,8 @@ lludp_status changes_update(struct scene *scene, uint32_t local_id, unsigned wha
     unsigned changes = changes_named(entity, what);
     if (entity->parent != before.parent) {
         changes |= CHANGE_DESCRIPTION;
+        if (before.parent)
+            publish_relinking(scene, slot, before.parent);
         publish_new_parent(scene, slot);
     }
     if (entity->animated_mesh != before.animated_mesh)
@@ -204,6 +215,7 @@ lludp_status changes_remove(struct scene *scene, uint32_t local_id)
     while (entity->first_child) {
         uint32_t child = entity->first_child;
         scene_orphan(scene, child);
+        publish_relinking(scene, child, slot);
         changes_reconsider(scene, child);
     }
     struct extent parent_before = extent_of(scene, entity->parent);
@@ -211,11 +223,8 @@ lludp_status changes_remove(struct scene *scene, uint32_t local_id)
     publish_extent(scene, parent_before);
 
     for (uint32_t i = 0; i < scene->view_count; i++) {
-        struct view *view = scene->views[i];
-        if (view->states && view->states[slot]) {
-            entity->holders++;
-            view_settle(view, slot);
-        }
+        if (scene->views[i]->states)
+            view_hold(scene->views[i], slot);
     }
     if (entity->holders > 1)
         publish(scene, slot, 0);

@@ -71,6 +71,7 @@ void view_close(struct view *view)
             scene_release(scene, slot);
     }
     free(view->states);
+    ring_free(&view->strays);
     for (enum lane lane = 0; lane < LANE_COUNT; lane++)
         ring_free(&view->lanes[lane]);
     view_end_tour(view);
@@ -122,7 +123,7 @@ void view_request(struct view *view, uint32_t local_id)
     /* A probe that is owed will bring its own request. */
     if ((state & (KNOWN | OWED)) == KNOWN_CACHED)
         view->states[slot] |= OWED_COMPRESSED;
-    else if ((state & KNOWN) == KNOWN_LIVE)
+    else if ((state & KNOWN) >= KNOWN_COMPLETED)
         view->states[slot] |= OWED_FULL;
     view_enqueue(view, slot);
 }

@@ -10,35 +10,39 @@
 
 /* The state of one entity in one view. */
 enum {
-    KNOWN = 0x3,
-    KNOWN_ABSENT = 0x0,
-    KNOWN_CACHED = 0x1, /* perhaps only in its cache, where terse updates and kills miss it */
-    KNOWN_UNSURE = 0x2, /* built, or absent */
-    KNOWN_LIVE = 0x3,
+    KNOWN = 0x7,
+    KNOWN_ABSENT = 0,
+    KNOWN_KILLED,          /* absent, but the viewer's cache may hold it */
+    KNOWN_UNSURE,          /* built, or absent */
+    KNOWN_BUILDING,        /* likewise, and a full description is on its way */
+    KNOWN_CACHED,          /* perhaps only in its cache, where kills miss it */
+    KNOWN_BUILDING_CACHED, /* likewise, and a full description is on its way */
+    KNOWN_COMPLETED,       /* live, then sent compressed for what the full form cannot hold */
+    KNOWN_LIVE,
 
-    OWED = 0xC, /* a description; each form covers those before it */
-    OWED_PROBE = 0x4,
-    OWED_COMPRESSED = 0x8,
-    OWED_FULL = 0xC,
-    OWED_MOTION = 0x10,
-    OWED_TEXTURES = 0x20,
-    OWED_ANIMATIONS = 0x40,
-    OWED_LOOKS = 0x80,
+    OWED = 0x18, /* a description; each form covers those before it */
+    OWED_PROBE = 0x08,
+    OWED_COMPRESSED = 0x10,
+    OWED_FULL = 0x18,
+    OWED_MOTION = 0x20,
+    OWED_TEXTURES = 0x40,
+    OWED_ANIMATIONS = 0x80,
+    OWED_LOOKS = 0x100,
 
-    BUSY = 0x100, /* a description, probe, texture change or kill is in flight */
-    COMPANION_BUSY = 0x200,
-    MOTIONS = 0x1C00, /* how many terse updates are in flight */
-    ONE_MOTION = 0x400,
-    OVERLAPPED = 0x2000, /* they may arrive out of order, so one more must follow */
+    BUSY = 0x200, /* a description, probe, texture change or kill is in flight */
+    COMPANION_BUSY = 0x400,
+    MOTIONS = 0x3800, /* how many terse updates are in flight */
+    ONE_MOTION = 0x800,
+    OVERLAPPED = 0x4000, /* they may arrive out of order, so one more must follow */
 
-    OFFERED = 0x4000, /* ever, so that the viewer's cache may hold it */
     QUEUED = 0x8000,
 };
 
 /* What to send next about an entity. */
 enum step {
     STEP_NOTHING,
-    STEP_BLOCKED, /* until something about another entity has been sent or settled */
+    STEP_BLOCKED,       /* until something about another entity has been sent or settled */
+    STEP_BEHIND_PARENT, /* a full description in the datagram of its parent's, or else blocked */
     STEP_PROBE,
     STEP_COMPRESSED,
     STEP_FULL,
@@ -88,6 +92,8 @@ struct view {
     uint32_t log_read;
     uint32_t own_avatar;
     bool own_avatar_owed;
+    struct ring
+        strays; /* pairs: a linkset's root, and a prim that left it while both were cached */
 
     struct ring lanes[LANE_COUNT];
     uint32_t task_count; /* in all task lanes */
@@ -137,6 +143,15 @@ enum step view_next_step(const struct view *view, uint32_t slot);
 void view_owe(struct view *view, uint32_t slot, unsigned changes);
 void view_note_sent(struct view *view, uint32_t slot, enum step step);
 void view_note_outcome(struct view *view, uint32_t slot, enum step step, bool delivered);
+
+/* Makes a cached entity due for the full description that builds it. */
+void view_owe_building(struct view *view, uint32_t slot);
+
+/* The prim has left its parent. */
+void view_note_relinked(struct view *view, uint32_t slot, uint32_t former_parent);
+
+/* Becomes a holder of a new tombstone, unless the entity means nothing to this view. */
+void view_hold(struct view *view, uint32_t slot);
 
 /* Lets go of a tombstone once nothing about it remains to be done. */
 void view_settle(struct view *view, uint32_t slot);

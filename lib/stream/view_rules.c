@@ -6,12 +6,19 @@
  *   about the entity waits for its outcome.
  * - Terse updates may overlap, but a late one leaves its velocity behind, so one more follows.
  * - A kill takes the entity's children with it. They count as unsure from then on, and are not
- *   described again until it has been settled.
+ *   described again until it has been settled. So does a prim that has changed parents, since the
+ *   kill of the former one may reach it first.
+ * - A full description waits until its parent is built. An orphan would join that parent later,
+ *   even after it has been unlinked.
  *
  * Its cache is modelled as well:
  *
- * - It ignores terse updates and kills for what it has cached but not built. An ObjectUpdate builds
- *   the entity first; before a kill, a placeholder will do.
+ * - It ignores kills for what it has cached but not built. An ObjectUpdate builds the entity first;
+ *   before a kill, a placeholder will do.
+ * - It may never build a cached child whose root it has in another form, nor one that returns
+ *   after a kill. Those are described in full.
+ * - It builds a cached child, as an orphan of its cached root, before it applies an update. One
+ *   that the update unlinks joins that root again when it is built, and is then described anew.
  * - It discards a compressed update whose CRC it has cached, even for a killed entity. So whatever
  *   it may have cached is offered by probe, and sent only when it reports a miss. */
 #include "stream/view.h"
@@ -76,24 +83,64 @@ static enum visibility visibility_of(const struct view *view, const struct entit
 
 static bool is_unsent(unsigned state)
 {
-    return (state & (KNOWN | BUSY)) == KNOWN_ABSENT;
+    return (state & KNOWN) <= KNOWN_KILLED;
 }
 
-/* Parents go first. So does the kill of an earlier entity with the same full id, as after a new
- * login: a late description of that one would take the id back. */
-static bool must_wait_for_others(const struct view *view, const struct entity *entity)
+static bool is_built(unsigned state)
 {
-    const struct entity *entities = view->scene->entities;
-    for (uint32_t above = entity->parent; above; above = entities[above].parent) {
-        if (is_unsent(view->states[above]) || (view->states[above] & KNOWN) == KNOWN_UNSURE)
-            return true;
-    }
+    return (state & KNOWN) >= KNOWN_COMPLETED;
+}
+
+static bool is_building(unsigned state)
+{
+    return (state & KNOWN) == KNOWN_BUILDING || (state & KNOWN) == KNOWN_BUILDING_CACHED;
+}
+
+static bool is_only_cached(unsigned state)
+{
+    return (state & KNOWN) == KNOWN_CACHED || (state & KNOWN) == KNOWN_BUILDING_CACHED;
+}
+
+/* The viewer may take such an entity down when it is out of sight, and then misses a kill. */
+static bool has_entry(unsigned state)
+{
+    return is_only_cached(state) || (state & KNOWN) == KNOWN_COMPLETED;
+}
+
+/* The kill of an earlier entity with the same full id goes first, as after a new login: a late
+ * description of that one would take the id back. */
+static bool has_living_predecessor(const struct view *view, const struct entity *entity)
+{
     for (uint32_t earlier = scene_tombstones_like(view->scene, entity->id); earlier;
-         earlier = entities[earlier].next_sibling) {
+         earlier = view->scene->entities[earlier].next_sibling) {
         if (!is_unsent(view->states[earlier]))
             return true;
     }
     return false;
+}
+
+/* Parents go first. */
+static enum step in_its_turn(const struct view *view, const struct entity *entity, enum step step)
+{
+    if (has_living_predecessor(view, entity))
+        return STEP_BLOCKED;
+    if (!entity->parent || step != STEP_FULL)
+        return step;
+    if (is_building(view->states[entity->parent]))
+        return STEP_BEHIND_PARENT;
+    for (uint32_t above = entity->parent; above; above = view->scene->entities[above].parent) {
+        if (!is_built(view->states[above]))
+            return STEP_BLOCKED;
+    }
+    return step;
+}
+
+static bool may_go_by_cache(const struct view *view, const struct entity *entity, unsigned state)
+{
+    if (!entity->cacheable || entity->sitters)
+        return false;
+    return !entity->parent || ((view->states[entity->parent] & KNOWN) == KNOWN_CACHED &&
+                               (state & KNOWN) != KNOWN_KILLED);
 }
 
 static enum step description_step(const struct view *view, const struct entity *entity,
@@ -102,22 +149,26 @@ static enum step description_step(const struct view *view, const struct entity *
     unsigned owed = state & OWED;
     switch (state & KNOWN) {
     case KNOWN_ABSENT:
-        owed = view->cache_empty && !(state & OFFERED) ? OWED_COMPRESSED : OWED_PROBE;
+        owed = view->cache_empty ? OWED_COMPRESSED : OWED_PROBE;
+        break;
+    case KNOWN_KILLED:
+        owed = OWED_PROBE;
         break;
     case KNOWN_CACHED:
+    case KNOWN_COMPLETED:
         if (state & (OWED_MOTION | OWED_TEXTURES))
             return STEP_FULL;
         break;
     case KNOWN_UNSURE:
         return STEP_FULL;
     default:
-        if (owed == OWED_COMPRESSED)
-            return STEP_COMPRESSED; /* to complete a full description */
         break;
     }
     if (!owed)
         return STEP_NOTHING;
-    if (owed == OWED_FULL || !entity->cacheable)
+    if (owed == OWED_COMPRESSED && is_built(state))
+        return STEP_COMPRESSED; /* to complete a full description */
+    if (owed == OWED_FULL || !may_go_by_cache(view, entity, state))
         return STEP_FULL;
     return owed == OWED_PROBE ? STEP_PROBE : STEP_COMPRESSED;
 }
@@ -129,18 +180,18 @@ enum step view_next_step(const struct view *view, uint32_t slot)
         return STEP_NOTHING;
     const struct entity *entity = &view->scene->entities[slot];
     enum visibility visibility = visibility_of(view, entity);
-    if (visibility == HELD || (visibility == HIDDEN && (state & KNOWN) == KNOWN_ABSENT))
+    if (visibility == HELD || (visibility == HIDDEN && is_unsent(state)))
         return STEP_NOTHING;
     if (visibility == HIDDEN)
-        return (state & KNOWN) == KNOWN_CACHED ? STEP_PLACEHOLDER : STEP_KILL;
+        return has_entry(state) ? STEP_PLACEHOLDER : STEP_KILL;
 
     enum step description = description_step(view, entity, state);
     if (description != STEP_NOTHING)
-        return must_wait_for_others(view, entity) ? STEP_BLOCKED : description;
+        return in_its_turn(view, entity, description);
     if (state & OWED_TEXTURES)
         return STEP_TEXTURES;
     if (state & OWED_MOTION && (state & MOTIONS) != MOTIONS)
-        return entity->mover ? STEP_MOTION : STEP_FULL;
+        return entity->mover ? STEP_MOTION : in_its_turn(view, entity, STEP_FULL);
     if (state & COMPANION_BUSY)
         return STEP_NOTHING;
     return state & OWED_LOOKS        ? STEP_LOOKS
@@ -192,7 +243,7 @@ static unsigned with_companions(const struct view *view, uint32_t slot, unsigned
 static unsigned doubted(const struct view *view, uint32_t slot)
 {
     unsigned state = with_companions(view, slot, view->states[slot]) | OWED_FULL;
-    return (state & KNOWN) == KNOWN_LIVE ? with_known(state, KNOWN_UNSURE) : state;
+    return with_known(state, has_entry(state) ? KNOWN_CACHED : KNOWN_UNSURE);
 }
 
 /* Avatars survive the kill of their seat, unseated, and need a description all the same. */
@@ -206,6 +257,59 @@ static void doubt_descendants(struct view *view, uint32_t top)
     }
 }
 
+static void doubt_family(struct view *view, uint32_t top)
+{
+    if (is_unsent(view->states[top]))
+        return;
+    view->states[top] = (uint16_t)doubted(view, top);
+    view_enqueue(view, top);
+    doubt_descendants(view, top);
+}
+
+void view_owe_building(struct view *view, uint32_t slot)
+{
+    if ((view->states[slot] & KNOWN) == KNOWN_CACHED)
+        view->states[slot] |= OWED_FULL;
+    view_enqueue(view, slot);
+}
+
+void view_note_relinked(struct view *view, uint32_t slot, uint32_t former_parent)
+{
+    if (is_only_cached(view->states[former_parent]) && is_only_cached(view->states[slot]) &&
+        view->strays.count < 2 * view->scene->capacity) {
+        view_owe_building(view, former_parent);
+        view->circuit->out_of_memory |=
+            !ring_push(&view->strays, former_parent) || !ring_push(&view->strays, slot);
+    }
+    doubt_family(view, slot);
+}
+
+/* The viewer has built that root, and has joined its former children to it. */
+static void recall_strays(struct view *view, uint32_t root)
+{
+    for (uint32_t pairs = view->strays.count / 2; pairs; pairs--) {
+        uint32_t former_parent = ring_pop(&view->strays);
+        uint32_t stray = ring_pop(&view->strays);
+        if (former_parent == root) {
+            doubt_family(view, stray);
+        } else {
+            (void)ring_push(&view->strays, former_parent);
+            (void)ring_push(&view->strays, stray);
+        }
+    }
+    ring_trim(&view->strays);
+}
+
+/* A cached child that is still on its way may arrive too late to be built with its root. */
+static void overtake_cached_children(struct view *view, uint32_t root)
+{
+    const struct entity *entities = view->scene->entities;
+    for (uint32_t slot = entities[root].first_child; slot; slot = entities[slot].next_sibling) {
+        if ((view->states[slot] & (KNOWN | BUSY)) == (KNOWN_CACHED | BUSY))
+            view->states[slot] |= OWED_FULL;
+    }
+}
+
 /* Anything that carries the entity's motion has left. */
 static unsigned with_motion_sent(unsigned state)
 {
@@ -214,9 +318,9 @@ static unsigned with_motion_sent(unsigned state)
 
 static unsigned with_description_sent(const struct view *view, uint32_t slot, unsigned state)
 {
-    if ((state & KNOWN) != KNOWN_LIVE)
+    if (!is_built(state))
         state = with_companions(view, slot, state);
-    return (with_motion_sent(state) & ~(unsigned)(OWED | OWED_TEXTURES)) | BUSY | OFFERED;
+    return (with_motion_sent(state) & ~(unsigned)(OWED | OWED_TEXTURES)) | BUSY;
 }
 
 void view_note_sent(struct view *view, uint32_t slot, enum step step)
@@ -228,13 +332,19 @@ void view_note_sent(struct view *view, uint32_t slot, enum step step)
         break;
     case STEP_PROBE:
     case STEP_COMPRESSED:
-        state = with_known(with_description_sent(view, slot, state), KNOWN_CACHED);
+        state = with_known(with_description_sent(view, slot, state),
+                           is_built(state) ? KNOWN_COMPLETED : KNOWN_CACHED);
         break;
     case STEP_FULL:
+        if (is_only_cached(state))
+            overtake_cached_children(view, slot);
         state = with_description_sent(view, slot, state);
+        if ((state & KNOWN) != KNOWN_LIVE)
+            state = with_known(state, has_entry(state) ? KNOWN_BUILDING_CACHED : KNOWN_BUILDING);
         break;
     case STEP_PLACEHOLDER:
         state = doubted(view, slot) | BUSY;
+        overtake_cached_children(view, slot);
         break;
     case STEP_KILL:
         state = doubted(view, slot) | BUSY;
@@ -264,10 +374,12 @@ static unsigned after_motion(unsigned state, bool delivered)
 
 static unsigned after_delivery(unsigned state, enum step step)
 {
-    if (step == STEP_FULL || step == STEP_PLACEHOLDER)
+    if (is_building(state))
         return with_known(state, KNOWN_LIVE);
+    if (step == STEP_PLACEHOLDER)
+        return with_known(state, KNOWN_UNSURE);
     if (step == STEP_KILL)
-        return state & (COMPANION_BUSY | MOTIONS | OFFERED | QUEUED);
+        return KNOWN_KILLED | (state & (COMPANION_BUSY | MOTIONS | QUEUED));
     return state;
 }
 
@@ -281,8 +393,9 @@ static unsigned after_loss(unsigned state, enum step step)
             return state;
         return with_owed(state, step == STEP_PROBE ? OWED_PROBE : OWED_COMPRESSED);
     case STEP_FULL:
-        return ((state & KNOWN) == KNOWN_ABSENT ? with_known(state, KNOWN_UNSURE) : state) |
-               OWED_FULL;
+        if (is_building(state))
+            state = with_known(state, is_only_cached(state) ? KNOWN_CACHED : KNOWN_UNSURE);
+        return state | OWED_FULL;
     case STEP_TEXTURES:
         return state | OWED_TEXTURES;
     default:
@@ -303,12 +416,25 @@ void view_note_outcome(struct view *view, uint32_t slot, enum step step, bool de
         state = (delivered ? after_delivery : after_loss)(state & ~(unsigned)BUSY, step);
     }
     view->states[slot] = (uint16_t)state;
+    if (view->strays.count && delivered && (step == STEP_FULL || step == STEP_PLACEHOLDER))
+        recall_strays(view, slot);
+}
+
+void view_hold(struct view *view, uint32_t slot)
+{
+    if (!view->states[slot])
+        return;
+    /* One that only waits in a lane would otherwise be forgotten when its turn comes. */
+    if (is_unsent(view->states[slot]))
+        view->states[slot] = (uint16_t)with_known(view->states[slot], KNOWN_KILLED);
+    view->scene->entities[slot].holders++;
+    view_settle(view, slot);
 }
 
 void view_settle(struct view *view, uint32_t slot)
 {
     unsigned state = view->states[slot];
-    if (state && !(state & (KNOWN | BUSY | COMPANION_BUSY | MOTIONS | QUEUED)) &&
+    if (state && is_unsent(state) && !(state & (BUSY | COMPANION_BUSY | MOTIONS | QUEUED)) &&
         view->scene->entities[slot].removed) {
         view->states[slot] = 0;
         scene_release(view->scene, slot);

@@ -113,15 +113,19 @@ static void open_batch(const struct scene *scene, struct batch *batch, enum batc
     batch->expanded_size = 0;
 }
 
+static bool has_room(const struct batch *batch, size_t size, size_t expanded_size)
+{
+    return batch->datagram.size + size <= LLUDP_DATAGRAM_FILL &&
+           batch->expanded_size + expanded_size <= EXPANDED_MAX && batch->count < BLOCKS_MAX;
+}
+
 /* Where to write a block, or NULL if making room has spent the budget. A block that is too large
  * for an ordinary datagram gets one to itself. */
 static lludp_writer *make_room(struct pass *pass, enum batch_kind kind, uint32_t note, size_t size,
                                size_t expanded_size)
 {
     struct batch *batch = &pass->batches[kind];
-    if (batch->count &&
-        (batch->datagram.size + size > LLUDP_DATAGRAM_FILL ||
-         batch->expanded_size + expanded_size > EXPANDED_MAX || batch->count == BLOCKS_MAX)) {
+    if (batch->count && !has_room(batch, size, expanded_size)) {
         send_batch(pass, batch);
         if (pass->budget_bytes <= 0)
             return NULL;
@@ -216,7 +220,7 @@ static bool step_compressed(struct pass *pass, uint32_t slot, struct entity *ent
     const struct block *block = block_for(pass, slot, BLOCK_COMPRESSED);
     if (!block)
         return false;
-    bool completing = (pass->view->states[slot] & KNOWN) == KNOWN_LIVE;
+    bool completing = (pass->view->states[slot] & KNOWN) >= KNOWN_COMPLETED;
     if (completing ? !block->size : !entity->cacheable)
         return step_full(pass, slot, entity);
     return add_description(pass, BATCH_COMPRESSED, tagged_slot(slot, STEP_COMPRESSED), block,
@@ -322,6 +326,21 @@ static bool step_companion(struct pass *pass, uint32_t note)
     return true;
 }
 
+/* Whether the parent's description is in the open datagram, and the child's will fit there too. */
+static bool fits_behind_parent(struct pass *pass, uint32_t slot)
+{
+    const struct batch *batch = &pass->batches[BATCH_FULL];
+    uint32_t parent = tagged_slot(pass->view->scene->entities[slot].parent, STEP_FULL);
+    for (unsigned i = 0; i < batch->count; i++) {
+        if (batch->notes[i] != parent)
+            continue;
+        const struct block *block = block_for(pass, slot, BLOCK_FULL);
+        return block &&
+               has_room(batch, block->size + (size_t)CODED_FLAGS_MAX, block->expanded_size);
+    }
+    return false;
+}
+
 /* Sends all that can be sent about one entity now. Returns the step that stopped it: STEP_NOTHING,
  * STEP_BLOCKED, or one that there was no budget for. */
 static enum step serve(struct pass *pass, uint32_t slot)
@@ -335,6 +354,8 @@ static enum step serve(struct pass *pass, uint32_t slot)
     struct view *view = pass->view;
     for (;;) {
         enum step step = view_next_step(view, slot);
+        if (step == STEP_BEHIND_PARENT)
+            step = fits_behind_parent(pass, slot) ? STEP_FULL : STEP_BLOCKED;
         if (step <= STEP_BLOCKED)
             return step;
         bool done = step >= STEP_LOOKS ? step_companion(pass, tagged_slot(slot, step))
@@ -370,7 +391,7 @@ static void block_entity(struct view *view, uint32_t slot)
     view_enqueue_in(view, slot, LANE_BLOCKED);
     const struct entity *entities = view->scene->entities;
     for (uint32_t above = entities[slot].parent; above; above = entities[above].parent)
-        view_enqueue(view, above);
+        view_owe_building(view, above);
 }
 
 static enum lane next_lane(struct view *view, lludp_category category)
