@@ -229,6 +229,24 @@ static void an_async_handler_works_on_the_executor_with_its_own_copy_of_the_mess
     assert_true(desk.heard[0] == 1 && desk.heard[1] == 2);
 }
 
+static void a_full_executor_holds_up_no_job_for_another(void **state)
+{
+    struct desk desk = {0};
+    struct desk full = {.full = true};
+    struct viewer *writer = start(state, &desk);
+    struct viewer *reader = sim_join(writer->sim);
+    assert_int_equal(
+        lludp_client_defer_on(writer->client, (lludp_executor){submit, &full}, work, finish, &full),
+        LLUDP_OK);
+    viewer_say(reader, SLOW_CHANNEL);
+    sim_run(writer->sim, DEFAULT_DELAY_MS);
+    complete_one(writer->sim, &desk);
+    full.full = false;
+    sim_run(writer->sim, 200);
+    complete_one(writer->sim, &full);
+    assert_true(desk.finished == 1 && full.finished == 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +258,7 @@ int main(void)
         SIM_TEST(a_clients_jobs_run_one_after_another),
         SIM_TEST(without_an_executor_a_job_runs_on_the_regions_thread),
         SIM_TEST(an_async_handler_works_on_the_executor_with_its_own_copy_of_the_message),
+        SIM_TEST(a_full_executor_holds_up_no_job_for_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
