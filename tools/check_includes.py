@@ -23,11 +23,12 @@ USES: dict[str, list[str]] = {
     "server/archive": ["server/region"],
     "server/admin": ["server/region", "server/http"],
     "server/region": ["server/grid", "server/world"],
-    "server/grid": ["server/db"],
+    "server/grid": ["server/db", "server/content"],
     "server/world": ["server/base"],
     "server/db": ["server/base"],
     "server/http": ["server/base"],
     "server/base": [],
+    "server/content": [],
     "bench/load": [],
     "include/lludp": [],
 }

@@ -25,6 +25,17 @@ static const char VERSION_1[] =
     "  PRIMARY KEY (account_id, kind)"
     ") {clustered};"
 
+    "CREATE TABLE account_preferences ("
+    "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  hover_height_m {real} NOT NULL,"
+    "  group_mask {integer} NOT NULL,"
+    "  everyone_mask {integer} NOT NULL,"
+    "  next_owner_mask {integer} NOT NULL,"
+    "  rating {integer} NOT NULL,"
+    "  language {text} NOT NULL,"
+    "  language_is_public {integer} NOT NULL"
+    ") {clustered};"
+
     "CREATE TABLE estates ("
     "  id {integer} NOT NULL PRIMARY KEY,"
     "  name {text} NOT NULL,"

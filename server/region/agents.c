@@ -73,6 +73,7 @@ struct region_admission agents_admit(struct region *region, const struct region_
     struct agent *agent = calloc(1, sizeof *agent);
     if (agent) {
         agent->session = *session;
+        agent->hover_height_m = arrival->hover_height_m;
         snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
     }
     if (!agent || !region->observer.agent_expected(agent, region->observer.context)) {

@@ -24,6 +24,8 @@ struct region_observer {
 
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
+    /* `agent->hover_height_m` has changed, perhaps before the agent has arrived. */
+    void (*hover_changed)(struct agent *agent, void *context);
     void (*chat_heard)(struct agent *listener, const struct agent *speaker,
                        const struct chat_line *line);
 

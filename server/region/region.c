@@ -70,3 +70,35 @@ void region_seed_answered(struct region *region, const struct session *session, 
     if (!mailbox_post(&region->mailbox, &seed->letter))
         free(seed);
 }
+
+struct hover_letter {
+    struct letter letter;
+    struct region *region;
+    lludp_uuid session_id;
+    float height_m;
+};
+
+static void deliver_hover(struct letter *letter)
+{
+    struct hover_letter *hover = (struct hover_letter *)letter;
+    const struct region_observer *observer = &hover->region->observer;
+    struct agent *agent = agents_find(hover->region, hover->session_id);
+    if (agent && agent->hover_height_m != hover->height_m) {
+        agent->hover_height_m = hover->height_m;
+        if (observer->hover_changed)
+            observer->hover_changed(agent, observer->context);
+    }
+    free(hover);
+}
+
+bool region_set_hover_height(struct region *region, lludp_uuid session_id, float height_m)
+{
+    struct hover_letter *hover = malloc(sizeof *hover);
+    if (!hover)
+        return false;
+    *hover = (struct hover_letter){{.deliver = deliver_hover}, region, session_id, height_m};
+    if (mailbox_post(&region->mailbox, &hover->letter))
+        return true;
+    free(hover);
+    return false;
+}

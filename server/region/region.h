@@ -32,6 +32,7 @@ struct region_arrival {
     /* Any values will do: the avatar is put inside the region and above the ground. */
     lludp_vec3 position;
     lludp_vec3 look_at;
+    float hover_height_m;
 };
 
 struct region_admission {
@@ -52,3 +53,6 @@ void region_expect_agent(struct region *region, const struct region_arrival *arr
 /* Tells the region that a session's seed capability has been answered, and which LLUDP_VIEWER_...
  * features the request revealed. */
 void region_seed_answered(struct region *region, const struct session *session, uint32_t features);
+
+/* Gives an agent the hover height that its user has just saved. False if the region is too busy. */
+bool region_set_hover_height(struct region *region, lludp_uuid session_id, float height_m);

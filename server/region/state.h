@@ -20,6 +20,7 @@ struct agent {
     TAILQ_ENTRY(agent) among_agents;
     struct chat_allowance chat_allowance;
     lludp_vec3 start_position, start_look_at;
+    float hover_height_m; /* from the account's preferences */
     struct session session;
     char name[2 * SESSION_NAME_SIZE];
 };
