@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "archive/binding.h"
 #include "archive/oar_layout.h"
 #include "archive/tar_reader.h"
+#include "formats/binding.h"
 
 enum { MAX_MAJOR_VERSION = 1, MAX_CONTROL_BYTES = 1 << 20 };
 

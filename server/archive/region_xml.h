@@ -2,16 +2,11 @@
  * is ERROR_REFUSED. */
 #pragma once
 
-#include "archive/binding.h"
+#include "formats/object_xml.h"
 #include "world/world.h"
 
-#define OBJECT_XML_ROOT "SceneObjectGroup"
 #define PARCEL_XML_ROOT "LandData"
 #define SETTINGS_XML_ROOT "RegionSettings"
-
-/* `object` is as object_create() gave it. Its prims end up in link order. */
-bool object_xml_read(struct reading *reading, const struct xml_node *root, struct object *object,
-                     struct error *error);
 
 /* `parcel` is as parcel_create() gave it. The bitmap replaces what `bitmap` held. */
 bool parcel_xml_read(struct reading *reading, const struct xml_node *root, struct parcel *parcel,

@@ -2,8 +2,8 @@
 #include "server/archive/packing.h"
 
 #include "archive/tar_reader.h"
-#include "archive/xml_tree.h"
 #include "cli/command.h"
+#include "formats/xml_tree.h"
 
 #define GOOD_FILE TEXT_FILE("objects/good.xml", OBJECT("Good", ""))
 

@@ -1,5 +1,5 @@
 /* Reads XML elements into the members of structs. */
-#include "archive/binding.h"
+#include "formats/binding.h"
 
 #include <errno.h>
 #include <sodium.h>

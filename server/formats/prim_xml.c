@@ -1,5 +1,5 @@
 /* One prim of an object file. */
-#include "archive/prim_xml.h"
+#include "formats/prim_xml.h"
 
 #include <lludp/bytes.h>
 

@@ -4,7 +4,7 @@
  * A value that cannot be read is ERROR_REFUSED. */
 #pragma once
 
-#include "archive/xml_tree.h"
+#include "formats/xml_tree.h"
 
 /* What lasts from one file to the next. All zeros but for the callback is a new one. */
 struct reading {

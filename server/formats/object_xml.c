@@ -1,11 +1,11 @@
 /* An object file: the root part, then the others in any order. Each may have a wrapper of its own,
  * as in object assets. */
-#include "archive/region_xml.h"
+#include "formats/object_xml.h"
 
 #include <stdlib.h>
 
-#include "archive/prim_xml.h"
 #include "base/array.h"
+#include "formats/prim_xml.h"
 
 struct link {
     struct prim *prim;

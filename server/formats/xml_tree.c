@@ -1,5 +1,5 @@
 /* Builds a tree from expat's events. Nodes and their text lie in blocks that are freed together. */
-#include "archive/xml_tree.h"
+#include "formats/xml_tree.h"
 
 #include <expat.h>
 #include <stdalign.h>

@@ -1,7 +1,7 @@
 /* One prim of an object file: a SceneObjectPart. */
 #pragma once
 
-#include "archive/binding.h"
+#include "formats/binding.h"
 #include "world/prim.h"
 
 /* What every part repeats, or says about its place in the object. */

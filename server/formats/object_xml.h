@@ -1,0 +1,12 @@
+/* The XML form of an object, as in region archives and object assets. */
+#pragma once
+
+#include "formats/binding.h"
+#include "world/prim.h"
+
+#define OBJECT_XML_ROOT "SceneObjectGroup"
+
+/* `object` is as object_create() gave it. Its prims end up in link order. This fills in values; the
+ * world checks them. A faulty file is ERROR_REFUSED. */
+bool object_xml_read(struct reading *reading, const struct xml_node *root, struct object *object,
+                     struct error *error);
