@@ -99,7 +99,6 @@ test('an imported region answers for its objects, land and people', async (t) =>
   });
 
   await t.test('the map shows the region where the login put it', async () => {
-    await until('the region info', () => bob.region.handshakeComplete);
     const handle = bob.received('AgentMovementComplete')[0].Data.RegionHandle;
     const [x, y] = [handle.high / 256, handle.low / 256];
     const ask = (MinX, MaxX, Flags) => {

@@ -46,7 +46,7 @@ describe('as time passes', { concurrency: true }, () => {
   test('a viewer that falls silent is dropped after the configured time', async (t) => {
     const server = await serve(t, ['Ann'], { config: 'silence_timeout_s = 5\n' });
     (await Viewer.join(server, 'Ann')).crash();
-    await server.logged(/Ann Tester left Welcome/);
+    await server.logged(/Ann Tester left Welcome: fell silent/);
   });
 
   test('a server does not wake while nobody is there, before or after a visit', async (t) => {

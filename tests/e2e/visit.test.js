@@ -22,7 +22,6 @@ async function assertHaveScene(ann, bob, archive) {
   for (const [viewer, other, name] of [[ann, bob, 'Bob'], [bob, ann, 'Ann']]) {
     await assertHasPrims(viewer, archive);
     await assertHasTerrain(viewer, archive);
-    await until('the region info', () => viewer.region.handshakeComplete);
     assert.equal(viewer.region.waterHeight, Number(archive.settings.Terrain.WaterHeight));
     assert.equal(viewer.region.maxAgents32, Number(archive.settings.General.AgentLimit));
     const avatar = await viewer.sees(other);

@@ -68,11 +68,12 @@ export class Viewer {
     return viewer;
   }
 
-  // Logs in and connects, and resolves when the viewer has its own avatar.
+  // Logs in and connects, and resolves when the viewer has its own avatar and knows the region.
   static async join(server, firstName, overrides) {
     const viewer = await Viewer.login(server, firstName, overrides);
     await viewer.bot.connectToSim();
     await viewer.sees(viewer);
+    await until('the region info and its map entry', () => viewer.region.handshakeComplete);
     return viewer;
   }
 
