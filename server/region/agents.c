@@ -104,6 +104,7 @@ void agents_leave(struct region *region, struct agent *agent)
 {
     if (agent->has_arrived) {
         struct body *body = &agent->avatar.body;
+        crowd_stand_up(&region->crowd, &agent->avatar, clock_now_ms());
         body_advance(body, region->world, clock_now_ms());
         struct account_place place = {region->identity.id, body->motion.position,
                                       body_facing(body)};

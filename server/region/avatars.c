@@ -2,6 +2,7 @@
 #include "region/avatars.h"
 
 #include "base/clock.h"
+#include "world/seats.h"
 
 static void on_step(uv_timer_t *timer)
 {
@@ -40,6 +41,28 @@ void avatars_animate(struct region *region, struct agent *agent, lludp_uuid anim
         return;
     crowd_animate(&region->crowd, &agent->avatar, animation_id, start);
     avatars_publish(region);
+}
+
+enum sit_outcome avatars_sit(struct region *region, struct agent *agent, struct sit_request request,
+                             struct seat *seat, struct error *error)
+{
+    const struct prim *prim = world_find_prim_by_id(region->world, request.prim_id);
+    if (!agent->has_arrived || !prim || prim->object->is_reserved) {
+        error_set_kind(error, ERROR_NOT_FOUND, "it is not an object in your region");
+        return SIT_REFUSED;
+    }
+    if (!seat_choose(&region->crowd, &agent->avatar, prim, request.click, seat, error))
+        return SIT_REFUSED;
+    const enum seat_distance distance = seat_distance(seat, &agent->avatar);
+    if (distance == SEAT_A_WALK_AWAY && request.may_walk)
+        return SIT_AFTER_WALKING;
+    if (distance != SEAT_AT_HAND) {
+        error_set_kind(error, ERROR_REFUSED, "it is too far away; move closer");
+        return SIT_REFUSED;
+    }
+    crowd_seat(&region->crowd, &agent->avatar, seat, clock_now_ms());
+    avatars_publish(region);
+    return SIT_DONE;
 }
 
 bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int32_t channel,

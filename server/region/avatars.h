@@ -8,6 +8,19 @@ void avatars_steer(struct region *region, struct agent *agent, const struct cont
 void avatars_animate(struct region *region, struct agent *agent, lludp_uuid animation_id,
                      bool start);
 
+/* Any values will do. */
+struct sit_request {
+    lludp_uuid prim_id;
+    lludp_vec3 click; /* as seat_choose() takes it */
+    bool may_walk;
+};
+
+enum sit_outcome { SIT_DONE, SIT_AFTER_WALKING, SIT_REFUSED };
+
+/* Fills the error if it is refused, and otherwise the seat. */
+enum sit_outcome avatars_sit(struct region *region, struct agent *agent, struct sit_request request,
+                             struct seat *seat, struct error *error);
+
 /* False if the agent is talking too fast, so that nobody heard it. */
 bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int32_t channel,
                   const char *text);

@@ -5,6 +5,7 @@
 #include "world/chat.h"
 
 struct agent;
+struct object;
 
 /* What the region's thread has been doing since the last report. */
 struct region_load {
@@ -28,6 +29,10 @@ struct region_observer {
     void (*hover_changed)(struct agent *agent, void *context);
     void (*chat_heard)(struct agent *listener, const struct agent *speaker,
                        const struct chat_line *line);
+
+    /* Of the world's objects and of attachments. One that is removed is about to be freed. */
+    void (*object_added)(const struct object *object, void *context);
+    void (*object_removed)(const struct object *object, void *context);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

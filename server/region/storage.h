@@ -1,6 +1,7 @@
 /* A region's world in the database. These functions block, and every write checks the hold. */
 #pragma once
 
+#include "base/buffer.h"
 #include "grid/regions.h"
 #include "world/world.h"
 
@@ -19,6 +20,14 @@ bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
 bool storage_replace(struct db *db, const struct region_hold *hold, const struct world *world,
                      struct error *error);
 
+/* One object of a running world, inside the caller's transaction; see objects.h. Only this makes a
+ * row: a save of changes must never insert, or a late one would bring back a removed object. */
+bool storage_insert_object(struct db *db, const struct region_hold *hold,
+                           const struct object *object, struct error *error);
+/* ERROR_NOT_FOUND if it has no row. */
+bool storage_delete_object(struct db *db, const struct region_hold *hold,
+                           const struct object *object, struct error *error);
+
 /* Full ids are unique across regions, since a viewer may see several at once. */
 bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,
                                bool *is_elsewhere, struct error *error);
@@ -28,3 +37,5 @@ bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid p
  * Empty text has the null id. Like assets, they are stored before the rows that name them. */
 lludp_uuid storage_kept_id(lludp_bytes xml);
 bool storage_save_kept(struct db *db, lludp_uuid kept_id, lludp_bytes xml, struct error *error);
+/* Appends it to `xml`. */
+bool storage_load_kept(struct db *db, lludp_uuid kept_id, struct buffer *xml, struct error *error);

@@ -21,6 +21,8 @@ enum { FIRST_FIELD_TAG = 128 };
 static const struct member OBJECT_MEMBERS[] = {
     [1] = MEMBER(MEMBER_8, struct object, group_id),
     [2] = MEMBER(MEMBER_8, struct object, kept_id),
+    [3] = MEMBER(MEMBER_8, struct object, attachment_point),
+    [4] = MEMBER(MEMBER_32, struct object, attachment_offset),
 };
 static const struct layout OBJECT = LAYOUT(OBJECT_MEMBERS);
 

@@ -157,3 +157,17 @@ bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid p
     *is_elsewhere = count > 0;
     return succeeded;
 }
+
+bool storage_load_kept(struct db *db, lludp_uuid kept_id, struct buffer *xml, struct error *error)
+{
+    struct db_rows *rows = db_query(db, "SELECT xml FROM kept_xml WHERE id = $1",
+                                    DB_ARGUMENTS(db_uuid(kept_id)), error);
+    const bool is_found = db_next(rows);
+    if (is_found) {
+        const lludp_bytes text = db_column_blob(rows, 0);
+        buffer_append(xml, text.data, text.size);
+    }
+    return db_finish(rows, error) &&
+           (is_found || error_set(error, "the kept XML %s is missing from the database",
+                                  lludp_uuid_format(kept_id).text));
+}

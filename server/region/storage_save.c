@@ -93,6 +93,33 @@ static bool insert_object(struct db *db, struct saving *saving, const struct obj
     return is_saved;
 }
 
+bool storage_insert_object(struct db *db, const struct region_hold *hold,
+                           const struct object *object, struct error *error)
+{
+    struct saving saving = {.hold = hold};
+    const bool is_saved =
+        regions_check_hold(db, hold, error) && insert_object(db, &saving, object, error);
+    buffer_free(&saving.encoded);
+    return is_saved;
+}
+
+bool storage_delete_object(struct db *db, const struct region_hold *hold,
+                           const struct object *object, struct error *error)
+{
+    const struct db_value region_id = db_uuid(hold->region_id);
+    if (!regions_check_hold(db, hold, error) ||
+        !db_run(db, "DELETE FROM objects WHERE id = $1 AND region_id = $2",
+                DB_ARGUMENTS(db_uuid(object_root(object)->id), region_id), error))
+        return false;
+    if (db_changed_rows(db) != 1)
+        return error_set_kind(error, ERROR_NOT_FOUND, "it is no longer in the region");
+    bool is_deleted = true;
+    for (size_t i = 0; is_deleted && i < object->prim_count; i++)
+        is_deleted = db_run(db, "DELETE FROM prim_ids WHERE id = $1 AND region_id = $2",
+                            DB_ARGUMENTS(db_uuid(object->prims[i]->id), region_id), error);
+    return is_deleted;
+}
+
 static bool replace_contents(struct db *db, void *context, struct error *error)
 {
     struct saving *saving = context;

@@ -44,7 +44,7 @@ static void finish_renewal(struct letter *letter)
     free(renewal);
 }
 
-static void renew_id_limits(struct region *region)
+void upkeep_renew_id_limits(struct region *region)
 {
     struct id_counters limits;
     if (region->upkeep.is_renewing_ids || !world_needs_id_limits(region->world, &limits))
@@ -93,7 +93,7 @@ static void on_period(uv_timer_t *timer)
     struct upkeep *upkeep = &region->upkeep;
     struct region_load load = load_of_period(upkeep);
     begin_period(upkeep);
-    renew_id_limits(region);
+    upkeep_renew_id_limits(region);
     departures_save(&region->departures);
 
     if (region->agent_count > 0) {

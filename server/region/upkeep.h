@@ -22,3 +22,6 @@ struct upkeep {
 
 /* Starts the timer if it has stopped. */
 void upkeep_wake(struct region *region);
+
+/* For after drawing many ids, when the next period might come too late. */
+void upkeep_renew_id_limits(struct region *region);

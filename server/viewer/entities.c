@@ -2,7 +2,9 @@
  *
  * An entity's handle is the address of its prim, or one byte into its agent; so it is odd for an
  * avatar, and prims need no record here. */
+#include "base/log.h"
 #include "viewer/subjects.h"
+#include "world/attachments.h"
 #include "world/rights.h"
 
 enum { MATERIAL_FLESH = 4, US_PER_S = 1000 * 1000 };
@@ -12,7 +14,8 @@ static void describe_avatar(const struct agent *agent, lludp_entity *entity)
     const struct avatar *avatar = &agent->avatar;
     entity->id = agent->session.agent_id;
     entity->pcode = LLUDP_PCODE_AVATAR;
-    entity->motion = avatar->body.motion;
+    entity->parent_id = avatar->seat.prim ? object_root(avatar->seat.prim->object)->local_id : 0;
+    entity->motion = avatar_shown_motion(avatar);
     entity->scale = (lludp_vec3){BODY_DEPTH_M, BODY_WIDTH_M, BODY_HEIGHT_M};
     entity->material = MATERIAL_FLESH;
     entity->animations = avatar->animations.playing;
@@ -44,6 +47,17 @@ static void describe_flags(const struct prim *prim, lludp_entity *entity)
         entity->flags |= LLUDP_OBJECT_INVENTORY_EMPTY;
 }
 
+static void describe_attachment(const struct prim *prim, lludp_entity *entity)
+{
+    const struct object *object = prim->object;
+    entity->attachment_point = object->attachment_point;
+    entity->flags &= ~(uint32_t)(LLUDP_OBJECT_PHYSICAL | LLUDP_OBJECT_MOVE | LLUDP_OBJECT_COPY);
+    if (prim_is_root(prim)) {
+        entity->parent_id = object->wearer->local_id;
+        entity->attachment_item_id = object->item_id;
+    }
+}
+
 static void describe_prim(struct frontend *frontend, const struct prim *prim, lludp_entity *entity)
 {
     const struct prim *root = object_root(prim->object);
@@ -57,6 +71,8 @@ static void describe_prim(struct frontend *frontend, const struct prim *prim, ll
     entity->crc = prim->crc;
     entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY);
     describe_flags(prim, entity);
+    if (prim->object->wearer)
+        describe_attachment(prim, entity);
 
     entity->shape = prim->shape;
     entity->material = prim->material;
@@ -95,20 +111,41 @@ lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent)
     return lludp_entity_add(frontend->lludp, agent->avatar.local_id, (char *)agent + 1);
 }
 
+static bool show_object(const struct frontend *frontend, const struct object *object,
+                        struct error *error)
+{
+    for (uint32_t link = 0; link < object->prim_count; link++) {
+        struct prim *prim = object->prims[link];
+        lludp_status status = lludp_entity_add(frontend->lludp, prim->local_id, prim);
+        if (status != LLUDP_OK)
+            return error_set(error, "cannot show prim %s to viewers: %s",
+                             lludp_uuid_format(prim->id).text, lludp_status_text(status));
+    }
+    return true;
+}
+
 bool entities_add_prims(struct frontend *frontend, struct error *error)
 {
     const struct world *world = frontend->region->world;
     for (size_t i = 0; i < world->object_count; i++) {
-        const struct object *object = world->objects[i];
-        for (uint32_t link = 0; link < object->prim_count; link++) {
-            struct prim *prim = object->prims[link];
-            lludp_status status = lludp_entity_add(frontend->lludp, prim->local_id, prim);
-            if (status != LLUDP_OK)
-                return error_set(error, "cannot show prim %s to viewers: %s",
-                                 lludp_uuid_format(prim->id).text, lludp_status_text(status));
-        }
+        if (!show_object(frontend, world->objects[i], error))
+            return false;
     }
     return true;
+}
+
+void entities_add_object(const struct object *object, void *context)
+{
+    struct error error;
+    if (!show_object(context, object, &error))
+        log_error("%s", error.text);
+}
+
+void entities_remove_object(const struct object *object, void *context)
+{
+    const struct frontend *frontend = context;
+    for (uint32_t link = object->prim_count; link-- > 0;)
+        lludp_entity_remove(frontend->lludp, object->prims[link]->local_id);
 }
 
 /* Only prims are asked about: the handlers below see to that. */
@@ -134,6 +171,7 @@ void entities_properties(const lludp_client *client, void *handle,
         .sale_type = root->sale_type,
         .sale_price = root->sale_price,
         .category = prim->category,
+        .item_id = prim->object->item_id,
         .inventory_serial = (int16_t)(prim->contents_serial & INT16_MAX),
         .name = prim_text(prim, PRIM_NAME),
         .description = prim_text(prim, PRIM_DESCRIPTION),
@@ -145,9 +183,11 @@ void entities_properties(const lludp_client *client, void *handle,
 static void on_select(lludp_client *client, const lludp_object_select *select, void *context)
 {
     const struct frontend *frontend = context;
+    const struct world *world = frontend->region->world;
+    const struct avatar *onlooker = &visit_of(client)->agent->avatar;
     for (size_t i = 0; i < select->object_data_count; i++) {
         uint32_t local_id = select->object_data[i].object_local_id;
-        if (world_find_prim(frontend->region->world, local_id))
+        if (world_find_prim(world, local_id) || attachments_find_prim(world, onlooker, local_id))
             lludp_client_send_properties(client, local_id);
     }
 }
@@ -156,7 +196,11 @@ static void on_family_request(lludp_client *client,
                               const lludp_request_object_properties_family *request, void *context)
 {
     const struct frontend *frontend = context;
-    const struct prim *prim = world_find_prim_by_id(frontend->region->world, request->object_id);
+    const struct world *world = frontend->region->world;
+    const struct prim *prim = world_find_prim_by_id(world, request->object_id);
+    if (!prim)
+        prim = attachments_find_prim_by_id(world, &visit_of(client)->agent->avatar,
+                                           request->object_id);
     if (prim)
         lludp_client_send_properties_family(client, object_root(prim->object)->local_id,
                                             request->request_flags);

@@ -57,7 +57,7 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
     };
     config.executor = lookup_executor(frontend->region);
     config.max_clients = region_agent_limit(frontend->region) + LEAVING_CLIENTS;
-    config.max_entities = WORLD_MAX_PRIMS + config.max_clients;
+    config.max_entities = WORLD_MAX_PRIMS + WORLD_MAX_WORN_PRIMS + config.max_clients;
     config.admission_timeout_ms =
         unless_zero(given->admission_timeout_ms, config.admission_timeout_ms);
     config.silence_timeout_ms = unless_zero(given->silence_timeout_ms, config.silence_timeout_ms);
@@ -104,6 +104,7 @@ static void connect_subjects(struct frontend *frontend)
     parcels_subscribe(frontend);
     people_subscribe(frontend);
     region_info_subscribe(frontend);
+    sitting_subscribe(frontend);
     region_info_publish(frontend);
 
     const struct region_observer observer = {
@@ -112,6 +113,8 @@ static void connect_subjects(struct frontend *frontend)
         .agent_seeded = arrival_seeded,
         .avatar_changed = movement_publish,
         .chat_heard = chat_deliver,
+        .object_added = entities_add_object,
+        .object_removed = entities_remove_object,
         .report = on_report,
         .stopping = on_stopping,
     };

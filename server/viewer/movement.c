@@ -32,9 +32,11 @@ void movement_publish(struct agent *agent, unsigned changes, void *context)
 {
     const struct frontend *frontend = context;
     const struct avatar *avatar = &agent->avatar;
+    const lludp_motion motion = avatar_shown_motion(avatar);
+    if (changes & AVATAR_CHANGED_SEAT)
+        lludp_entity_changed(frontend->lludp, avatar->local_id, LLUDP_CHANGED_DESCRIPTION);
     if (changes & AVATAR_MOVED)
-        lludp_entity_moved(frontend->lludp, avatar->local_id, &avatar->body.motion,
-                           avatar->body.advanced_ms);
+        lludp_entity_moved(frontend->lludp, avatar->local_id, &motion, avatar->body.advanced_ms);
     if (changes & AVATAR_ANIMATED)
         lludp_entity_changed(frontend->lludp, avatar->local_id, LLUDP_CHANGED_ANIMATIONS);
     if (changes & AVATAR_ENTERED_PARCEL)

@@ -6,6 +6,7 @@
 #include <lludp/events.h>
 #include <lludp/udp.h>
 
+#include "region/avatars.h"
 #include "region/state.h"
 #include "viewer/frontend.h"
 
@@ -27,7 +28,8 @@ struct frontend {
 struct visit {
     struct agent *agent;
     lludp_client *client;
-    struct controls controls; /* they come in two messages */
+    struct controls controls;        /* they come in two messages */
+    struct sit_request awaited_seat; /* that the viewer is walking to */
     lludp_time_ms expected_ms;
     int32_t parcels_entered;
     bool stall_logged;
@@ -53,6 +55,8 @@ void chat_deliver(struct agent *listener, const struct agent *speaker,
 /* entities.c */
 void entities_subscribe(struct frontend *frontend);
 bool entities_add_prims(struct frontend *frontend, struct error *error);
+void entities_add_object(const struct object *object, void *context);
+void entities_remove_object(const struct object *object, void *context);
 lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent);
 void entities_describe(void *handle, lludp_entity *entity, void *context);
 void entities_properties(const lludp_client *client, void *handle,
@@ -79,6 +83,9 @@ void region_info_subscribe(struct frontend *frontend);
 void region_info_publish(struct frontend *frontend);
 uint64_t region_info_flags(const struct region *region);
 void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
+
+/* sitting.c */
+void sitting_subscribe(struct frontend *frontend);
 
 /* statistics.c */
 void statistics_send(struct frontend *frontend, const struct region_load *load);

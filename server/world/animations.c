@@ -19,6 +19,8 @@ static const lludp_uuid_text GAIT_IDS[] = {
     [GAIT_HOVER_DOWN] = {"20f063ea-8306-2562-0b07-5c853b37b31e"},
     [GAIT_FLY_SLOWLY] = {"2b5a38b2-5e00-3a97-a495-4c826bc443e6"},
     [GAIT_FLY] = {"aec4610c-757f-bc4e-c092-c6e9caf18daf"},
+    [GAIT_SIT] = {"1a5fe8ac-a804-8a5d-7cbd-56bd83184568"},
+    [GAIT_SIT_ON_GROUND] = {"1a2bd58e-87ff-0df8-0b4c-53e047b0bb6e"},
 };
 
 static lludp_animation begin(struct animations *animations, lludp_uuid id)

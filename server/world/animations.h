@@ -25,6 +25,8 @@ enum gait {
     GAIT_HOVER_DOWN,
     GAIT_FLY_SLOWLY,
     GAIT_FLY,
+    GAIT_SIT,
+    GAIT_SIT_ON_GROUND,
 };
 
 struct animations {

@@ -302,6 +302,9 @@ static void choose_motion(struct body *body, const struct world *world)
         [FOOTING_AIR] = move_in_air,
         [FOOTING_FLIGHT] = move_in_flight,
     };
+    body->motion.agent_state = body->controls.state;
+    if (body->footing == FOOTING_SEAT)
+        return;
     if (body->advanced_ms >= body->nudges_end_ms)
         body->nudges = nudges_in(body->controls.flags);
     choose_footing(body, world);
@@ -312,7 +315,6 @@ static void choose_motion(struct body *body, const struct world *world)
     normalise(rotation, &body->motion.rotation);
     body->motion.acceleration = (lludp_vec3){0};
     body->motion.collision_plane = (lludp_vec4){0};
-    body->motion.agent_state = body->controls.state;
     MOVES[body->footing](body, world, wish_of(body));
 }
 
@@ -330,8 +332,30 @@ void body_place(struct body *body, const struct world *world, lludp_vec3 positio
     choose_motion(body, world);
 }
 
+void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum gait gait,
+              lludp_time_ms now)
+{
+    body->motion = (lludp_motion){
+        .position = position, .rotation = rotation, .agent_state = body->controls.state};
+    body->advanced_ms = now;
+    body->footing = FOOTING_SEAT;
+    begin_gait(body, gait, 0);
+}
+
+void body_stand_up(struct body *body, const struct world *world, lludp_vec3 position,
+                   lludp_time_ms now)
+{
+    body->motion.position = body_nearest_place(world, position);
+    body->controls.rotation = body->motion.rotation;
+    body->advanced_ms = now;
+    stand_or_fall(body, world);
+    choose_motion(body, world);
+}
+
 bool body_is_at_rest(const struct body *body)
 {
+    if (body->footing == FOOTING_SEAT)
+        return true;
     lludp_vec3 velocity = body->motion.velocity;
     return velocity.x == 0 && velocity.y == 0 && velocity.z == 0 && body->footing != FOOTING_AIR &&
            !body->gait_ends_ms && body->nudges == nudges_in(body->controls.flags);

@@ -18,6 +18,8 @@ enum {
     CONTROL_FLY = 1 << 13,
     CONTROL_STOP = 1 << 14,
     CONTROL_FINISH_ANIMATION = 1 << 15,
+    CONTROL_STAND_UP = 1 << 16,
+    CONTROL_SIT_ON_GROUND = 1 << 17,
     CONTROL_NUDGE_SHIFT = 19,
     CONTROL_TURN_LEFT = 1 << 25,
     CONTROL_TURN_RIGHT = 1 << 26,
@@ -43,7 +45,7 @@ struct controls {
     bool run;
 };
 
-enum footing { FOOTING_GROUND, FOOTING_AIR, FOOTING_FLIGHT };
+enum footing { FOOTING_GROUND, FOOTING_AIR, FOOTING_FLIGHT, FOOTING_SEAT };
 
 struct body {
     lludp_motion motion; /* of its centre, as of `advanced_ms` */
@@ -73,6 +75,12 @@ bool body_steer(struct body *body, const struct world *world, const struct contr
                 lludp_time_ms now);
 
 void body_advance(struct body *body, const struct world *world, lludp_time_ms now);
+
+/* Holds it there, whatever its controls say, until it stands up at the nearest place. */
+void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum gait gait,
+              lludp_time_ms now);
+void body_stand_up(struct body *body, const struct world *world, lludp_vec3 position,
+                   lludp_time_ms now);
 
 /* Whether advancing it would change nothing. */
 bool body_is_at_rest(const struct body *body);

@@ -25,3 +25,6 @@ static inline bool text_is_within(const char *text, size_t max_bytes)
     const size_t length = text ? strlen(text) : SIZE_MAX;
     return length <= max_bytes && lludp_utf8_prefix(text, length) == length;
 }
+
+/* Makes it a unit; all zeros becomes no turn. */
+bool rotation_normalise(lludp_quat *rotation);

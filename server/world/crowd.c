@@ -1,11 +1,16 @@
 /* Keeps each avatar's animations, parcel and place in the two lists in step with its body. */
 #include "world/crowd.h"
 
+#include "world/seats.h"
+
+static const float STEP_FROM_SEAT_M = 0.6F;
+
 void crowd_init(struct crowd *crowd, struct world *world)
 {
     *crowd = (struct crowd){.world = world};
     TAILQ_INIT(&crowd->movers);
     TAILQ_INIT(&crowd->changed);
+    TAILQ_INIT(&crowd->sitters);
 }
 
 static void note_change(struct crowd *crowd, struct avatar *avatar, unsigned changes)
@@ -51,12 +56,88 @@ bool crowd_add(struct crowd *crowd, struct avatar *avatar, lludp_vec3 position, 
     return true;
 }
 
+static void leave_seat(struct crowd *crowd, struct avatar *avatar)
+{
+    if (!avatar->seat.prim)
+        return;
+    TAILQ_REMOVE(&crowd->sitters, avatar, among_sitters);
+    avatar->seat.prim = NULL;
+    note_change(crowd, avatar, AVATAR_CHANGED_SEAT);
+}
+
 void crowd_remove(struct crowd *crowd, struct avatar *avatar)
 {
+    leave_seat(crowd, avatar);
     set_moving(crowd, avatar, false);
     if (avatar->changes)
         TAILQ_REMOVE(&crowd->changed, avatar, among_changed);
     crowd->count--;
+}
+
+void crowd_seat(struct crowd *crowd, struct avatar *avatar, const struct seat *seat,
+                lludp_time_ms now)
+{
+    leave_seat(crowd, avatar);
+    avatar->seat = *seat;
+    TAILQ_INSERT_TAIL(&crowd->sitters, avatar, among_sitters);
+    lludp_vec3 position;
+    lludp_quat rotation;
+    seat_place_in_region(seat, &position, &rotation);
+    body_sit(&avatar->body, position, rotation, GAIT_SIT, now);
+    note_change(crowd, avatar, AVATAR_CHANGED_SEAT);
+    follow_body(crowd, avatar);
+}
+
+void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now)
+{
+    struct body *body = &avatar->body;
+    if (body->footing != FOOTING_SEAT)
+        return;
+    lludp_vec3 position = body->motion.position;
+    if (avatar->seat.prim) {
+        const lludp_vec3 facing = body_facing(body);
+        position.x += facing.x * STEP_FROM_SEAT_M;
+        position.y += facing.y * STEP_FROM_SEAT_M;
+    }
+    leave_seat(crowd, avatar);
+    body_stand_up(body, crowd->world, position, now);
+    follow_body(crowd, avatar);
+}
+
+void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_ms now)
+{
+    struct avatar *next = TAILQ_FIRST(&crowd->sitters);
+    while (next) {
+        struct avatar *avatar = next;
+        next = TAILQ_NEXT(avatar, among_sitters);
+        if (avatar->seat.prim->object == object)
+            crowd_stand_up(crowd, avatar, now);
+    }
+}
+
+lludp_motion avatar_shown_motion(const struct avatar *avatar)
+{
+    lludp_motion motion = avatar->body.motion;
+    if (avatar->seat.prim) {
+        motion.position = avatar->seat.position;
+        motion.rotation = avatar->seat.rotation;
+    }
+    return motion;
+}
+
+/* Only a press counts: some clients hold these flags for as long as the posture lasts. */
+static void heed_posture(struct crowd *crowd, struct avatar *avatar, uint32_t flags,
+                         lludp_time_ms now)
+{
+    struct body *body = &avatar->body;
+    const uint32_t pressed = flags & ~avatar->posture_flags;
+    avatar->posture_flags = flags & (CONTROL_STAND_UP | CONTROL_SIT_ON_GROUND);
+    if (pressed & CONTROL_STAND_UP) {
+        crowd_stand_up(crowd, avatar, now);
+    } else if (pressed & CONTROL_SIT_ON_GROUND && body->footing == FOOTING_GROUND) {
+        body_sit(body, body->motion.position, body->motion.rotation, GAIT_SIT_ON_GROUND, now);
+        follow_body(crowd, avatar);
+    }
 }
 
 void crowd_steer(struct crowd *crowd, struct avatar *avatar, const struct controls *controls,
@@ -64,6 +145,7 @@ void crowd_steer(struct crowd *crowd, struct avatar *avatar, const struct contro
 {
     if (body_steer(&avatar->body, crowd->world, controls, now))
         follow_body(crowd, avatar);
+    heed_posture(crowd, avatar, controls->flags, now);
 }
 
 void crowd_animate(struct crowd *crowd, struct avatar *avatar, lludp_uuid animation_id, bool start)

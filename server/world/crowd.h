@@ -15,22 +15,34 @@ enum {
     AVATAR_MOVED = 1 << 0,
     AVATAR_ANIMATED = 1 << 1,
     AVATAR_ENTERED_PARCEL = 1 << 2,
+    AVATAR_CHANGED_SEAT = 1 << 3, /* sat on an object, or got up from one */
+};
+
+/* A place on an object. */
+struct seat {
+    const struct prim *prim; /* NULL for none */
+    bool is_on_target;
+    lludp_vec3 position; /* of the avatar's centre, relative to the object's root */
+    lludp_quat rotation;
 };
 
 struct avatar {
-    struct body body;
+    struct body body; /* in the region's frame, also while seated */
+    struct seat seat;
+    uint32_t posture_flags;     /* the controls that sit and stand, as last seen */
+    struct object *attachments; /* the first; see attachments.h */
     const struct parcel *parcel;
     uint32_t local_id;
     unsigned changes; /* AVATAR_...; in the list of changes while not 0 */
     bool is_moving;   /* in the list of movers */
-    TAILQ_ENTRY(avatar) among_movers, among_changed;
+    TAILQ_ENTRY(avatar) among_movers, among_changed, among_sitters;
     struct animations animations;
 };
 
 struct crowd {
     struct world *world;
     size_t count;
-    TAILQ_HEAD(, avatar) movers, changed;
+    TAILQ_HEAD(, avatar) movers, changed, sitters;
 };
 
 void crowd_init(struct crowd *crowd, struct world *world);
@@ -44,6 +56,17 @@ void crowd_remove(struct crowd *crowd, struct avatar *avatar);
 void crowd_steer(struct crowd *crowd, struct avatar *avatar, const struct controls *controls,
                  lludp_time_ms now);
 void crowd_animate(struct crowd *crowd, struct avatar *avatar, lludp_uuid animation_id, bool start);
+
+/* Takes a seat from seat_choose(). */
+void crowd_seat(struct crowd *crowd, struct avatar *avatar, const struct seat *seat,
+                lludp_time_ms now);
+/* In front of its seat, or where it sat on the ground. Does nothing unless it sits. */
+void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now);
+/* Stands up all who sit on the object. */
+void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_ms now);
+
+/* As viewers are told it: relative to the root of its seat, if it has one. */
+lludp_motion avatar_shown_motion(const struct avatar *avatar);
 
 /* Call it every CROWD_STEP_MS for as long as the crowd is moving. */
 void crowd_step(struct crowd *crowd, lludp_time_ms now);

@@ -4,6 +4,20 @@
 #include <math.h>
 #include <stdlib.h>
 
+uint32_t *land_use_tally(struct parcel_use *uses, const struct world *world,
+                         const struct object *object)
+{
+    lludp_vec3 position = object_root(object)->position;
+    const struct parcel *parcel = land_parcel_at(&world->land, position.x, position.y);
+    struct parcel_use *use = &uses[parcel->local_id - 1];
+    if (lludp_uuid_equal(object->owner_id, parcel->owner_id))
+        return &use->owner_prims;
+    if (!lludp_uuid_is_null(object->group_id) &&
+        lludp_uuid_equal(object->group_id, parcel->group_id))
+        return &use->group_prims;
+    return &use->other_prims;
+}
+
 struct parcel_use *land_use_count(const struct world *world, struct error *error)
 {
     struct parcel_use *uses = calloc(world->land.parcel_count, sizeof *uses);
@@ -11,19 +25,8 @@ struct parcel_use *land_use_count(const struct world *world, struct error *error
         error_no_memory(error);
         return NULL;
     }
-    for (size_t i = 0; i < world->object_count; i++) {
-        const struct object *object = world->objects[i];
-        lludp_vec3 position = object_root(object)->position;
-        const struct parcel *parcel = land_parcel_at(&world->land, position.x, position.y);
-        struct parcel_use *use = &uses[parcel->local_id - 1];
-        if (lludp_uuid_equal(object->owner_id, parcel->owner_id))
-            use->owner_prims += object->prim_count;
-        else if (!lludp_uuid_is_null(object->group_id) &&
-                 lludp_uuid_equal(object->group_id, parcel->group_id))
-            use->group_prims += object->prim_count;
-        else
-            use->other_prims += object->prim_count;
-    }
+    for (size_t i = 0; i < world->object_count; i++)
+        *land_use_tally(uses, world, world->objects[i]) += world->objects[i]->prim_count;
     return uses;
 }
 

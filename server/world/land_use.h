@@ -16,6 +16,10 @@ static inline uint32_t parcel_use_total(struct parcel_use use)
  * NULL on failure. */
 struct parcel_use *land_use_count(const struct world *world, struct error *error);
 
+/* The count among `uses` to which the object's prims belong. */
+uint32_t *land_use_tally(struct parcel_use *uses, const struct world *world,
+                         const struct object *object);
+
 /* The share of the region's prims that goes with that much land. */
 uint32_t land_use_capacity(const struct world *world, uint32_t area_m2);
 

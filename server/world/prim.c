@@ -2,14 +2,11 @@
 #include "world/prim.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/random.h"
 #include "world/checks.h"
-
-/* A rotation this near to unit length is left alone, so that checking twice changes nothing. */
-static const double UNIT_TOLERANCE = 1e-6;
 
 struct object *object_create(struct error *error)
 {
@@ -74,19 +71,13 @@ struct prim_item *prim_add_item(struct prim *prim, struct error *error)
     return &items[prim->item_count++];
 }
 
-/* In double precision, where the square of no float overflows or vanishes. */
-static bool normalise(lludp_quat *rotation)
+void object_renew_ids(struct object *object)
 {
-    const double x = rotation->x, y = rotation->y, z = rotation->z, w = rotation->w;
-    const double length = sqrt(x * x + y * y + z * z + w * w);
-    if (!isfinite(length))
-        return false;
-    if (length == 0)
-        *rotation = (lludp_quat){0, 0, 0, 1};
-    else if (fabs(length - 1) > UNIT_TOLERANCE)
-        *rotation = (lludp_quat){(float)(x / length), (float)(y / length), (float)(z / length),
-                                 (float)(w / length)};
-    return true;
+    for (size_t i = 0; i < object->prim_count; i++) {
+        struct prim *prim = object->prims[i];
+        prim->id = random_uuid();
+        prim->local_id = prim->crc = 0;
+    }
 }
 
 static bool pcode_is_drawable(uint8_t pcode)
@@ -105,7 +96,7 @@ static const char *settle_prim(struct prim *prim)
         return "is neither a prim nor a plant";
     if (!vector_is_within(prim->position, -reach_m, reach_m))
         return "has a position that is out of range";
-    if (!normalise(&prim->rotation))
+    if (!rotation_normalise(&prim->rotation))
         return "has a rotation that is not finite";
     if (!vector_is_within(prim->scale, 0, PRIM_MAX_SIZE_M))
         return "has a size that is out of range";
@@ -125,6 +116,8 @@ bool object_check(struct object *object, struct error *error)
 {
     if (object->prim_count == 0)
         return error_set_kind(error, ERROR_REFUSED, "it has no prims");
+    if (!vector_is_within(object->attachment_offset, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M))
+        object->attachment_offset = (lludp_vec3){0};
     for (uint32_t i = 0; i < object->prim_count; i++) {
         const char *fault = settle_prim(object->prims[i]);
         if (fault)

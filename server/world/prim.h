@@ -42,8 +42,24 @@ enum prim_field {
     PRIM_ANIMATIONS,
     /* For each: a face, then a map in LLSD notation, ending in a NUL. */
     PRIM_MATERIAL_OVERRIDES,
+    /* The floats of a struct sit_target. */
+    PRIM_SIT_TARGET,
     PRIM_FIELD_COUNT,
 };
+
+/* All relative to the prim. */
+struct sit_target {
+    lludp_vec3 position;
+    lludp_quat rotation;
+    lludp_vec3 camera_eye, camera_focus; /* for whoever sits on the prim; zeros leave it alone */
+};
+
+static inline bool sit_target_is_set(const struct sit_target *target)
+{
+    const lludp_vec3 at = target->position;
+    const lludp_quat turn = target->rotation;
+    return at.x != 0 || at.y != 0 || at.z != 0 || turn.x != 0 || turn.y != 0 || turn.z != 0;
+}
 
 /* Something in a prim's contents. It belongs to the object's owner. */
 struct prim_item {
@@ -97,6 +113,16 @@ struct object {
     lludp_uuid owner_id; /* null only while the estate has no owner */
     lludp_uuid group_id;
     lludp_uuid kept_id;
+    /* Where it is worn, or was last; 0 if never. */
+    uint8_t attachment_point;
+    lludp_vec3 attachment_offset;
+
+    /* The rest is not stored. */
+    bool is_reserved;      /* see region/objects.h */
+    uint32_t world_index;  /* in its world's `objects` */
+    struct avatar *wearer; /* NULL unless it is an attachment */
+    struct object *next_worn;
+    lludp_uuid item_id; /* the wearer's item that it was made from */
 };
 
 static inline struct prim *object_root(const struct object *object)
@@ -115,6 +141,8 @@ lludp_bytes prim_bytes(const struct prim *prim, enum prim_field field);
 /* Of the fields up to PRIM_MEDIA_URL. Never NULL. */
 const char *prim_text(const struct prim *prim, enum prim_field field);
 lludp_sound prim_sound(const struct prim *prim);
+/* Its rotation is a unit, also if the prim has none. */
+struct sit_target prim_sit_target(const struct prim *prim);
 /* These fill `out` and return the count. */
 size_t prim_animations(const struct prim *prim, lludp_animation out[PRIM_MAX_ANIMATIONS]);
 size_t prim_material_overrides(const struct prim *prim,
@@ -128,6 +156,9 @@ bool object_is_animated_mesh(const struct object *object);
 bool prim_set_field(struct prim *prim, enum prim_field field, lludp_bytes value,
                     struct error *error);
 
+/* Fails as prim_set_field() does. */
+bool prim_set_sit_target(struct prim *prim, const struct sit_target *target, struct error *error);
+
 /* What the field is called in a message, such as "hover text". */
 const char *prim_field_name(enum prim_field field);
 
@@ -140,6 +171,9 @@ void object_destroy(struct object *object);
 struct prim *object_add_prim(struct object *object, struct error *error);
 /* Appends an item that is all zeros. The prim's earlier items may move. */
 struct prim_item *prim_add_item(struct prim *prim, struct error *error);
+
+/* Gives every prim a new id, and leaves its local id and CRC to be drawn. */
+void object_renew_ids(struct object *object);
 
 /* Refuses numbers that are not finite or out of range. Normalises rotations, and sets the flag
  * LLUDP_OBJECT_INVENTORY_EMPTY. A size of zero is allowed: real content has it. */

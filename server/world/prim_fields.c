@@ -65,6 +65,40 @@ lludp_sound prim_sound(const struct prim *prim)
     return read_sound(&reader);
 }
 
+static struct sit_target read_sit_target(lludp_reader *reader)
+{
+    struct sit_target target = {.position = lludp_read_vec3(reader)};
+    const lludp_vec3 axis = lludp_read_vec3(reader);
+    target.rotation = (lludp_quat){axis.x, axis.y, axis.z, lludp_read_f32(reader)};
+    target.camera_eye = lludp_read_vec3(reader);
+    target.camera_focus = lludp_read_vec3(reader);
+    reader->failed |= !rotation_normalise(&target.rotation);
+    return target;
+}
+
+struct sit_target prim_sit_target(const struct prim *prim)
+{
+    lludp_reader reader = lludp_reader_of(prim_bytes(prim, PRIM_SIT_TARGET));
+    return read_sit_target(&reader);
+}
+
+bool prim_set_sit_target(struct prim *prim, const struct sit_target *target, struct error *error)
+{
+    const lludp_quat turn = target->rotation;
+    uint8_t bytes[sizeof *target];
+    lludp_writer writer = lludp_writer_of(bytes, sizeof bytes);
+    lludp_write_vec3(&writer, target->position);
+    lludp_write_vec3(&writer, (lludp_vec3){turn.x, turn.y, turn.z});
+    lludp_write_f32(&writer, turn.w);
+    lludp_write_vec3(&writer, target->camera_eye);
+    lludp_write_vec3(&writer, target->camera_focus);
+    const bool is_empty = !sit_target_is_set(target) &&
+                          vector_is_within(target->camera_eye, 0, 0) &&
+                          vector_is_within(target->camera_focus, 0, 0);
+    return prim_set_field(prim, PRIM_SIT_TARGET,
+                          is_empty ? (lludp_bytes){0} : lludp_written(&writer), error);
+}
+
 /* The result leaves out the NUL. Malformed UTF-8 fails the reader. */
 static lludp_bytes read_text(lludp_reader *reader)
 {
@@ -133,6 +167,15 @@ static bool sound_is_valid(lludp_bytes value)
            number_is_within(sound.gain, 0, 1) && number_is_within(sound.radius_m, 0, FLT_MAX);
 }
 
+static bool sit_target_is_valid(lludp_bytes value)
+{
+    lludp_reader reader = lludp_reader_of(value);
+    const struct sit_target target = read_sit_target(&reader);
+    return !reader.failed && vector_is_within(target.position, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M) &&
+           vector_is_within(target.camera_eye, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M) &&
+           vector_is_within(target.camera_focus, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M);
+}
+
 static bool animations_are_valid(lludp_bytes value)
 {
     lludp_reader reader = lludp_reader_of(value);
@@ -185,6 +228,7 @@ static const struct field_rule {
     [PRIM_ANIMATIONS] = {"animation list", MAX_LIST_BYTES, animations_are_valid},
     [PRIM_MATERIAL_OVERRIDES] = {"material override list", MAX_LIST_BYTES,
                                  material_overrides_are_valid},
+    [PRIM_SIT_TARGET] = {"sit target", sizeof(struct sit_target), sit_target_is_valid},
 };
 
 const char *prim_field_name(enum prim_field field)

@@ -47,6 +47,7 @@ void world_destroy(struct world *world)
         object_destroy(world->objects[i]);
     free(world->objects);
     prim_index_free(&world->prim_index);
+    prim_index_free(&world->worn_index);
     land_free(&world->land);
     terrain_free(&world->terrain);
     free(world);
@@ -59,7 +60,8 @@ bool world_contains(const struct world *world, lludp_vec3 position)
            number_is_within(position.z, WORLD_MIN_HEIGHT_M, WORLD_MAX_HEIGHT_M);
 }
 
-static bool index_prim(struct world *world, struct prim *prim, struct error *error)
+static bool index_prim(struct world *world, struct prim_index *index, struct prim *prim,
+                       struct error *error)
 {
     if (prim->local_id == 0) {
         const uint32_t local_id = world_draw_local_id(world), crc = world_draw_crc(world);
@@ -68,20 +70,20 @@ static bool index_prim(struct world *world, struct prim *prim, struct error *err
         prim->local_id = local_id;
         prim->crc = crc;
     }
-    return prim_index_insert(&world->prim_index, prim) ||
+    return prim_index_insert(index, prim) ||
            error_set_kind(error, ERROR_REFUSED, "the id %s belongs to another prim",
                           lludp_uuid_format(prim->id).text);
 }
 
-/* All of them or none. */
-static bool index_prims(struct world *world, const struct object *object, struct error *error)
+bool world_index_prims(struct world *world, struct prim_index *index, size_t total,
+                       const struct object *object, struct error *error)
 {
-    if (!prim_index_reserve(&world->prim_index, world->prim_count + object->prim_count, error))
+    if (!prim_index_reserve(index, total, error))
         return false;
     for (size_t i = 0; i < object->prim_count; i++) {
-        if (!index_prim(world, object->prims[i], error)) {
+        if (!index_prim(world, index, object->prims[i], error)) {
             while (i-- > 0)
-                prim_index_remove(&world->prim_index, object->prims[i]);
+                prim_index_remove(index, object->prims[i]);
             return false;
         }
     }
@@ -107,12 +109,26 @@ bool world_add_object(struct world *world, struct object *object, struct error *
     if (!objects)
         return error_no_memory(error);
     world->objects = objects;
-    if (!index_prims(world, object, error))
+    if (!world_index_prims(world, &world->prim_index, world->prim_count + object->prim_count,
+                           object, error))
         return false;
+    object->world_index = (uint32_t)world->object_count;
     objects[world->object_count++] = object;
     world->prim_count += object->prim_count;
     world->item_count = item_count;
     return true;
+}
+
+void world_remove_object(struct world *world, struct object *object)
+{
+    struct object *last = world->objects[--world->object_count];
+    last->world_index = object->world_index;
+    world->objects[last->world_index] = last;
+    world->prim_count -= object->prim_count;
+    for (size_t i = 0; i < object->prim_count; i++) {
+        world->item_count -= object->prims[i]->item_count;
+        prim_index_remove(&world->prim_index, object->prims[i]);
+    }
 }
 
 struct prim *world_find_prim(const struct world *world, uint32_t local_id)

@@ -13,8 +13,9 @@
 
 enum {
     WORLD_MAX_PRIMS = 500000,
-    WORLD_MAX_ITEMS = 1000000, /* in the contents of all its prims */
-    WORLD_MIN_HEIGHT_M = -100, /* of an object's root */
+    WORLD_MAX_WORN_PRIMS = 500000, /* besides those */
+    WORLD_MAX_ITEMS = 1000000,     /* in the contents of all its prims */
+    WORLD_MIN_HEIGHT_M = -100,     /* of an object's root */
     WORLD_MAX_HEIGHT_M = 50000,
     /* How far ahead of its counter a new limit lies. */
     WORLD_LOCAL_ID_RANGE = 1 << 16,
@@ -35,6 +36,8 @@ struct world {
     size_t object_count;
     size_t prim_count, item_count;
     struct prim_index prim_index;
+    size_t worn_prim_count; /* these two: see attachments.h */
+    struct prim_index worn_index;
 
     lludp_uuid cache_id;
     struct id_counters next_ids, id_limits;
@@ -56,6 +59,14 @@ bool world_contains(const struct world *world, lludp_vec3 position);
  * faulty, outside, past a limit or has an id in use is ERROR_REFUSED and stays the
  * caller's. */
 bool world_add_object(struct world *world, struct object *object, struct error *error);
+
+/* Gives the object back to the caller. The order of `objects` changes. */
+void world_remove_object(struct world *world, struct object *object);
+
+/* Numbers the object's prims as above, and enters all or none of them in one of the world's two
+ * indexes, which will then hold `total`. */
+bool world_index_prims(struct world *world, struct prim_index *index, size_t total,
+                       const struct object *object, struct error *error);
 
 /* NULL if there is none. */
 struct prim *world_find_prim(const struct world *world, uint32_t local_id);
