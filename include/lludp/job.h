@@ -2,8 +2,8 @@
  *
  * A handler prepares a job, the host's executor does its work on another thread, and the job is
  * finished on the region's thread. Meanwhile that client's later messages wait, in order, except
- * for circuit traffic and AgentUpdate. One client's jobs run one after another. No other client
- * waits. */
+ * for circuit traffic, AgentUpdate, image requests and the packets of files. One client's jobs run
+ * one after another. No other client waits. */
 #ifndef LLUDP_JOB_H
 #define LLUDP_JOB_H
 

@@ -12,7 +12,7 @@ LLUDP_BEGIN_API
 
 /* For each client. */
 enum {
-    LLUDP_IMAGES_MAX = 1024,   /* past it the least urgent is dropped, and the viewer asks again */
+    LLUDP_IMAGES_MAX = 512,    /* past it the least urgent is dropped, and the viewer asks again */
     LLUDP_TRANSFERS_MAX = 256, /* past it the answer is LLUDP_TRANSFER_FAILED */
     LLUDP_FILES_MAX = 128,     /* in each direction */
     LLUDP_INCOMING_BYTES_MAX = 16 << 20,   /* of the files that are arriving, together */

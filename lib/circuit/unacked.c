@@ -60,6 +60,14 @@ struct outgoing *unacked_take(struct unacked *unacked, uint32_t sequence)
     return NULL;
 }
 
+bool unacked_contains(const struct unacked *unacked, uint32_t sequence)
+{
+    const struct outgoing *entry = unacked->count ? *chain_of(unacked, sequence) : NULL;
+    while (entry && entry->sequence != sequence)
+        entry = entry->same_hash;
+    return entry != NULL;
+}
+
 uint32_t unacked_oldest(const struct unacked *unacked, uint32_t next_sequence)
 {
     uint32_t oldest = next_sequence;

@@ -15,6 +15,8 @@ bool unacked_add(struct unacked *unacked, struct outgoing *outgoing);
 /* Removes and returns that datagram, or NULL. */
 struct outgoing *unacked_take(struct unacked *unacked, uint32_t sequence);
 
+bool unacked_contains(const struct unacked *unacked, uint32_t sequence);
+
 /* The oldest sequence number, or `next_sequence` if there is none. */
 uint32_t unacked_oldest(const struct unacked *unacked, uint32_t next_sequence);
 

@@ -1,5 +1,6 @@
 /* The library's own rows of the dispatch table: the messages that it acts on, or gives a meaning.
  */
+#include "client/bulk_data.h"
 #include "client/dispatch.h"
 
 enum { HANDSHAKE_CACHE_EMPTY = 0x2 };
@@ -161,6 +162,13 @@ static const struct {
     {LLUDP_MESSAGE_AGENT_PAUSE, true, on_pause},
     {LLUDP_MESSAGE_AGENT_RESUME, true, on_pause},
     {LLUDP_MESSAGE_AGENT_UPDATE, true, on_agent_update},
+    {LLUDP_MESSAGE_REQUEST_IMAGE, true, bulk_data_on_request_image},
+    {LLUDP_MESSAGE_SEND_XFER_PACKET, true, bulk_data_on_xfer},
+    {LLUDP_MESSAGE_CONFIRM_XFER_PACKET, true, bulk_data_on_xfer},
+    {LLUDP_MESSAGE_REQUEST_XFER, false, bulk_data_on_xfer},
+    {LLUDP_MESSAGE_ABORT_XFER, false, bulk_data_on_xfer},
+    {LLUDP_MESSAGE_TRANSFER_REQUEST, false, bulk_data_on_transfer_request},
+    {LLUDP_MESSAGE_TRANSFER_ABORT, false, bulk_data_on_transfer_abort},
     {LLUDP_MESSAGE_COMPLETE_AGENT_MOVEMENT, false, on_complete_agent_movement},
     {LLUDP_MESSAGE_REGION_HANDSHAKE_REPLY, false, on_handshake_reply},
     {LLUDP_MESSAGE_LOGOUT_REQUEST, false, on_logout},

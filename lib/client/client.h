@@ -3,9 +3,13 @@
 
 #include "client/agent_update.h"
 #include "client/editing.h"
+#include "client/fetches.h"
 #include "client/methods.h"
+#include "stream/images.h"
 #include "stream/land.h"
+#include "stream/offers.h"
 #include "stream/properties.h"
+#include "stream/transfers.h"
 #include "stream/view.h"
 #include "wire/schema.h"
 
@@ -54,6 +58,10 @@ struct lludp_client {
     struct view view;
     struct land_view land;
     struct properties properties;
+    struct images images;
+    struct transfers transfers;
+    struct offers offers;
+    struct fetches fetches;
     struct circuit circuit;
 
     struct editing editing;

@@ -3,6 +3,7 @@
  * Closing has three steps, so that it may begin anywhere, even inside that client's own handler.
  * It is marked; once no handler is running the host is told and the scene lets go; and the bare
  * circuit lingers until its last message has been acknowledged. */
+#include "client/bulk_data.h"
 #include "client/dispatch.h"
 
 #include <stdlib.h>
@@ -56,6 +57,7 @@ static void install(lludp_region *region, lludp_client *client, uint32_t index)
     client->land = (struct land_view){.land = &region->land, .circuit = circuit, .client = client};
     client->properties =
         (struct properties){.scene = &region->scene, .circuit = circuit, .client = client};
+    client->images.circuit = client->transfers.circuit = client->offers.circuit = circuit;
     client->view = (struct view){.scene = &region->scene,
                                  .circuit = circuit,
                                  .client = client,
@@ -231,6 +233,7 @@ void clients_finish_closing(lludp_region *region)
         if (!client || client->life != LIFE_CLOSING)
             continue;
         region->closing_count--;
+        bulk_data_close(client);
         if (region->events.closed) {
             region->handler_depth++;
             region->events.closed(client, client->close_reason, region->events.closed_context);

@@ -41,6 +41,10 @@ struct events {
     void *transform_context;
     void (*autopilot)(lludp_client *, lludp_vec3, void *);
     void *autopilot_context;
+    void (*image_wanted)(lludp_client *, lludp_uuid, void *);
+    void *image_wanted_context;
+    void (*transfer_wanted)(lludp_client *, const lludp_transfer *, void *);
+    void *transfer_wanted_context;
 };
 
 struct lludp_region {

@@ -6,8 +6,10 @@
  *   seed         the scene waits a little for the features that the seed request reveals
  *   silence      nothing heard; or things heard, but nothing acknowledged
  *   linger       a closed client's last message is resent for a few seconds
+ *   bulk data    looked over ten times a second, while there is any
  *   the circuit's own: resends and pings */
 #include "base/arithmetic.h"
+#include "client/bulk_data.h"
 #include "client/dispatch.h"
 
 enum {
@@ -17,11 +19,21 @@ enum {
     SHARED_TURN_BYTES = 4 * LLUDP_DATAGRAM_FILL, /* for entities, while something else waits too */
 };
 
-enum task_source { TASK_EVENTS, TASK_PROPERTIES, TASK_ENTITIES, TASK_SOURCE_COUNT };
+enum task_source { TASK_EVENTS, TASK_PROPERTIES, TASK_FILES, TASK_ENTITIES, TASK_SOURCE_COUNT };
+
+static unsigned waiting_bulk_data(const lludp_client *client)
+{
+    if (!bulk_data_is_active(client))
+        return 0;
+    return (images_waiting(&client->images) ? category_bit(LLUDP_CATEGORY_TEXTURE) : 0) |
+           (transfers_waiting(&client->transfers) ? category_bit(LLUDP_CATEGORY_ASSET) : 0) |
+           (offers_waiting(&client->offers) ? category_bit(LLUDP_CATEGORY_TASK) : 0);
+}
 
 static unsigned waiting_besides_entities(const lludp_client *client)
 {
     return circuit_waiting(&client->circuit) | land_view_waiting(&client->land) |
+           waiting_bulk_data(client) |
            (client->properties.queue.count ? category_bit(LLUDP_CATEGORY_TASK) : 0);
 }
 
@@ -44,6 +56,7 @@ static void send_task(lludp_client *client, int64_t allowance)
     const bool ready[TASK_SOURCE_COUNT] = {
         [TASK_EVENTS] = client->circuit.queues[LLUDP_CATEGORY_TASK].count,
         [TASK_PROPERTIES] = client->properties.queue.count,
+        [TASK_FILES] = offers_waiting(&client->offers),
         [TASK_ENTITIES] = view_waiting(&client->view) & category_bit(LLUDP_CATEGORY_TASK),
     };
     do
@@ -53,6 +66,8 @@ static void send_task(lludp_client *client, int64_t allowance)
         circuit_send_queued(&client->circuit, LLUDP_CATEGORY_TASK);
     else if (client->task_turn == TASK_PROPERTIES)
         properties_send(&client->properties);
+    else if (client->task_turn == TASK_FILES)
+        offers_send(&client->offers);
     else
         send_entities(client, LLUDP_CATEGORY_TASK, allowance);
 }
@@ -69,6 +84,10 @@ static void send_throttled(lludp_client *client)
             send_task(client, allowance);
         else if (circuit->queues[category].count)
             circuit_send_queued(circuit, category);
+        else if (category == LLUDP_CATEGORY_TEXTURE)
+            images_send(&client->images);
+        else if (category == LLUDP_CATEGORY_ASSET)
+            transfers_send(&client->transfers);
         else if (land_view_waiting(&client->land) & category_bit(category))
             land_view_send(&client->land, category);
         else
@@ -153,6 +172,8 @@ static lludp_time_ms serve_open(lludp_client *client, lludp_time_ms now)
     lludp_time_ms due = least(circuit_deadline(circuit), circuit->heard_at + patience_ms(client));
     due = least(least(due, admission_deadline(client)),
                 least(greeting_due(client), scene_due(client)));
+    if (bulk_data_is_active(client))
+        due = least(due, next_multiple(now, RESEND_CHECK_MS));
     return has_more_to_send(client) ? least(due, next_multiple(now, TICK_MS)) : due;
 }
 
@@ -180,6 +201,8 @@ lludp_time_ms client_serve(lludp_client *client)
     if (client->life == LIFE_LINGERING)
         return serve_lingering(client, now);
     dispatch_parked(client);
+    if (bulk_data_is_active(client))
+        bulk_data_review(client);
     check_time_outs(client, now);
     if (client->life != LIFE_OPEN)
         return now;
