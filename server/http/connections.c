@@ -178,10 +178,10 @@ static void pass_on(struct connections *connections, struct connection *connecti
     struct MHD_Response *response = NULL;
     if (reply->size <= SMALL_BYTES ||
         connections->reply_bytes + reply->size <= MAX_HELD_REPLY_BYTES)
-        response =
-            MHD_create_response_from_buffer_with_free_callback(reply->size, reply->body, free);
+        response = MHD_create_response_from_buffer_with_free_callback_cls(
+            reply->size, (void *)reply->body, reply->release, reply->owner);
     if (!response) {
-        free(reply->body);
+        reply->release(reply->owner);
         refuse(connections, connection, &overloaded);
         return;
     }
@@ -328,7 +328,14 @@ static void call_handler(struct connections *connections, struct connection *con
 
     exchange->phase = PHASE_HANDLING;
     exchange->route->handle(exchange->request, exchange->route->context);
+    if (exchange->request->is_body_taken)
+        exchange->body = NULL;
     drop_body(connections, exchange);
+    struct reply reply;
+    if (outbox_take_prompt(exchange->request, &reply)) {
+        pass_on(connections, connection, &reply);
+        return;
+    }
     unsigned delay_ms = exchange->request->fallback.delay_ms;
     exchange->fallback_due_ms = delay_ms ? clock_now_ms() + delay_ms : 0;
     move_to(delay_ms ? &connections->on_timer : &connections->on_handler, connection);

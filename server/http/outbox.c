@@ -50,6 +50,7 @@ struct http_request *outbox_issue(struct outbox *outbox, const struct http_reque
         return NULL;
     *request = *head;
     request->outbox = outbox;
+    request->in_handler = true;
     atomic_fetch_add(&outbox->references, 1);
     return request;
 }
@@ -57,7 +58,8 @@ struct http_request *outbox_issue(struct outbox *outbox, const struct http_reque
 static void free_request(struct http_request *request)
 {
     outbox_release(request->outbox);
-    free(request->reply.body);
+    if (request->reply.release)
+        request->reply.release(request->reply.owner);
     free(request);
 }
 
@@ -66,10 +68,10 @@ void outbox_post(struct http_request *request)
     struct outbox *outbox = request->outbox;
     pthread_mutex_lock(&outbox->lock);
     bool wanted = request->connection != NULL;
-    if (wanted) {
+    request->answered = true;
+    if (wanted && !request->in_handler) {
         if (TAILQ_EMPTY(&outbox->answered))
             eventfd_write(outbox->descriptor, 1);
-        request->answered = true;
         TAILQ_INSERT_TAIL(&outbox->answered, request, link);
     }
     pthread_mutex_unlock(&outbox->lock);
@@ -85,6 +87,24 @@ static void remove_answered(struct outbox *outbox, struct http_request *request)
         eventfd_read(outbox->descriptor, &count);
 }
 
+static void give_up_reply(struct http_request *request, struct reply *reply)
+{
+    *reply = request->reply;
+    request->reply.release = NULL;
+    free_request(request);
+}
+
+bool outbox_take_prompt(struct http_request *request, struct reply *reply)
+{
+    pthread_mutex_lock(&request->outbox->lock);
+    request->in_handler = false;
+    bool answered = request->answered;
+    pthread_mutex_unlock(&request->outbox->lock);
+    if (answered)
+        give_up_reply(request, reply);
+    return answered;
+}
+
 struct connection *outbox_take(struct outbox *outbox, struct reply *reply)
 {
     pthread_mutex_lock(&outbox->lock);
@@ -96,9 +116,7 @@ struct connection *outbox_take(struct outbox *outbox, struct reply *reply)
         return NULL;
 
     struct connection *connection = request->connection;
-    *reply = request->reply;
-    request->reply.body = NULL;
-    free_request(request);
+    give_up_reply(request, reply);
     return connection;
 }
 

@@ -16,8 +16,10 @@ struct outbox;
 struct reply {
     enum http_status status;
     const char *content_type;
-    void *body;
+    const void *body;
     size_t size;
+    void (*release)(void *owner); /* NULL if there is nothing to release */
+    void *owner;
     char content_range[RANGE_TEXT_SIZE]; /* or empty */
 };
 
@@ -34,6 +36,7 @@ struct http_request {
     enum http_method method;
     const char *path;
     lludp_bytes body;
+    bool is_body_taken;
 
     struct range range;
     struct fallback fallback;
@@ -42,6 +45,7 @@ struct http_request {
     /* Guarded by the outbox's lock. */
     struct outbox *outbox;
     struct connection *connection; /* NULL once abandoned */
+    bool in_handler;               /* a reply then needs no wake-up */
     bool answered;
     TAILQ_ENTRY(http_request) link;
 };
@@ -57,6 +61,8 @@ int outbox_descriptor(const struct outbox *outbox);
 struct http_request *outbox_issue(struct outbox *outbox, const struct http_request *head);
 /* Hands over `request->reply`, from any thread. */
 void outbox_post(struct http_request *request);
+/* After its handler has returned. True, having freed the request, if the reply has come. */
+bool outbox_take_prompt(struct http_request *request, struct reply *reply);
 /* The connection that the oldest reply is for, or NULL if there is none. Frees its request. */
 struct connection *outbox_take(struct outbox *outbox, struct reply *reply);
 /* Nobody will take this request's reply, whether it has come or not. */

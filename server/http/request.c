@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum http_method http_request_method(const struct http_request *request)
 {
@@ -57,34 +58,55 @@ lludp_address http_request_local(const struct http_request *request)
     return address_of(&address);
 }
 
-void http_reply(struct http_request *request, enum http_status status, const char *content_type,
-                void *body, size_t size)
+uint8_t *http_request_take_body(struct http_request *request)
+{
+    request->is_body_taken = true;
+    return (uint8_t *)request->body.data;
+}
+
+void http_request_span(const struct http_request *request, size_t *first, size_t *last)
+{
+    bool is_span = request->range.kind == RANGE_SPAN;
+    *first = is_span ? (size_t)MIN(request->range.first, SIZE_MAX) : 0;
+    *last = is_span ? (size_t)MIN(request->range.last, SIZE_MAX) : SIZE_MAX;
+}
+
+static void post(struct http_request *request, enum http_status status, const char *content_type,
+                 const struct http_part *part)
 {
     request->reply.status = status;
     request->reply.content_type = content_type;
-    request->reply.body = body;
-    request->reply.size = size;
+    request->reply.body = part->bytes.data;
+    request->reply.size = part->bytes.size;
+    request->reply.release = part->release;
+    request->reply.owner = part->owner;
     outbox_post(request);
 }
 
-void http_reply_range(struct http_request *request, const char *content_type, void *body,
-                      size_t size)
+void http_reply(struct http_request *request, enum http_status status, const char *content_type,
+                void *body, size_t size)
+{
+    post(request, status, content_type,
+         &(struct http_part){.bytes = {body, size}, .release = free, .owner = body});
+}
+
+void http_reply_range(struct http_request *request, const char *content_type,
+                      const struct http_part *part)
 {
     char *content_range = request->reply.content_range;
     size_t offset = 0;
     size_t length = 0;
     if (request->range.kind == RANGE_NONE) {
-        http_reply(request, HTTP_OK, content_type, body, size);
-    } else if (range_resolve(request->range, size, &offset, &length)) {
+        post(request, HTTP_OK, content_type, part);
+    } else if (range_resolve(request->range, part->whole_size, &offset, &length)) {
         snprintf(content_range, RANGE_TEXT_SIZE, "bytes %zu-%zu/%zu", offset, offset + length - 1,
-                 size);
-        /* A slow client then keeps only its part in memory. */
-        memmove(body, (char *)body + offset, length);
-        void *part = realloc(body, length);
-        http_reply(request, HTTP_PARTIAL_CONTENT, content_type, part ? part : body, length);
+                 part->whole_size);
+        struct http_part wanted = *part;
+        wanted.bytes = (lludp_bytes){part->bytes.data + (offset - part->offset), length};
+        post(request, HTTP_PARTIAL_CONTENT, content_type, &wanted);
     } else {
-        snprintf(content_range, RANGE_TEXT_SIZE, "bytes */%zu", size);
-        free(body);
+        snprintf(content_range, RANGE_TEXT_SIZE, "bytes */%zu", part->whole_size);
+        part->release(part->owner);
         http_reply_text(request, HTTP_RANGE_NOT_SATISFIABLE, "the range starts past the end");
     }
 }

@@ -45,13 +45,28 @@ lludp_address http_request_peer(const struct http_request *request);
 /* The address that the client connected to, as this machine knows it. */
 lludp_address http_request_local(const struct http_request *request);
 
+/* Gives the body to the caller, who frees it. NULL if it is empty. */
+uint8_t *http_request_take_body(struct http_request *request);
+
+/* The bytes, both included, that the reply may need: 0 to SIZE_MAX if no span was asked for. */
+void http_request_span(const struct http_request *request, size_t *first, size_t *last);
+
+/* Some bytes of a resource, on loan until `release` is called, from any thread. */
+struct http_part {
+    lludp_bytes bytes;
+    size_t offset, whole_size;
+    void (*release)(void *owner);
+    void *owner;
+};
+
 /* Each of these is the request's one reply. `body` comes from malloc() and is taken;
  * `content_type` is a constant. */
 void http_reply(struct http_request *request, enum http_status status, const char *content_type,
                 void *body, size_t size);
-/* Answers 200, or 206 or 416 if the request asked for a range. */
-void http_reply_range(struct http_request *request, const char *content_type, void *body,
-                      size_t size);
+/* Answers 200, or 206 or 416 if the request asked for a range. The part is not copied. It must hold
+ * whichever of the bytes that http_request_span() names exist. */
+void http_reply_range(struct http_request *request, const char *content_type,
+                      const struct http_part *part);
 /* One line for a person, copied. */
 void http_reply_text(struct http_request *request, enum http_status status, const char *text);
 /* Answers 200 in XML, or 500 if the value is NULL or incomplete. Takes `value`. */

@@ -27,7 +27,9 @@ static void echo(struct http_request *request, void *context)
 static void digits(struct http_request *request, void *context)
 {
     (void)context;
-    http_reply_range(request, HTTP_TYPE_TEXT, strdup("0123456789"), 10);
+    char *text = strdup("0123456789");
+    const struct http_part part = {{(uint8_t *)text, 10}, 0, 10, free, text};
+    http_reply_range(request, HTTP_TYPE_TEXT, &part);
 }
 
 static void describe(struct http_request *request, void *context)
