@@ -79,6 +79,9 @@ typedef enum lludp_llsd_form {
  * declaration, a NUL in text and anything after the value are malformed. */
 lludp_status lludp_llsd_parse(lludp_llsd_form form, lludp_bytes input, lludp_llsd **value);
 
+/* For binary LLSD that other bytes follow, as in a mesh. `*size` is how many the value took. */
+lludp_status lludp_llsd_parse_binary_prefix(lludp_bytes input, lludp_llsd **value, size_t *size);
+
 /* `*output` comes from malloc(), and has a NUL after its `*size` bytes. It has no header, such as
  * `<?xml?>`. Whatever XML cannot hold, such as broken UTF-8, becomes U+FFFD there. Numbers ignore
  * the locale. An incomplete or NULL value gives LLUDP_NO_MEMORY. */

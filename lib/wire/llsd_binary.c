@@ -110,6 +110,21 @@ lludp_status llsd_binary_parse(lludp_bytes input, lludp_llsd **value)
     return status == LLUDP_OK && !read_exactly ? LLUDP_MALFORMED : status;
 }
 
+lludp_status lludp_llsd_parse_binary_prefix(lludp_bytes input, lludp_llsd **value, size_t *size)
+{
+    struct parser parser = {.reader = llsd_reader_after_header(input)};
+    *value = NULL;
+    lludp_status status = parse_value(&parser, value);
+    if (status == LLUDP_OK && parser.reader.failed)
+        status = LLUDP_MALFORMED;
+    if (status != LLUDP_OK) {
+        lludp_llsd_free(*value);
+        *value = NULL;
+    }
+    *size = parser.reader.position;
+    return status;
+}
+
 static void write_number(struct document *document, char marker, uint64_t bits, size_t size)
 {
     document_put(document, marker);

@@ -40,6 +40,7 @@ extern const struct command serve_command;
 extern const struct command import_command;
 extern const struct command user_add_command;
 extern const struct command user_import_command;
+extern const struct command user_quota_command;
 
 /* Finds the command that `arguments` name, parses the rest and runs it. */
 enum exit_status command_dispatch(const struct command *const *commands, size_t command_count,

@@ -2,10 +2,7 @@
 #include "cli/command.h"
 
 static const struct command *const COMMANDS[] = {
-    &serve_command,
-    &import_command,
-    &user_add_command,
-    &user_import_command,
+    &serve_command, &import_command, &user_add_command, &user_import_command, &user_quota_command,
 };
 
 int main(int argument_count, char **arguments)

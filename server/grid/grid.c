@@ -15,6 +15,7 @@
 #include <lludp/pool.h>
 #include <uv.h>
 
+#include "grid/asset_cache.h"
 #include "grid/estate.h"
 #include "grid/inventory.h"
 #include "grid/regions.h"
@@ -41,6 +42,7 @@ struct queue {
 
 struct grid {
     struct db *db;
+    struct asset_cache *asset_cache;
     pthread_mutex_t mutex; /* guards the idle connections and unfinished_jobs */
     pthread_cond_t drained;
     size_t unfinished_jobs;
@@ -141,6 +143,9 @@ static bool start(struct grid *grid, struct error *error)
         return error_set(error, "the data folder's path is too long; pass another --data");
     if (!prepare_folder(grid->folder, error))
         return false;
+    grid->asset_cache = asset_cache_create(ASSET_CACHE_BYTES);
+    if (!grid->asset_cache)
+        return error_no_memory(error);
     grid->db = db_open_sqlite(path, error);
     if (!grid->db || !create_world_if_missing(grid->db, error))
         return false;
@@ -181,6 +186,7 @@ void grid_close(struct grid *grid)
             db_close(queue->idle[--queue->idle_count]);
     }
     db_close(grid->db);
+    asset_cache_destroy(grid->asset_cache);
     pthread_cond_destroy(&grid->drained);
     pthread_mutex_destroy(&grid->mutex);
     free(grid);
@@ -189,6 +195,11 @@ void grid_close(struct grid *grid)
 const char *grid_folder(const struct grid *grid)
 {
     return grid->folder;
+}
+
+struct asset_cache *grid_asset_cache(struct grid *grid)
+{
+    return grid->asset_cache;
 }
 
 struct db *grid_db(struct grid *grid)

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "db/db.h"
 
+struct asset_cache;
 struct grid;
 
 /* Creates the folder, private to its user, and a fresh world in it if there is none yet. Several
@@ -17,6 +18,8 @@ struct grid *grid_open(const char *folder, struct error *error);
 void grid_close(struct grid *grid);
 
 const char *grid_folder(const struct grid *grid);
+
+struct asset_cache *grid_asset_cache(struct grid *grid);
 
 /* The connection of the thread that opened the grid. */
 struct db *grid_db(struct grid *grid);

@@ -9,7 +9,7 @@
 
 enum {
     UPLOADS_DEFAULT_QUOTA_MIB = 2048,
-    UPLOADS_OVERHEAD_BYTES = 1024, /* counted for each asset; all that known content costs */
+    UPLOADS_OVERHEAD_BYTES = 1024, /* counted for each asset, besides its size */
     UPLOADS_MAX_BAKE_BYTES = 8 << 20,
     /* For each account, besides the bakes that it wears. */
     UPLOADS_SPARE_BAKES = 128,
@@ -42,5 +42,7 @@ struct upload_quota {
 
 bool uploads_read_quota(struct db *db, lludp_uuid account_id, struct upload_quota *quota,
                         struct error *error);
+/* ERROR_REFUSED unless an asset of that size would fit. */
+bool uploads_check_room(struct db *db, lludp_uuid account_id, size_t size, struct error *error);
 bool uploads_set_quota(struct db *db, lludp_uuid account_id, int64_t limit_bytes,
                        struct error *error);

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "grid/asset_cache.h"
 #include "region/state.h"
 #include "region/storage.h"
 
@@ -100,6 +101,7 @@ static void on_period(uv_timer_t *timer)
         region->observer.report(&load, region->observer.context);
     } else if (++upkeep->empty_periods >= PERIODS_UNTIL_REST &&
                departures_are_saved(&region->departures)) {
+        asset_cache_clear(grid_asset_cache(region->grid));
         memory_return_unused();
         uv_timer_stop(timer);
     }

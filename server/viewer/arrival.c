@@ -126,6 +126,7 @@ static void on_closed(lludp_client *client, lludp_close_reason reason, void *con
              lludp_close_reason_text(reason));
     if (agent->has_arrived)
         lludp_entity_remove(frontend->lludp, agent->avatar.local_id);
+    udp_uploads_close(visit);
     agents_leave(frontend->region, agent);
     free(visit);
 }

@@ -1,8 +1,8 @@
-/* ViewerAsset: GET ?texture_id=UUID and its kin.
+/* ViewerAsset, and the older GetTexture, GetMesh and GetMesh2: GET ?texture_id=UUID and its kin.
  *
  * Knowing an id is the only permission asked for, so only what viewers need to show the world is
  * served. Scripts, notecards and objects are not, whatever type the request names. */
-#include "grid/assets.h"
+#include "grid/asset_cache.h"
 #include "viewer/capability_call.h"
 
 #include <stdlib.h>
@@ -26,41 +26,60 @@ static const struct served_type {
 
 struct fetch {
     struct http_request *request;
+    struct asset_cache *cache;
     const struct served_type *wanted;
     lludp_uuid id;
+    size_t first, last;
 };
 
 /* A missing asset and one of another type look alike. An empty 200 would be asked for again. */
+static void reply(const struct fetch *fetch, const struct asset *asset)
+{
+    if (asset && asset->type == fetch->wanted->type && asset->whole_size > 0) {
+        const struct http_part part = {{asset->data, asset->size},
+                                       asset->offset,
+                                       asset->whole_size,
+                                       asset_cache_release,
+                                       (void *)asset};
+        http_reply_range(fetch->request, fetch->wanted->content_type, &part);
+    } else {
+        asset_cache_release((void *)asset);
+        http_reply_text(fetch->request, HTTP_NOT_FOUND, "no asset of that type has that id");
+    }
+}
+
 static void load(struct db *db, void *context)
 {
     struct fetch *fetch = context;
-    struct asset asset;
     struct error error;
-    bool loaded = assets_load(db, fetch->id, &asset, &error);
-    if (loaded && asset.type == fetch->wanted->type && asset.size > 0) {
-        http_reply_range(fetch->request, fetch->wanted->content_type, asset.data, asset.size);
-    } else if (loaded || error.kind == ERROR_NOT_FOUND) {
-        free(loaded ? asset.data : NULL);
-        http_reply_text(fetch->request, HTTP_NOT_FOUND, "no asset of that type has that id");
-    } else {
+    const struct asset *asset =
+        asset_cache_load(fetch->cache, db, fetch->id, fetch->first, fetch->last, &error);
+    if (asset || error.kind == ERROR_NOT_FOUND)
+        reply(fetch, asset);
+    else
         capability_reply_error(fetch->request, &error);
-    }
     free(fetch);
 }
 
 static void start_fetch(struct grid *grid, struct http_request *request,
                         const struct served_type *wanted, const char *id_text)
 {
-    lludp_uuid id;
-    if (!lludp_uuid_parse(id_text, strlen(id_text), &id)) {
+    struct fetch fetch = {request, grid_asset_cache(grid), .wanted = wanted};
+    if (!lludp_uuid_parse(id_text, strlen(id_text), &fetch.id)) {
         http_reply_text(request, HTTP_BAD_REQUEST, "the asset's id is not a UUID");
         return;
     }
-    struct fetch *fetch = malloc(sizeof *fetch);
-    if (fetch)
-        *fetch = (struct fetch){request, wanted, id};
-    if (!capability_submit(grid, GRID_READS, request, load, fetch))
-        free(fetch);
+    http_request_span(request, &fetch.first, &fetch.last);
+    const struct asset *cached = asset_cache_find(fetch.cache, fetch.id, fetch.first, fetch.last);
+    if (cached) {
+        reply(&fetch, cached);
+        return;
+    }
+    struct fetch *queued = malloc(sizeof *queued);
+    if (queued)
+        *queued = fetch;
+    if (!capability_submit(grid, GRID_READS, request, load, queued))
+        free(queued);
 }
 
 void capability_viewer_asset(const struct capabilities_config *config,

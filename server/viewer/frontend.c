@@ -75,6 +75,7 @@ static void on_report(const struct region_load *load, void *context)
 {
     statistics_send(context, load);
     arrival_log_stalls(context);
+    udp_uploads_expire(context);
 }
 
 static void on_emptied(void *region)
@@ -105,6 +106,8 @@ static void connect_subjects(struct frontend *frontend)
     people_subscribe(frontend);
     region_info_subscribe(frontend);
     sitting_subscribe(frontend);
+    udp_downloads_subscribe(frontend);
+    udp_uploads_subscribe(frontend);
     region_info_publish(frontend);
 
     const struct region_observer observer = {

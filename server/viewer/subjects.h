@@ -32,6 +32,7 @@ struct visit {
     struct sit_request awaited_seat; /* that the viewer is walking to */
     lludp_time_ms expected_ms;
     int32_t parcels_entered;
+    struct transaction *transactions; /* of uploads by UDP */
     bool stall_logged;
     bool chat_refused; /* its last line was */
 };
@@ -89,3 +90,11 @@ void sitting_subscribe(struct frontend *frontend);
 
 /* statistics.c */
 void statistics_send(struct frontend *frontend, const struct region_load *load);
+
+/* udp_downloads.c */
+void udp_downloads_subscribe(struct frontend *frontend);
+
+/* udp_uploads.c, which has a header of its own for what inventory needs */
+void udp_uploads_subscribe(struct frontend *frontend);
+void udp_uploads_expire(const struct frontend *frontend);
+void udp_uploads_close(struct visit *visit);

@@ -125,3 +125,12 @@ bool object_check(struct object *object, struct error *error)
     }
     return true;
 }
+
+struct prim_item *prim_find_item(const struct prim *prim, lludp_uuid id)
+{
+    for (size_t i = 0; i < prim->item_count; i++) {
+        if (lludp_uuid_equal(prim->items[i].id, id))
+            return &prim->items[i];
+    }
+    return NULL;
+}

@@ -175,6 +175,9 @@ struct prim_item *prim_add_item(struct prim *prim, struct error *error);
 /* Gives every prim a new id, and leaves its local id and CRC to be drawn. */
 void object_renew_ids(struct object *object);
 
+/* NULL if the prim holds no such item. */
+struct prim_item *prim_find_item(const struct prim *prim, lludp_uuid id);
+
 /* Refuses numbers that are not finite or out of range. Normalises rotations, and sets the flag
  * LLUDP_OBJECT_INVENTORY_EMPTY. A size of zero is allowed: real content has it. */
 bool object_check(struct object *object, struct error *error);

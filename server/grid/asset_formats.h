@@ -1,0 +1,13 @@
+/* One checker for each format. It returns what is wrong, as a phrase, or NULL. */
+#pragma once
+
+#include <lludp/types.h>
+
+typedef const char *asset_checker(lludp_bytes content);
+
+/* asset_formats_binary.c */
+asset_checker texture_fault, sound_fault, animation_fault, mesh_fault;
+
+/* asset_formats_text.c */
+asset_checker body_part_fault, clothing_fault, notecard_fault, script_fault, gesture_fault;
+asset_checker landmark_fault, settings_fault, material_fault;
