@@ -264,13 +264,13 @@ static void open_region(struct run *run)
     lludp_on_de_rez_object(run->region, on_de_rez, run);
     REQUIRE(lludp_on_generic_method(run->region, "a", on_method, run) == LLUDP_OK);
     REQUIRE(lludp_on_estate_method(run->region, "a", on_method, run) == LLUDP_OK);
-    for (uint8_t id = 1; id <= ENTITIES; id++) {
-        run->entities[id] =
-            (lludp_entity){.id = id == AVATAR_ID ? session.agent_id : (lludp_uuid){{9, id}},
-                           .pcode = id == AVATAR_ID ? LLUDP_PCODE_AVATAR : LLUDP_PCODE_PRIM,
-                           .parent_id = id % 3 == 0 ? id - 1U : 0,
-                           .motion = {.position = {100, 100, 25}, .rotation.w = 1},
-                           .cacheable = id < 6};
+    for (uint32_t id = 1; id <= ENTITIES; id++) {
+        run->entities[id] = (lludp_entity){
+            .id = id == AVATAR_ID ? session.agent_id : (lludp_uuid){{9, (uint8_t)id}},
+            .pcode = id == AVATAR_ID ? LLUDP_PCODE_AVATAR : LLUDP_PCODE_PRIM,
+            .parent_id = id % 3 == 0 ? id - 1 : 0,
+            .motion = {.position = {100, 100, 25}, .rotation.w = 1},
+            .cacheable = id < 6};
         REQUIRE(lludp_entity_add(run->region, id, &run->entities[id]) == LLUDP_OK);
     }
 }

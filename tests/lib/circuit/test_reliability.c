@@ -246,7 +246,7 @@ static void a_scene_sent_under_loss_stays_below_the_viewers_loss_threshold(void 
     sim_run(sim, 25000);
     assert_same_scene(viewer);
     assert_true(viewer->down.dropped > 20);
-    assert_true(viewer->circuit.lost * 100 <= viewer->handled.count * 3);
+    assert_true((size_t)viewer->circuit.lost * 100 <= viewer->handled.count * 3);
 }
 
 static void a_message_that_the_viewer_never_acknowledges_is_given_up(void **state)

@@ -211,8 +211,8 @@ static void back_off_and_recover(void **state, uint32_t round_trip_ms, uint32_t 
     viewer->down.conditions.queue_bytes = queue_bytes;
     run_with_backlog(sim, LLUDP_CATEGORY_TEXTURE, 10000);
     viewer->down.offered = viewer->down.dropped = 0;
-    assert_true(measure(viewer) >= NARROW_BITS_PER_S / 100 * 70);
-    assert_in_range(viewer->down.dropped * 100 / viewer->down.offered, 0, 30);
+    assert_true(measure(viewer) >= (size_t)NARROW_BITS_PER_S / 100 * 70);
+    assert_in_range(viewer->down.dropped * 100, 0, viewer->down.offered * 30);
     assert_true(viewer_statistics(viewer).allowed_bytes_per_s < WIDE_BITS_PER_S / 8 / 2);
 
     viewer->down.conditions.rate_bytes_per_s = 0;

@@ -277,6 +277,16 @@ static void the_scene_waits_for_the_seed_but_only_a_few_seconds(void **state)
     assert_same_scene(unseeded);
 }
 
+static void a_handshake_whose_reply_the_viewer_gave_up_is_repeated(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_viewer(sim);
+    viewer->no_handshake_reply = true;
+    sim_enter(viewer);
+    viewer->no_handshake_reply = false;
+    assert_true(sim_run_until(sim, viewer_has_avatar, viewer, 10000));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +301,7 @@ int main(void)
         SIM_TEST(terrain_materials_go_to_viewers_with_pbr_terrain_even_if_learnt_late),
         SIM_TEST(capability_names_reveal_the_viewers_features),
         SIM_TEST(the_scene_waits_for_the_seed_but_only_a_few_seconds),
+        SIM_TEST(a_handshake_whose_reply_the_viewer_gave_up_is_repeated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

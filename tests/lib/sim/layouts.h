@@ -44,8 +44,8 @@ struct update_header {
 
 struct update_header read_update_header(lludp_reader *reader);
 struct description read_full(lludp_reader *reader);
-struct description read_compressed(lludp_reader *reader);
-struct terse read_terse(lludp_reader *reader);
+struct description read_compressed(lludp_reader *outer);
+struct terse read_terse(lludp_reader *outer);
 struct probe read_probe(lludp_reader *reader);
 
 lludp_bytes read_variable_1(lludp_reader *reader);

@@ -154,7 +154,7 @@ static void a_crowd_that_overloads_the_throttle_starves_nothing(void **state)
                     sim->now - viewer_tally(viewer, scene_at(sim, 1))->last_at < 5000);
     }
     assert_true(log_bytes(&viewer->handled, 0, sim->now - 10000, sim->now) * 8 / 10 <=
-                NARROW_BITS_PER_S / 100 * 110);
+                (size_t)NARROW_BITS_PER_S / 100 * 110);
     for (uint32_t id = 1; id <= sim->scene.highest_id; id++)
         assert_true(viewer_shows(viewer, scene_at(sim, id)));
     sim_run(sim, 2000);
