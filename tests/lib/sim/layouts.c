@@ -35,19 +35,26 @@ static bool is_used_up(const lludp_reader *reader)
     return !reader->failed && reader->position == reader->size;
 }
 
+/* An empty field points into the data too, so that read_since() never offsets a null pointer. */
+static lludp_bytes read_field(lludp_reader *reader, size_t size)
+{
+    lludp_bytes field = lludp_read_bytes(reader, size);
+    return field.size ? field : (lludp_bytes){reader->data, 0};
+}
+
 lludp_bytes read_variable_1(lludp_reader *reader)
 {
-    return lludp_read_bytes(reader, lludp_read_u8(reader));
+    return read_field(reader, lludp_read_u8(reader));
 }
 
 lludp_bytes read_variable_2(lludp_reader *reader)
 {
-    return lludp_read_bytes(reader, lludp_read_u16(reader));
+    return read_field(reader, lludp_read_u16(reader));
 }
 
 static lludp_bytes read_variable_4(lludp_reader *reader)
 {
-    return lludp_read_bytes(reader, lludp_read_u32(reader));
+    return read_field(reader, lludp_read_u32(reader));
 }
 
 static lludp_bytes read_since(const lludp_reader *reader, size_t start)
