@@ -226,6 +226,7 @@ static void take_step(struct run *run, lludp_reader *input)
     size_t size = lludp_read_u8(input);
     lludp_bytes bytes =
         lludp_read_bytes(input, size < lludp_reader_left(input) ? size : lludp_reader_left(input));
+    bytes.data = bytes.size ? bytes.data : input->data;
     lludp_reader reader = lludp_reader_of(bytes);
     if (kind == KIND_RAW && bytes.size) {
         receive(run, bytes);
