@@ -30,6 +30,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(lib)
 if(SKERRY_SERVER)
+  add_subdirectory(tools/content)
   add_subdirectory(server)
 endif()
 if(SKERRY_TESTS)

@@ -12,7 +12,8 @@ add_library(skerry_server STATIC ${sources})
 target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(skerry_server PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(skerry_server PRIVATE $<$<BOOL:${SKERRY_FUZZ}>:-fsanitize=fuzzer-no-link>)
-target_link_libraries(skerry_server PUBLIC lludp PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY})
+target_link_libraries(skerry_server PUBLIC lludp skerry_content
+                      PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY})
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
   add_executable(skerry cli/main.c)

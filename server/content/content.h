@@ -28,7 +28,7 @@ struct content_item {
     bool is_in_default_outfit; /* which a new account owns and wears */
 };
 
-/* A later release only adds to the end. */
+/* A later release only adds to these. */
 extern const struct content_item CONTENT_LIBRARY[];
 extern const size_t CONTENT_LIBRARY_COUNT;
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "grid/estate.h"
 #include "grid/inventory.h"
+#include "grid/library.h"
 
 /* One row for each of the account's places, or a single one if it has none. */
 #define SELECT_ACCOUNT                                                                             \
@@ -116,6 +117,7 @@ static bool create_account(struct db *db, void *context, struct error *error)
                                db_integer(clock_unix_s())),
                   error) &&
            inventory_create_skeleton(db, creation->id, error) &&
+           library_give_outfit(db, creation->id, error) &&
            (!details->is_admin || estate_claim_unowned(db, creation->id, error));
 }
 

@@ -61,7 +61,7 @@ struct new_account {
 bool accounts_check_name_is_free(struct db *db, const struct account_name *name,
                                  struct error *error);
 
-/* Creates the account with its inventory. A name already taken is ERROR_REFUSED. */
+/* Creates the account with its inventory and outfit. A name already taken is ERROR_REFUSED. */
 bool accounts_create(struct db *db, const struct new_account *details, lludp_uuid *id,
                      struct error *error);
 

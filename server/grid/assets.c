@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "content/content.h"
 
 struct storing {
     lludp_uuid id;
@@ -71,6 +72,13 @@ bool assets_store(struct db *db, lludp_uuid id, enum asset_type type, lludp_byte
         return error_set_kind(error, ERROR_REFUSED, "asset %s has %zu bytes; the limit is %d MiB",
                               lludp_uuid_format(id).text, content.size, ASSET_MAX_BYTES >> 20);
 
+    /* Archives carry other servers' versions of the viewer's standard assets. */
+    const struct content_asset *built_in = content_find(id);
+    if (built_in) {
+        *outcome = built_in->type == type ? ASSET_ALREADY_STORED : ASSET_ID_TAKEN;
+        return true;
+    }
+
     struct storing asset = {.id = id, .type = type, .content = content};
     random_start();
     crypto_generichash(asset.hash, sizeof asset.hash, content.data, content.size, NULL, 0);
@@ -96,6 +104,17 @@ static bool make_room(struct asset *asset, size_t first, size_t last)
     return asset->data != NULL;
 }
 
+static bool copy_built_in(const struct content_asset *built_in, size_t first, size_t last,
+                          struct asset *asset, struct error *error)
+{
+    asset->type = (enum asset_type)built_in->type;
+    asset->whole_size = built_in->bytes.size;
+    if (!make_room(asset, first, last))
+        return error_no_memory(error);
+    memcpy(asset->data, built_in->bytes.data + asset->offset, asset->size);
+    return true;
+}
+
 /* One statement, so that a removal is seen whole or not at all. */
 bool assets_load_part(struct db *db, lludp_uuid id, size_t first, size_t last, struct asset *asset,
                       struct error *error)
@@ -103,6 +122,10 @@ bool assets_load_part(struct db *db, lludp_uuid id, size_t first, size_t last, s
     *asset = (struct asset){0};
     first = MIN(first, ASSET_MAX_BYTES);
     last = MIN(last, ASSET_MAX_BYTES);
+    const struct content_asset *built_in = content_find(id);
+    if (built_in)
+        return copy_built_in(built_in, first, last, asset, error);
+
     struct db_rows *rows = db_query(
         db,
         "SELECT a.type, c.size, k.start, k.data FROM assets a"

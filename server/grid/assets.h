@@ -1,4 +1,5 @@
-/* Assets: an id names a type and some bytes for ever. Equal bytes are stored once. */
+/* Assets: an id names a type and some bytes for ever. Equal bytes are stored once. Those
+ * of content/content.h are found too, and nothing is stored under their ids. */
 #pragma once
 
 #include "db/db.h"

@@ -18,6 +18,7 @@
 #include "grid/asset_cache.h"
 #include "grid/estate.h"
 #include "grid/inventory.h"
+#include "grid/library.h"
 #include "grid/regions.h"
 
 enum { MAX_THREADS_PER_QUEUE = 4, WELCOME_GRID_POSITION = 1000 };
@@ -147,7 +148,7 @@ static bool start(struct grid *grid, struct error *error)
     if (!grid->asset_cache)
         return error_no_memory(error);
     grid->db = db_open_sqlite(path, error);
-    if (!grid->db || !create_world_if_missing(grid->db, error))
+    if (!grid->db || !create_world_if_missing(grid->db, error) || !library_stock(grid->db, error))
         return false;
     for (int i = 0; i < GRID_QUEUE_COUNT; i++) {
         if (!start_queue(&grid->queues[i], &QUEUE_SHAPES[i], path, error))

@@ -3,7 +3,7 @@
 
 #include "db/db.h"
 
-enum { PREFERENCES_MAX_HOVER_M = 2, PREFERENCES_LANGUAGE_SIZE = 16 };
+enum { PREFERENCES_MAX_HOVER_M = 3, PREFERENCES_LANGUAGE_SIZE = 16 };
 
 /* The highest rating that someone chooses to see. The numbers are stored. */
 enum rating_choice { RATING_GENERAL = 0, RATING_MODERATE = 1, RATING_ADULT = 2 };

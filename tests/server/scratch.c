@@ -100,5 +100,13 @@ lludp_uuid scratch_add_account(struct scratch *scratch, const char *name, const 
         assert_succeeds(scratch, password_hash(password, &details.password, &scratch->error));
     lludp_uuid id;
     assert_succeeds(scratch, accounts_create(scratch->db, &details, &id, &scratch->error));
+    static const char *const undressing[] = {
+        "DELETE FROM inventory_items WHERE owner_id = $1",
+        "DELETE FROM inventory_sizes WHERE owner_id = $1",
+        "UPDATE inventory_folders SET version = 1 WHERE owner_id = $1",
+    };
+    for (size_t i = 0; i < COUNT_OF(undressing); i++)
+        assert_succeeds(scratch, db_run(scratch->db, undressing[i], DB_ARGUMENTS(db_uuid(id)),
+                                        &scratch->error));
     return id;
 }

@@ -52,6 +52,7 @@ struct scratch_path scratch_path(const struct scratch *scratch, const char *name
 struct scratch_path scratch_write(const struct scratch *scratch, const char *name, const void *data,
                                   size_t size);
 
-/* With a NULL password nothing is hashed, which is quick, and the account cannot log in. */
+/* With a NULL password nothing is hashed, which is quick, and the account cannot log in. It has
+ * folders but no items: library_give_outfit dresses it. */
 lludp_uuid scratch_add_account(struct scratch *scratch, const char *name, const char *password,
                                bool is_admin);

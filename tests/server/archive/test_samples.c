@@ -7,6 +7,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "content/content.h"
 #include "grid/assets.h"
 
 struct sample {
@@ -140,6 +141,8 @@ static void check_asset(struct scratch *scratch, const char *file_name, lludp_by
     lludp_uuid id;
     struct asset asset;
     assert_true(lludp_uuid_parse(file_name, 36, &id));
+    if (content_find(id))
+        content = content_find(id)->bytes;
     assert_succeeds(scratch, assets_load(scratch->db, id, &asset, &scratch->error));
     assert_int_equal(asset.size, content.size);
     assert_memory_equal(asset.data, content.data, content.size);
