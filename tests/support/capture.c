@@ -123,6 +123,7 @@ static void add_frame(struct loader *loader, lludp_bytes frame)
     uint8_t protocol = lludp_read_u8(&ip);
 
     lludp_reader transport = lludp_reader_of(after(&ip, header_size));
+    assert_non_null(transport.data);
     uint16_t source = read_u16_big_endian(&transport);
     uint16_t destination = read_u16_big_endian(&transport);
     if (source != SERVER_PORT && destination != SERVER_PORT)
