@@ -14,12 +14,12 @@ struct rig {
     lludp_pool *pool;
     lludp_runner *runner;
     lludp_region *region;
-    lludp_client *client;
     pthread_t region_thread;
     sem_t permits; /* each job's work takes one */
     unsigned finished;
     struct chore {
         struct rig *rig;
+        lludp_client *client;
         bool worked_elsewhere;
         unsigned finishes;
     } chores[JOBS];
@@ -32,13 +32,8 @@ static void rig_open(struct rig *rig, size_t queue_limit, unsigned permits)
     rig->runner = lludp_runner_create(rig->pool);
     lludp_region_config config = lludp_region_defaults();
     config.executor = lludp_runner_executor(rig->runner);
+    config.max_clients = JOBS;
     rig->region = lludp_region_create(&config);
-    const lludp_session session = {.agent_id = {{1}},
-                                   .session_id = {{2}},
-                                   .circuit_code = 3,
-                                   .first_name = "Ann",
-                                   .last_name = "Tester"};
-    assert_int_equal(lludp_region_expect(rig->region, &session, &rig->client), LLUDP_OK);
 }
 
 static void rig_close(struct rig *rig)
@@ -58,17 +53,25 @@ static void work(void *context)
 static void finish(lludp_client *client, void *context)
 {
     struct chore *chore = context;
-    assert_ptr_equal(client, chore->rig->client);
+    assert_ptr_equal(client, chore->client);
     assert_true(pthread_equal(pthread_self(), chore->rig->region_thread));
     chore->finishes++;
     chore->rig->finished++;
 }
 
-static void defer(struct rig *rig, size_t count)
+/* Each job has a client of its own, since one client's jobs run one after another. */
+static void defer(struct rig *rig, uint8_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        rig->chores[i].rig = rig;
-        assert_int_equal(lludp_client_defer(rig->client, work, finish, &rig->chores[i]), LLUDP_OK);
+    for (uint8_t number = 1; number <= count; number++) {
+        struct chore *chore = &rig->chores[number - 1];
+        const lludp_session session = {.agent_id = {{number}},
+                                       .session_id = {{number, 1}},
+                                       .circuit_code = number,
+                                       .first_name = "Ann",
+                                       .last_name = "Tester"};
+        chore->rig = rig;
+        assert_int_equal(lludp_region_expect(rig->region, &session, &chore->client), LLUDP_OK);
+        assert_int_equal(lludp_client_defer(chore->client, work, finish, chore), LLUDP_OK);
     }
 }
 
