@@ -25,7 +25,7 @@ void reading_note_mended(struct reading *reading, const struct error *what)
         reading->first_mended = *what;
 }
 
-static const struct binding *find_binding(const struct binding *table, const char *name)
+const struct binding *bindings_find(const struct binding *table, const char *name)
 {
     for (; table->name; table++) {
         if (table->name[0] == name[0] && strcmp(table->name, name) == 0)
@@ -38,7 +38,7 @@ static bool read_children(struct reading *reading, const struct xml_node *node,
                           const struct binding *table, void *target, struct error *error)
 {
     for (const struct xml_node *child = node->child; child; child = child->next) {
-        const struct binding *binding = find_binding(table, child->name);
+        const struct binding *binding = bindings_find(table, child->name);
         if (!binding) {
             xml_write_element(&reading->kept, child);
         } else if (binding->read) {

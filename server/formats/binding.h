@@ -34,6 +34,11 @@ struct bound {
 
 typedef bool binding_reader(const struct bound *bound, struct error *error);
 
+struct written;
+
+/* Appends the element, or nothing if it has nothing to say. See writing.h. */
+typedef void binding_writer(const struct written *written);
+
 /* A table ends with a row of zeros. With no reader, the element is worked out afresh on export, and
  * so is neither read nor kept. */
 struct binding {
@@ -42,10 +47,18 @@ struct binding {
     size_t offset, size;
     uint32_t argument;
     const struct binding *children;
+    bool is_signed_byte;
+    binding_writer *write; /* not needed with the readers below that writing.h names */
 };
 
 #define MEMBER_OF(owner, member)                                                                   \
-    .offset = offsetof(owner, member), .size = sizeof((owner *)0)->member
+    .offset = offsetof(owner, member), .size = sizeof((owner *)0)->member,                         \
+    .is_signed_byte = _Generic(((owner *)0)->member, int8_t                                        \
+                               : true, default                                                     \
+                               : false)
+
+/* NULL if no row has that name. */
+const struct binding *bindings_find(const struct binding *table, const char *name);
 
 /* Reads the children of `node` into `target`, and keeps the rest under `*kept_id`. */
 bool bindings_read(struct reading *reading, const struct xml_node *node,

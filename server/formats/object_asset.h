@@ -2,7 +2,7 @@
  * take time in proportion to the object, so they are not for a region's thread. */
 #pragma once
 
-#include "formats/binding.h"
+#include "formats/writing.h"
 #include "world/prim.h"
 
 enum { OBJECT_ASSET_MAX_OBJECTS = 1024 };
@@ -20,13 +20,6 @@ struct object_set {
 bool object_asset_read(struct reading *reading, struct buffer *asset, struct object_set *set,
                        struct error *error);
 void object_set_free(struct object_set *set);
-
-/* Gives back what `reading.keep` was handed. */
-struct kept_source {
-    /* Appends it to `xml`. */
-    bool (*load)(lludp_uuid kept_id, struct buffer *xml, void *context, struct error *error);
-    void *context;
-};
 
 /* Replaces what `asset` held. `kept` may be NULL for an object that names no kept XML. */
 bool object_asset_write(struct buffer *asset, const struct object *object,

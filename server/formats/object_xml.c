@@ -36,8 +36,40 @@ static bool bind_part(const struct bound *bound, struct error *error)
         prim->position = context.object_position;
         object->owner_id = context.owner_id;
         object->group_id = context.group_id;
+        object->attachment_point = context.attachment_point;
+        object->attachment_offset = context.attachment_offset;
     }
     return true;
+}
+
+static void write_part(struct writing *writing, const struct object *object, uint32_t place,
+                       const char *wrapper)
+{
+    struct part_context context = {.owner_id = object->owner_id,
+                                   .group_id = object->group_id,
+                                   .object_position = object_root(object)->position,
+                                   .link_number = object->prim_count > 1 ? (int32_t)place + 1 : 0};
+    if (place == 0) {
+        context.attachment_point = object->attachment_point;
+        context.attachment_offset = object->attachment_offset;
+    }
+    xml_open(writing->out, wrapper);
+    prim_xml_write(writing, object->prims[place], &context);
+    xml_close(writing->out, wrapper);
+}
+
+static void write_root(const struct written *written)
+{
+    write_part(written->writing, written->member, 0, written->binding->name);
+}
+
+static void write_children(const struct written *written)
+{
+    const struct object *object = written->member;
+    xml_open(written->writing->out, written->binding->name);
+    for (uint32_t place = 1; place < object->prim_count; place++)
+        write_part(written->writing, object, place, "Part");
+    xml_close(written->writing->out, written->binding->name);
 }
 
 static const struct binding WRAPPER_BINDINGS[] = {
@@ -48,8 +80,8 @@ static const struct binding WRAPPER_BINDINGS[] = {
 
 static const struct binding OBJECT_BINDINGS[] = {
     {"SceneObjectPart", bind_part, .offset = 0},
-    {"RootPart", bind_group, .children = WRAPPER_BINDINGS},
-    {"OtherParts", bind_group, .children = WRAPPER_BINDINGS},
+    {"RootPart", bind_group, .children = WRAPPER_BINDINGS, .write = write_root},
+    {"OtherParts", bind_group, .children = WRAPPER_BINDINGS, .write = write_children},
     {0},
 };
 
@@ -74,4 +106,11 @@ bool object_xml_read(struct reading *reading, const struct xml_node *root, struc
     }
     free(linkset.links);
     return is_read;
+}
+
+void object_xml_write(struct writing *writing, const struct object *object)
+{
+    xml_open(writing->out, OBJECT_XML_ROOT);
+    bindings_write(writing, OBJECT_BINDINGS, object, object->kept_id);
+    xml_close(writing->out, OBJECT_XML_ROOT);
 }

@@ -1,7 +1,7 @@
 /* The XML form of an object, as in region archives and object assets. */
 #pragma once
 
-#include "formats/binding.h"
+#include "formats/writing.h"
 #include "world/prim.h"
 
 #define OBJECT_XML_ROOT "SceneObjectGroup"
@@ -10,3 +10,6 @@
  * world checks them. A faulty file is ERROR_REFUSED. */
 bool object_xml_read(struct reading *reading, const struct xml_node *root, struct object *object,
                      struct error *error);
+
+/* In the form of object assets. */
+void object_xml_write(struct writing *writing, const struct object *object);

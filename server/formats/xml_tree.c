@@ -184,7 +184,7 @@ bool xml_tree_parse(struct xml_tree *tree, struct buffer *file, const char *root
     const bool is_built = builder.parser ? build(&builder, file) : error_no_memory(error);
     XML_ParserFree(builder.parser);
     buffer_free(&builder.text);
-    return is_built && (strcmp(tree->root->name, root_name) == 0 ||
+    return is_built && (!root_name || strcmp(tree->root->name, root_name) == 0 ||
                         error_set_kind(error, ERROR_REFUSED, "its XML is no %s", root_name));
 }
 
@@ -205,19 +205,33 @@ const char *xml_attribute(const struct xml_node *node, const char *name)
     return NULL;
 }
 
-static void write_escaped(struct buffer *out, const char *text)
+/* What stands for the character at `text`, or NULL if it stands for itself. */
+static const char *replacement(const char *text, size_t *length)
 {
     static const char SPECIAL[] = "<>&\"\t\n\r";
     static const char *const REFERENCES[] = {"&lt;", "&gt;",  "&amp;", "&quot;",
                                              "&#9;", "&#10;", "&#13;"};
-    for (;;) {
-        const size_t length = strcspn(text, SPECIAL);
-        buffer_append(out, text, length);
-        if (!text[length])
-            return;
-        buffer_append_text(out, REFERENCES[strchr(SPECIAL, text[length]) - SPECIAL]);
-        text += length + 1;
+    const bool is_noncharacter = text[0] == '\xEF' && text[1] == '\xBF' &&
+                                 (text[2] == '\xBE' || text[2] == '\xBF'); /* U+FFFE, U+FFFF */
+    const char *special = strchr(SPECIAL, *text);
+    *length = is_noncharacter ? 3 : 1;
+    if (special)
+        return REFERENCES[special - SPECIAL];
+    return is_noncharacter || (uint8_t)*text < ' ' ? " " : NULL;
+}
+
+static void write_escaped(struct buffer *out, const char *text)
+{
+    const char *unwritten = text;
+    for (size_t length; *text; text += length) {
+        const char *instead = replacement(text, &length);
+        if (instead) {
+            buffer_append(out, unwritten, (size_t)(text - unwritten));
+            buffer_append_text(out, instead);
+            unwritten = text + length;
+        }
     }
+    buffer_append_text(out, unwritten);
 }
 
 void xml_write_start_tag(struct buffer *out, const struct xml_node *node)
@@ -234,11 +248,30 @@ void xml_write_start_tag(struct buffer *out, const struct xml_node *node)
     buffer_append_text(out, ">");
 }
 
-void xml_write_end_tag(struct buffer *out, const struct xml_node *node)
+void xml_open(struct buffer *out, const char *name)
+{
+    buffer_append_text(out, "<");
+    buffer_append_text(out, name);
+    buffer_append_text(out, ">");
+}
+
+void xml_close(struct buffer *out, const char *name)
 {
     buffer_append_text(out, "</");
-    buffer_append_text(out, node->name);
+    buffer_append_text(out, name);
     buffer_append_text(out, ">");
+}
+
+void xml_write_end_tag(struct buffer *out, const struct xml_node *node)
+{
+    xml_close(out, node->name);
+}
+
+void xml_write_text(struct buffer *out, const char *name, const char *text)
+{
+    xml_open(out, name);
+    write_escaped(out, text);
+    xml_close(out, name);
 }
 
 void xml_write_element(struct buffer *out, const struct xml_node *node)

@@ -25,8 +25,8 @@ struct xml_tree {
 
 /* Replaces the tree, and may alter `file`. The text is UTF-16 if it starts that way and otherwise
  * UTF-8, whatever it declares. A malformed file, one past a limit and one with a root other than
- * `root_name` are ERROR_REFUSED. One that declares a document type, and so could expand entities,
- * is ERROR_FAILED: no archive has a use for that. */
+ * `root_name`, unless that is NULL, are ERROR_REFUSED. One that declares a document type, and so
+ * could expand entities, is ERROR_FAILED: no archive has a use for that. */
 bool xml_tree_parse(struct xml_tree *tree, struct buffer *file, const char *root_name,
                     struct error *error);
 void xml_tree_free(struct xml_tree *tree);
@@ -40,3 +40,7 @@ const char *xml_attribute(const struct xml_node *node, const char *name);
 void xml_write_element(struct buffer *out, const struct xml_node *node);
 void xml_write_start_tag(struct buffer *out, const struct xml_node *node);
 void xml_write_end_tag(struct buffer *out, const struct xml_node *node);
+/* An element with that text in it. Characters that XML cannot hold become spaces. */
+void xml_write_text(struct buffer *out, const char *name, const char *text);
+void xml_open(struct buffer *out, const char *name);
+void xml_close(struct buffer *out, const char *name);

@@ -374,6 +374,7 @@ static void any_input_leaves_a_sound_avatar_that_comes_to_rest(void **state)
             pass(scene, dice_below(&dice, 2000));
         }
         hold(scene, 0);
+        hold(scene, CONTROL_STAND_UP);
         pass(scene, 300 * 1000);
         assert_false(crowd_is_moving(&scene->crowd));
         assert_int_equal(gait_of(scene), GAIT_STAND);

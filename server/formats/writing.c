@@ -1,0 +1,194 @@
+/* Writes the members of structs as XML elements. */
+#include "formats/writing.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+
+enum { NUMBER_TEXT_SIZE = 32 };
+
+bool writing_finish(struct writing *writing)
+{
+    const bool lacks_memory = writing->out->failed || writing->scratch.failed;
+    buffer_free(&writing->scratch);
+    return !writing->has_failed && (!lacks_memory || error_no_memory(writing->error));
+}
+
+struct buffer *written_scratch(const struct written *written)
+{
+    struct writing *writing = written->writing;
+    writing->out->failed |= writing->scratch.failed;
+    buffer_clear(&writing->scratch);
+    return &writing->scratch;
+}
+
+void written_as_text(const struct written *written, const char *text)
+{
+    xml_write_text(written->writing->out, written->binding->name, text);
+}
+
+void written_as_integer(const struct written *written, int64_t value)
+{
+    char text[NUMBER_TEXT_SIZE];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    written_as_text(written, text);
+}
+
+void written_as_base64(const struct written *written, lludp_bytes bytes)
+{
+    struct buffer *out = written->writing->out;
+    const size_t size = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);
+    xml_open(out, written->binding->name);
+    char *text = (char *)buffer_extend(out, size);
+    if (text) {
+        sodium_bin2base64(text, size, bytes.data, bytes.size, sodium_base64_VARIANT_ORIGINAL);
+        out->size--; /* its NUL */
+    }
+    xml_close(out, written->binding->name);
+}
+
+void write_id(const struct written *written)
+{
+    struct buffer *out = written->writing->out;
+    xml_open(out, written->binding->name);
+    xml_write_text(out, "UUID", lludp_uuid_format(*(const lludp_uuid *)written->member).text);
+    xml_close(out, written->binding->name);
+}
+
+/* OpenSimulator reads even masks as signed 32-bit numbers. */
+static void write_integer(const struct written *written)
+{
+    const void *member = written->member;
+    const size_t size = written->binding->size;
+    if (written->binding->is_signed_byte)
+        written_as_integer(written, *(const int8_t *)member);
+    else if (size == sizeof(uint8_t))
+        written_as_integer(written, *(const uint8_t *)member);
+    else if (size == sizeof(uint16_t))
+        written_as_integer(written, *(const uint16_t *)member);
+    else if (size == sizeof(int32_t))
+        written_as_integer(written, *(const int32_t *)member);
+    else
+        written_as_integer(written, *(const int64_t *)member);
+}
+
+/* Nine digits tell any two floats apart. */
+static void write_number(struct buffer *out, const char *name, float number)
+{
+    char text[NUMBER_TEXT_SIZE];
+    snprintf(text, sizeof text, "%.9G", (double)number);
+    xml_write_text(out, name, text);
+}
+
+static void write_float(const struct written *written)
+{
+    write_number(written->writing->out, written->binding->name, *(const float *)written->member);
+}
+
+static void write_floats(const struct written *written)
+{
+    static const char *const AXES[] = {"X", "Y", "Z", "W"};
+    struct buffer *out = written->writing->out;
+    xml_open(out, written->binding->name);
+    for (size_t i = 0; i < sizeof AXES / sizeof AXES[0]; i++) {
+        if (i * sizeof(float) < written->binding->size)
+            write_number(out, AXES[i], ((const float *)written->member)[i]);
+    }
+    xml_close(out, written->binding->name);
+}
+
+static void write_flag(const struct written *written)
+{
+    const uint32_t flags = *(const uint32_t *)written->member;
+    written_as_text(written, flags & written->binding->argument ? "true" : "false");
+}
+
+static void write_text(const struct written *written)
+{
+    written_as_text(written, *(char *const *)written->member);
+}
+
+static void write_kept(struct buffer *out, const struct binding *table, const struct xml_node *kept)
+{
+    for (const struct xml_node *node = kept ? kept->child : NULL; node; node = node->next) {
+        if (!bindings_find(table, node->name))
+            xml_write_element(out, node);
+    }
+}
+
+static void write_rows(struct writing *writing, const struct binding *table, const void *source,
+                       const struct xml_node *kept);
+
+/* The kept elements come first: those of a shape repeat its extra parameters as they once were, and
+ * to OpenSimulator the later wins. An empty group is left out. */
+static void write_group(const struct written *written)
+{
+    struct buffer *out = written->writing->out;
+    const size_t start = out->size;
+    xml_open(out, written->binding->name);
+    const size_t inside = out->size;
+    write_kept(out, written->binding->children, written->kept);
+    write_rows(written->writing, written->binding->children, written->member, written->kept);
+    if (out->size == inside)
+        out->size = start;
+    else
+        xml_close(out, written->binding->name);
+}
+
+static binding_writer *writer_of(const struct binding *binding)
+{
+    static const struct {
+        binding_reader *read;
+        binding_writer *write;
+    } PAIRS[] = {
+        {bind_group, write_group}, {bind_id, write_id},         {bind_integer, write_integer},
+        {bind_float, write_float}, {bind_floats, write_floats}, {bind_flag, write_flag},
+        {bind_text, write_text},
+    };
+    for (size_t i = 0; !binding->write && i < sizeof PAIRS / sizeof PAIRS[0]; i++) {
+        if (PAIRS[i].read == binding->read)
+            return PAIRS[i].write;
+    }
+    return binding->write;
+}
+
+static void write_rows(struct writing *writing, const struct binding *table, const void *source,
+                       const struct xml_node *kept)
+{
+    for (; table->name; table++) {
+        binding_writer *write = writer_of(table);
+        if (write)
+            write(&(struct written){writing, table, (const char *)source + table->offset,
+                                    xml_child(kept, table->name)});
+    }
+}
+
+static bool parse_kept(const struct writing *writing, lludp_uuid kept_id, struct xml_tree *tree)
+{
+    static const char WRAPPER[] = "Kept";
+    struct buffer xml = {0};
+    xml_open(&xml, WRAPPER);
+    bool is_parsed = writing->kept->load(kept_id, &xml, writing->kept->context, writing->error);
+    xml_close(&xml, WRAPPER);
+    is_parsed = is_parsed && (!xml.failed || error_no_memory(writing->error)) &&
+                xml_tree_parse(tree, &xml, WRAPPER, writing->error);
+    buffer_free(&xml);
+    return is_parsed;
+}
+
+void bindings_write(struct writing *writing, const struct binding *table, const void *source,
+                    lludp_uuid kept_id)
+{
+    struct xml_tree kept = {0};
+    /* Prims can share their kept XML, so a small object can stand for a great deal. */
+    if (!writing->has_failed && writing->out->size > XML_MAX_BYTES)
+        writing->has_failed = !error_set_kind(writing->error, ERROR_REFUSED,
+                                              "it is larger than %d MiB", XML_MAX_BYTES >> 20);
+    if (!writing->has_failed && writing->kept && !lludp_uuid_is_null(kept_id))
+        writing->has_failed = !parse_kept(writing, kept_id, &kept);
+    if (!writing->has_failed) {
+        write_rows(writing, table, source, kept.root);
+        write_kept(writing->out, table, kept.root);
+    }
+    xml_tree_free(&kept);
+}

@@ -1,0 +1,49 @@
+/* Writes a struct as XML by the table that reads it, together with what was kept when it was read.
+ *
+ * A row is written by its own writer if it has one. Otherwise those that are read by bind_group,
+ * bind_id, bind_integer, bind_float, bind_floats, bind_flag and bind_text are written likewise, and
+ * the rest not at all. */
+#pragma once
+
+#include "formats/binding.h"
+
+/* Gives back what `reading.keep` was handed. */
+struct kept_source {
+    /* Appends it to `xml`. */
+    bool (*load)(lludp_uuid kept_id, struct buffer *xml, void *context, struct error *error);
+    void *context;
+};
+
+/* One document. The first failure sticks, and writing_finish() reports it. */
+struct writing {
+    struct buffer *out;
+    const struct kept_source *kept; /* NULL if nothing was kept */
+    struct error *error;
+
+    bool has_failed;
+    struct buffer scratch;
+};
+
+bool writing_finish(struct writing *writing);
+
+/* Appends an element for each row, and then the kept ones. */
+void bindings_write(struct writing *writing, const struct binding *table, const void *source,
+                    lludp_uuid kept_id);
+
+/* One member on its way into one element. */
+struct written {
+    struct writing *writing;
+    const struct binding *binding;
+    const void *member;
+    const struct xml_node *kept; /* the kept element of that name, or NULL */
+};
+
+binding_writer write_id;
+
+/* For writers of other kinds. The first three append the element. */
+
+void written_as_text(const struct written *written, const char *text);
+void written_as_integer(const struct written *written, int64_t value);
+void written_as_base64(const struct written *written, lludp_bytes bytes);
+/* An empty buffer, to be used until the next call. Nobody need check it for failure. */
+struct buffer *written_scratch(const struct written *written);
