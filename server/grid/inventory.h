@@ -165,6 +165,9 @@ bool inventory_list_worn(struct db *db, lludp_uuid owner_id,
 bool inventory_list_active_gestures(struct db *db, lludp_uuid owner_id,
                                     const struct inventory_visitor *visitor, struct error *error);
 
+/* The root counts as a system folder. */
+bool inventory_is_system_type(enum folder_type type);
+
 /* The root, or the system folder of that type. */
 bool inventory_find_system_folder(struct db *db, lludp_uuid owner_id, enum folder_type type,
                                   lludp_uuid *folder_id, struct error *error);

@@ -20,6 +20,3 @@ bool inventory_raise_versions(struct db *db, lludp_uuid owner_id, lludp_uuid old
 
 bool inventory_add_to_item_count(struct db *db, lludp_uuid owner_id, int64_t change,
                                  struct error *error);
-
-/* Of the root too. */
-bool inventory_is_system_type(enum folder_type type);

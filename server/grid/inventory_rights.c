@@ -72,10 +72,7 @@ bool inventory_update_item(struct db *db, const struct inventory_item *wanted,
     if (!inventory_get_item(db, wanted->owner_id, wanted->id, &old, error))
         return false;
     struct inventory_item item = old.item;
-    const bool has_asset = !lludp_uuid_is_null(wanted->asset_id);
-    if (has_asset && (inventory_is_link(&item) || wanted->asset_type != item.asset_type))
-        return error_set_kind(error, ERROR_REFUSED, "%s is another kind of item", item.name);
-    if (!may(&item, PERMISSION_MODIFY) && (has_asset || strcmp(wanted->name, item.name) != 0 ||
+    if (!may(&item, PERMISSION_MODIFY) && (strcmp(wanted->name, item.name) != 0 ||
                                            strcmp(wanted->description, item.description) != 0))
         return refuse_modifying(&item, error);
 
@@ -83,8 +80,6 @@ bool inventory_update_item(struct db *db, const struct inventory_item *wanted,
     item.description = wanted->description;
     if (!lludp_uuid_is_null(wanted->folder_id))
         item.folder_id = wanted->folder_id;
-    if (has_asset)
-        item.asset_id = wanted->asset_id;
     if (!inventory_is_link(&item)) {
         const uint32_t fixed = fixed_flags(item.asset_type);
         item.flags = (item.flags & fixed) | (wanted->flags & ~fixed);
@@ -92,6 +87,20 @@ bool inventory_update_item(struct db *db, const struct inventory_item *wanted,
     }
     inventory_keep_item(stored, &item);
     return inventory_replace_item(db, &item, error);
+}
+
+bool inventory_save_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, enum asset_type type,
+                         lludp_uuid asset_id, struct kept_item *stored, struct error *error)
+{
+    if (!inventory_get_target(db, owner_id, id, stored, error))
+        return false;
+    struct inventory_item *item = &stored->item;
+    if (item->asset_type != type)
+        return error_set_kind(error, ERROR_REFUSED, "%s is another kind of item", item->name);
+    if (!may(item, PERMISSION_MODIFY))
+        return refuse_modifying(item, error);
+    item->asset_id = asset_id;
+    return inventory_set_asset(db, owner_id, item->id, asset_id, error);
 }
 
 bool inventory_move_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, lludp_uuid folder_id,
@@ -128,8 +137,10 @@ bool inventory_copy_item(struct db *db, lludp_uuid holder_id, lludp_uuid id,
     item.owner_id = wanted->owner_id;
     item.folder_id = wanted->folder_id;
     item.created_unix_s = clock_unix_s();
-    if (is_from_library)
+    if (is_from_library) {
         item.last_owner_id = holder_id;
+        item.group_mask = item.everyone_mask = 0;
+    }
     if (*wanted->name && may(&item, PERMISSION_MODIFY))
         item.name = wanted->name;
     if (item.asset_type == ASSET_GESTURE)

@@ -7,10 +7,14 @@
 #include "grid/inventory.h"
 
 /* Takes from `wanted` the folder, name, description, flags, sale terms and the masks for the group,
- * everyone and the next owner, narrowed to what the owner has; and the asset, unless that is null.
- * A new name, description or asset needs the right to modify. `stored` gets the result. */
+ * everyone and the next owner, narrowed to what the owner has. A new name or description needs the
+ * right to modify. `stored` gets the result. */
 bool inventory_update_item(struct db *db, const struct inventory_item *wanted,
                            struct kept_item *stored, struct error *error);
+
+/* Gives the item a new asset, which needs the right to modify and the same type. */
+bool inventory_save_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, enum asset_type type,
+                         lludp_uuid asset_id, struct kept_item *stored, struct error *error);
 
 /* An empty name keeps the old one. */
 bool inventory_move_item(struct db *db, lludp_uuid owner_id, lludp_uuid id, lludp_uuid folder_id,

@@ -55,11 +55,21 @@ static bool add_skeleton(lludp_llsd *reply, const char *folders_key, const char 
     return true;
 }
 
+static void add_gesture(const struct inventory_item *item, void *gestures)
+{
+    lludp_llsd *map = lludp_llsd_append(gestures, lludp_llsd_map());
+    lludp_llsd_set(map, "item_id", lludp_llsd_uuid(item->id));
+    lludp_llsd_set(map, "asset_id", lludp_llsd_uuid(item->asset_id));
+}
+
 bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, struct error *error)
 {
     lludp_llsd_set(add_section(reply, "inventory-lib-owner"), "agent_id",
                    lludp_llsd_uuid(INVENTORY_LIBRARY_OWNER));
-    return add_skeleton(reply, "inventory-skeleton", "inventory-root", db, agent_id, error) &&
+    const struct inventory_visitor gestures = {
+        .item = add_gesture, .context = lludp_llsd_set(reply, "gestures", lludp_llsd_array())};
+    return inventory_list_active_gestures(db, agent_id, &gestures, error) &&
+           add_skeleton(reply, "inventory-skeleton", "inventory-root", db, agent_id, error) &&
            add_skeleton(reply, "inventory-skel-lib", "inventory-lib-root", db,
                         INVENTORY_LIBRARY_OWNER, error);
 }
@@ -152,7 +162,6 @@ static void add_terms(lludp_llsd *reply)
     lludp_llsd_set(lludp_llsd_set(packages, "Premium", lludp_llsd_map()), "benefits", benefits());
     set_integer(reply, "max-agent-groups", 0);
     lludp_llsd_set(reply, "buddy-list", lludp_llsd_array());
-    lludp_llsd_set(reply, "gestures", lludp_llsd_array());
 
     /* After "N" a viewer would ask for a gender and dress the avatar itself. */
     lludp_llsd *flags = add_section(reply, "login-flags");

@@ -27,6 +27,9 @@ struct capability {
     capability_handler *handle;
     capability_job *job;
     enum grid_queue queue;
+    /* The job sees every commit that was already waiting. Clients send a change by UDP and fetch
+     * its result as soon as that is acknowledged. */
+    bool follows_commits;
 };
 
 static capability_handler answer_seed, poll_events;
@@ -41,15 +44,17 @@ static const struct capability table[] = {
     {"GetMesh", HTTP_GET, .handle = capability_viewer_asset},
     {"GetMesh2", HTTP_GET, .handle = capability_viewer_asset},
     {"FetchInventoryDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
-     .job = capability_fetch_folders, .queue = GRID_READS},
+     .job = capability_fetch_folders, .queue = GRID_READS, .follows_commits = true},
     {"FetchLibDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
      .job = capability_fetch_library_folders, .queue = GRID_READS},
     {"FetchInventory2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES, .job = capability_fetch_items,
-     .queue = GRID_READS},
+     .queue = GRID_READS, .follows_commits = true},
     {"FetchLib2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES, .job = capability_fetch_library_items,
      .queue = GRID_READS},
     {"CreateInventoryCategory", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .job = capability_create_folder, .queue = GRID_COMMITS},
+    {"CopyInventoryFromNotecard", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .handle = capability_copy_from_notecard},
 };
 
 static const struct capability *capability_named(const char *name, size_t length)
@@ -127,6 +132,7 @@ static bool parse_body(const struct capability *capability, struct http_request 
 
 /* The body waits unparsed: it is smaller so, and the HTTP thread is spared the work. */
 struct queued_call {
+    struct grid *grid;
     const struct capability *capability;
     struct capability_call call;
     size_t text_size;
@@ -146,17 +152,28 @@ static void run_queued(struct db *db, void *context)
     free(queued);
 }
 
+static void pass_on(struct db *db, void *context)
+{
+    (void)db;
+    struct queued_call *queued = context;
+    if (!capability_submit(queued->grid, queued->capability->queue, queued->call.request,
+                           run_queued, queued))
+        free(queued);
+}
+
 static void enqueue(struct grid *grid, const struct capability *capability,
                     const struct capability_call *call)
 {
     lludp_bytes text = http_request_body(call->request);
     struct queued_call *queued = malloc(sizeof *queued + text.size);
     if (queued) {
-        *queued = (struct queued_call){capability, *call, text.size};
+        *queued = (struct queued_call){grid, capability, *call, text.size};
         if (text.size)
             memcpy(queued->text, text.data, text.size);
     }
-    if (!capability_submit(grid, capability->queue, call->request, run_queued, queued))
+    const bool follows = capability->follows_commits;
+    if (!capability_submit(grid, follows ? GRID_COMMITS : capability->queue, call->request,
+                           follows ? pass_on : run_queued, queued))
         free(queued);
 }
 

@@ -37,3 +37,6 @@ capability_handler capability_viewer_asset;
 capability_job capability_fetch_folders, capability_fetch_library_folders;
 capability_job capability_fetch_items, capability_fetch_library_items;
 capability_job capability_create_folder;
+
+/* notecard_capability.c */
+capability_handler capability_copy_from_notecard;

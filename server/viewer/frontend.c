@@ -100,6 +100,9 @@ static void connect_subjects(struct frontend *frontend)
     arrival_subscribe(frontend);
     chat_subscribe(frontend);
     entities_subscribe(frontend);
+    inventory_creation_subscribe(frontend);
+    inventory_folder_edits_subscribe(frontend);
+    inventory_item_edits_subscribe(frontend);
     map_subscribe(frontend);
     movement_subscribe(frontend);
     parcels_subscribe(frontend);
@@ -135,7 +138,7 @@ static bool set_up(struct frontend *frontend, const struct frontend_config *conf
     if (!frontend->pump)
         return false;
     connect_subjects(frontend);
-    return entities_add_prims(frontend, error);
+    return inventory_fetches_subscribe(frontend, error) && entities_add_prims(frontend, error);
 }
 
 struct frontend *frontend_create(struct region *region, struct event_queues *events,
@@ -159,6 +162,7 @@ void frontend_destroy(struct frontend *frontend)
         return;
     if (frontend->lludp)
         lludp_region_destroy(frontend->lludp);
+    inventory_fetches_destroy(frontend->inventory_fetches);
     pump_destroy(frontend->pump);
     free(frontend);
 }

@@ -21,13 +21,19 @@ void inventory_send_removal(lludp_client *client, lludp_uuid item_id)
     lludp_send_remove_inventory_item(client, &message);
 }
 
-void inventory_send_refusal(lludp_client *client, const char *action, const struct error *error)
+void inventory_word_refusal(struct refusal_text *refusal, const char *action,
+                            const struct error *error)
 {
     const bool is_for_user = error->kind == ERROR_REFUSED || error->kind == ERROR_NOT_FOUND;
-    char text[2 * ERROR_TEXT_SIZE];
-    snprintf(text, sizeof text, "Cannot %s: %s.", action,
+    snprintf(refusal->text, sizeof refusal->text, "Cannot %s: %s.", action,
              is_for_user ? error->text : "the server could not save it; try again later");
-    const lludp_alert_message alert = {.message = text};
+}
+
+void inventory_send_refusal(lludp_client *client, const char *action, const struct error *error)
+{
+    struct refusal_text refusal;
+    inventory_word_refusal(&refusal, action, error);
+    const lludp_alert_message alert = {.message = refusal.text};
     lludp_send_alert_message(client, &alert);
 }
 

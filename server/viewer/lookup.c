@@ -66,12 +66,19 @@ static void work(void *context)
         log_error("a viewer's request went unanswered: %s", error.text);
 }
 
+static void discard(struct lookup *lookup)
+{
+    if (lookup->release)
+        lookup->release(lookup);
+    free(lookup);
+}
+
 static void finish(lludp_client *client, void *context)
 {
     struct lookup *lookup = context;
     if (client && lookup->succeeded)
         lookup->reply(client, lookup);
-    free(lookup);
+    discard(lookup);
 }
 
 void lookup_start(lludp_client *client, struct lookup *lookup)
@@ -82,7 +89,7 @@ void lookup_start(lludp_client *client, struct lookup *lookup)
         return;
     if (status != LLUDP_CLOSED)
         log_error("a viewer's request went unanswered: %s", lludp_status_text(status));
-    free(lookup);
+    discard(lookup);
 }
 
 static void write_commit(void *context)

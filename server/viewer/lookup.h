@@ -17,6 +17,8 @@ struct lookup {
     /* On the region's thread, unless reading failed or the client has left. */
     void (*reply)(lludp_client *client, const struct lookup *lookup);
     bool succeeded;
+    /* If set, called last whatever has happened, to free what the struct points to. */
+    void (*release)(struct lookup *lookup);
 };
 
 /* Takes the struct, and frees it in the end. A failure is logged. */

@@ -18,6 +18,7 @@ struct frontend {
     struct event_queues *events;
     lludp_region *lludp;
     struct pump *pump;
+    struct inventory_fetches *inventory_fetches;
     lludp_region_statistics reported; /* as of the last SimStats */
     /* What the prim that was described last points to. */
     lludp_animation described_animations[PRIM_MAX_ANIMATIONS];
@@ -62,6 +63,16 @@ lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent)
 void entities_describe(void *handle, lludp_entity *entity, void *context);
 void entities_properties(const lludp_client *client, void *handle,
                          lludp_object_properties_object_data *properties, void *context);
+
+/* inventory_creation.c, inventory_folder_edits.c, inventory_item_edits.c */
+void inventory_creation_subscribe(struct frontend *frontend);
+void inventory_folder_edits_subscribe(struct frontend *frontend);
+void inventory_item_edits_subscribe(struct frontend *frontend);
+
+/* inventory_fetches.c */
+bool inventory_fetches_subscribe(struct frontend *frontend, struct error *error);
+/* Once no job is left. Takes NULL. */
+void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
 /* map.c */
 void map_subscribe(struct frontend *frontend);

@@ -1,0 +1,13 @@
+/* Items that are embedded in notecards. */
+#pragma once
+
+#include "grid/inventory.h"
+
+/* Copies the item `wanted->id` out of a notecard of `wanted->owner_id` or of the library, into the
+ * folder of `wanted` or else the usual one. Call it inside a transaction. */
+bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
+                                  const struct inventory_item *wanted, struct kept_item *copy,
+                                  struct error *error);
+
+/* The asset of an embedded item that lacks some right is disguised, as its "shadow_id". */
+lludp_uuid notecard_unshadow(lludp_uuid shadow_id);
