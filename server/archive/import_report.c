@@ -15,6 +15,7 @@ static const struct wording {
                          IMPORT_MAX_LISTED_OUTSIDE},
     [SKIPPED_OBJECT] = {"Skipped", "object", "objects", " that could not be loaded",
                         IMPORT_MAX_LISTED},
+    [SKIPPED_ITEM] = {"Skipped", "item", "items", "", IMPORT_MAX_LISTED},
     [SKIPPED_ASSET] = {"Skipped", "asset", "assets", "", IMPORT_MAX_LISTED},
     [SKIPPED_PARCEL] = {"Skipped", "parcel", "parcels", "", IMPORT_MAX_LISTED},
     [SKIPPED_ENTRY] = {"Skipped", "other entry", "other entries", "", IMPORT_MAX_LISTED},
@@ -80,13 +81,8 @@ static void print_consequences(const struct import_report *report, FILE *out)
                                          : "will belong to the first admin");
 }
 
-void import_report_print(const struct import_report *report, FILE *out)
+void import_report_print_remarks(const struct import_report *report, FILE *out)
 {
-    fprintf(out, "Loaded %zu object%s, %zu prim%s, %zu asset%s, %zu parcel%s%s%s.\n",
-            report->objects, plural(report->objects), report->prims, plural(report->prims),
-            report->assets, plural(report->assets), report->parcels, plural(report->parcels),
-            report->has_terrain ? ", the terrain" : "",
-            report->has_settings ? ", the settings" : "");
     size_t skipped_count = 0;
     for (enum import_remark remark = 0; remark < IMPORT_REMARK_COUNT; remark++) {
         if (report->remarks[remark].count > 0)
@@ -95,6 +91,16 @@ void import_report_print(const struct import_report *report, FILE *out)
     }
     if (skipped_count == 0)
         fputs("Skipped nothing.\n", out);
+}
+
+void import_report_print(const struct import_report *report, FILE *out)
+{
+    fprintf(out, "Loaded %zu object%s, %zu prim%s, %zu asset%s, %zu parcel%s%s%s.\n",
+            report->objects, plural(report->objects), report->prims, plural(report->prims),
+            report->assets, plural(report->assets), report->parcels, plural(report->parcels),
+            report->has_terrain ? ", the terrain" : "",
+            report->has_settings ? ", the settings" : "");
+    import_report_print_remarks(report, out);
     print_consequences(report, out);
 }
 

@@ -12,6 +12,7 @@ enum { IMPORT_MAX_LISTED = 100, IMPORT_MAX_LISTED_OUTSIDE = 5 };
 enum import_remark {
     SKIPPED_OUTSIDE,
     SKIPPED_OBJECT,
+    SKIPPED_ITEM,
     SKIPPED_ASSET,
     SKIPPED_PARCEL,
     SKIPPED_ENTRY,
@@ -40,4 +41,6 @@ void import_report_remark(struct import_report *report, enum import_remark remar
                           const char *format, ...) PRINTF_LIKE(3);
 
 void import_report_print(const struct import_report *report, FILE *out);
+/* Only what was skipped or changed. */
+void import_report_print_remarks(const struct import_report *report, FILE *out);
 void import_report_free(struct import_report *report);

@@ -92,6 +92,15 @@ struct oar_entry oar_entry_of(const char *name)
     return (struct oar_entry){.kind = OAR_UNKNOWN};
 }
 
+const char *oar_asset_suffix(enum asset_type type)
+{
+    for (size_t i = 0; i < sizeof ASSET_SUFFIXES / sizeof ASSET_SUFFIXES[0]; i++) {
+        if (ASSET_SUFFIXES[i].type == type)
+            return ASSET_SUFFIXES[i].suffix;
+    }
+    return NULL;
+}
+
 uint32_t oar_terrain_side_m(uint64_t size_bytes)
 {
     const uint64_t side = (uint64_t)sqrt((double)size_bytes / sizeof(float));

@@ -53,7 +53,8 @@ static bool check_kind(const struct surveying *surveying, struct error *error)
 {
     const size_t *counts = surveying->counts;
     if (counts[OAR_INVENTORY] > 0)
-        return error_set(error, "it is an inventory archive (IAR); pass a region archive (OAR)");
+        return error_set(error, "it is an inventory archive (IAR); pass a region archive (OAR), or "
+                                "use \"skerry inventory import\"");
     if (counts[OAR_CONTROL] == 0)
         return error_set(error, "it is not an OAR, having no archive.xml at its top; pass a file "
                                 "made by OpenSimulator's \"save oar\"");

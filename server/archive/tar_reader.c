@@ -19,6 +19,7 @@ struct tar_reader {
     gzFile file;
     struct archive *tar;
     uint64_t file_bytes, unpacked_bytes;
+    bool visits_folders;
     bool has_entries;
     bool is_at_end;
     bool has_failed; /* below the tar, for the reason in `failure` */
@@ -67,7 +68,7 @@ static bool explain_failure(const struct tar_reader *reader, struct error *error
     }
     if (!reader->has_entries)
         return error_set(error, "it is not an archive; pass a file made by OpenSimulator's "
-                                "\"save oar\"");
+                                "\"save oar\" or \"save iar\"");
     return error_set(error, "it is %s; %s", reader->is_at_end ? "cut short" : "damaged",
                      GET_ANOTHER);
 }
@@ -112,7 +113,8 @@ static bool visit_header(struct tar_reader *reader, struct archive_entry *header
         return error_set(error, "the name of its entry %s leads out of it; remove that entry",
                          shown);
     }
-    if (archive_entry_filetype(header) == AE_IFDIR)
+    const bool is_folder = archive_entry_filetype(header) == AE_IFDIR;
+    if (is_folder && !reader->visits_folders)
         return true;
     while (strncmp(name, "./", 2) == 0)
         name += 2;
@@ -121,6 +123,7 @@ static bool visit_header(struct tar_reader *reader, struct archive_entry *header
         .size = (uint64_t)archive_entry_size(header),
         .is_file = archive_entry_filetype(header) == AE_IFREG && !archive_entry_hardlink(header) &&
                    archive_entry_sparse_count(header) == 0,
+        .is_folder = is_folder,
         .done_fraction = (double)gzoffset(reader->file) / (double)reader->file_bytes,
     };
     return visit(reader, &entry, context, error);
@@ -168,11 +171,13 @@ static bool open_file(struct tar_reader *reader, const char *path, struct error 
     return reader->file || error_set(error, "%s", strerror(errno));
 }
 
-bool tar_read(const char *path, tar_visitor *visit, void *context, struct error *error)
+static bool read_file(const char *path, bool visits_folders, tar_visitor *visit, void *context,
+                      struct error *error)
 {
     struct tar_reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return error_no_memory(error);
+    reader->visits_folders = visits_folders;
     reader->tar = archive_read_new();
     const bool is_whole = (reader->tar || error_no_memory(error)) &&
                           open_file(reader, path, error) &&
@@ -181,4 +186,14 @@ bool tar_read(const char *path, tar_visitor *visit, void *context, struct error 
     gzclose(reader->file);
     free(reader);
     return is_whole;
+}
+
+bool tar_read(const char *path, tar_visitor *visit, void *context, struct error *error)
+{
+    return read_file(path, false, visit, context, error);
+}
+
+bool tar_read_with_folders(const char *path, tar_visitor *visit, void *context, struct error *error)
+{
+    return read_file(path, true, visit, context, error);
 }

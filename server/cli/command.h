@@ -38,6 +38,8 @@ struct call {
 
 extern const struct command serve_command;
 extern const struct command import_command;
+extern const struct command inventory_import_command;
+extern const struct command inventory_export_command;
 extern const struct command user_add_command;
 extern const struct command user_import_command;
 extern const struct command user_quota_command;

@@ -1,0 +1,217 @@
+/* Saving an IAR from one moment of the database, so the server may be running.
+ *
+ * OpenSimulator needs the control file first, then the inventory, then the assets. Only the ids of
+ * the assets are held in memory, and one asset at a time. */
+#include "archive/iar.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "archive/asset_references.h"
+#include "archive/iar_item.h"
+#include "archive/oar_layout.h"
+#include "archive/tar_writer.h"
+
+static const char CONTROL[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
+                              "<archive major_version=\"0\" minor_version=\"3\">\n"
+                              "  <assets_included>True</assets_included>\n"
+                              "</archive>\n";
+
+struct needed_asset {
+    lludp_uuid id; /* first, as the tree's key */
+    struct needed_asset *next_unwritten;
+};
+
+struct exporter {
+    struct db *db;
+    lludp_uuid owner_id;
+    lludp_uuid folder_id; /* the one being listed */
+    struct tar_writer *writer;
+    struct iar_counts *counts;
+    struct buffer name; /* of the entry; it starts with the path of that folder */
+    struct buffer xml;
+    void *needed; /* a tree of struct needed_asset */
+    struct needed_asset *unwritten;
+    lludp_uuid last_absent_id;
+    /* Callbacks cannot end a listing, so they do nothing once this is set. */
+    bool has_failed;
+    struct error *error;
+};
+
+static int compare_ids(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(lludp_uuid));
+}
+
+/* False if there is no such asset. */
+static bool need_asset(struct exporter *exporter, lludp_uuid id)
+{
+    if (tfind(&id, &exporter->needed, compare_ids))
+        return true;
+    if (exporter->has_failed || lludp_uuid_is_null(id) ||
+        lludp_uuid_equal(id, exporter->last_absent_id))
+        return false;
+    enum asset_type type;
+    if (!assets_find_type(exporter->db, id, &type, exporter->error)) {
+        exporter->has_failed = exporter->error->kind != ERROR_NOT_FOUND;
+        exporter->last_absent_id = id;
+        return false;
+    }
+    if (!oar_asset_suffix(type))
+        return false;
+    struct needed_asset *asset = malloc(sizeof *asset);
+    if (asset)
+        *asset = (struct needed_asset){id, exporter->unwritten};
+    if (!asset || !tsearch(asset, &exporter->needed, compare_ids)) {
+        free(asset);
+        exporter->has_failed = !error_no_memory(exporter->error);
+        return false;
+    }
+    exporter->unwritten = asset;
+    return true;
+}
+
+static void need_reference(lludp_uuid id, void *exporter)
+{
+    need_asset(exporter, id);
+}
+
+/* The entry's name as text, or NULL without memory. */
+static const char *name_ending(struct exporter *exporter, const char *ending)
+{
+    buffer_append(&exporter->name, ending, strlen(ending) + 1);
+    if (exporter->name.failed || exporter->xml.failed) {
+        error_no_memory(exporter->error);
+        return NULL;
+    }
+    exporter->name.size--;
+    return (const char *)exporter->name.data;
+}
+
+static void write_item(const struct inventory_item *item, void *context)
+{
+    struct exporter *exporter = context;
+    /* A listing also gives the targets of links, which are written in their own folders. */
+    if (exporter->has_failed || !lludp_uuid_equal(item->folder_id, exporter->folder_id))
+        return;
+    const size_t path_size = exporter->name.size;
+    buffer_clear(&exporter->xml);
+    iar_item_write(&exporter->xml, item);
+    iar_name_write(&exporter->name, item->name, item->id);
+    const char *name = name_ending(exporter, ".xml");
+    exporter->has_failed = !name || !tar_add_file(exporter->writer, name,
+                                                  buffer_bytes(&exporter->xml), exporter->error);
+    exporter->name.size = path_size;
+    exporter->counts->items++;
+    if (!inventory_is_link(item) && !need_asset(exporter, item->asset_id))
+        exporter->counts->missing_assets += item->asset_type != ASSET_CALLING_CARD;
+}
+
+static void write_folder(const struct inventory_folder *folder, void *context);
+
+/* With a visitor of nothing, it only counts. */
+static bool list(struct exporter *exporter, lludp_uuid folder_id,
+                 const struct inventory_visitor *visitor, struct inventory_summary *summary)
+{
+    const lludp_uuid outer_id = exporter->folder_id;
+    exporter->folder_id = folder_id;
+    struct error error;
+    if (!inventory_list_folder(exporter->db, exporter->owner_id, folder_id, visitor, summary,
+                               &error)) {
+        *exporter->error = error;
+        exporter->has_failed = true;
+    }
+    exporter->folder_id = outer_id;
+    return !exporter->has_failed;
+}
+
+static void write_contents(struct exporter *exporter, lludp_uuid folder_id)
+{
+    const struct inventory_visitor visitor = {write_folder, write_item, exporter};
+    struct inventory_summary summary;
+    list(exporter, folder_id, &visitor, &summary);
+}
+
+/* Every inventory has the system folders, so an empty one says nothing. */
+static void write_folder(const struct inventory_folder *folder, void *context)
+{
+    struct exporter *exporter = context;
+    struct inventory_summary summary;
+    if (exporter->has_failed ||
+        (inventory_is_system_type(folder->type) &&
+         (!list(exporter, folder->id, &(struct inventory_visitor){0}, &summary) ||
+          summary.child_count == 0)))
+        return;
+    const size_t path_size = exporter->name.size;
+    iar_name_write(&exporter->name, folder->name, folder->id);
+    const char *name = name_ending(exporter, "/");
+    exporter->has_failed = !name || !tar_add_folder(exporter->writer, name, exporter->error);
+    exporter->counts->folders++;
+    if (!exporter->has_failed)
+        write_contents(exporter, folder->id);
+    exporter->name.size = path_size;
+}
+
+static bool write_asset(struct exporter *exporter, lludp_uuid id, struct error *error)
+{
+    struct asset asset;
+    if (!assets_load(exporter->db, id, &asset, error))
+        return false;
+    buffer_clear(&exporter->name);
+    buffer_append_text(&exporter->name, "assets/");
+    buffer_append_text(&exporter->name, lludp_uuid_format(id).text);
+    const char *name = name_ending(exporter, oar_asset_suffix(asset.type));
+    const bool is_written =
+        name &&
+        tar_add_file(exporter->writer, name, (lludp_bytes){asset.data, asset.size}, error) &&
+        (asset_visit_references(&asset, need_reference, exporter) || error_no_memory(error));
+    free(asset.data);
+    exporter->counts->assets++;
+    return is_written && !exporter->has_failed;
+}
+
+static bool write_entries(struct db *db, void *context, struct error *error)
+{
+    struct exporter *exporter = context;
+    struct kept_folder top;
+    const lludp_bytes control = {(const uint8_t *)CONTROL, strlen(CONTROL)};
+    if (!inventory_get_folder(db, exporter->owner_id, exporter->folder_id, &top, error) ||
+        !tar_add_file(exporter->writer, "archive.xml", control, error))
+        return false;
+    buffer_append_text(&exporter->name, IAR_INVENTORY_FOLDER);
+    if (top.folder.type == FOLDER_ROOT)
+        write_contents(exporter, top.folder.id);
+    else
+        write_folder(&top.folder, exporter);
+    if (exporter->has_failed)
+        return false;
+    if (exporter->counts->folders + exporter->counts->items == 0)
+        return error_set(error, "there is nothing to save: %s is empty", top.name);
+
+    while (exporter->unwritten) {
+        const struct needed_asset *asset = exporter->unwritten;
+        exporter->unwritten = asset->next_unwritten;
+        if (!write_asset(exporter, asset->id, error))
+            return false;
+    }
+    return true;
+}
+
+static bool fill(struct tar_writer *writer, void *context, struct error *error)
+{
+    struct exporter *exporter = context;
+    exporter->writer = writer;
+    return db_snapshot(exporter->db, write_entries, exporter, error);
+}
+
+bool iar_export(struct db *db, lludp_uuid owner_id, lludp_uuid folder_id, const char *path,
+                struct iar_counts *counts, struct error *error)
+{
+    *counts = (struct iar_counts){0};
+    struct exporter exporter = {db, owner_id, folder_id, .counts = counts, .error = error};
+    const bool is_written = tar_write(path, fill, &exporter, error);
+    tdestroy(exporter.needed, free);
+    buffer_free(&exporter.name);
+    buffer_free(&exporter.xml);
+    return is_written;
+}
