@@ -21,11 +21,12 @@ float lludp_default_priority(const lludp_viewpoint *viewpoint, const lludp_subje
                              subject_nearest_m(subject, viewpoint->avatar));
     if (subject->avatar)
         return distance_m;
-    distance_m = clamp(distance_m - subject->radius_m, 0, INFINITY);
 
     float size_factor = clamp(1 / sqrtf(subject->radius_m), 0.2F, 2);
     float factor = size_factor * facing_factor(viewpoint, subject);
     if (distance_m <= SURROUNDINGS_M)
         return distance_m * (0.5F + factor / 8);
-    return SURROUNDINGS_M + (distance_m - SURROUNDINGS_M) * factor;
+    /* What only reaches into the surroundings comes straight after them. */
+    return SURROUNDINGS_M +
+           clamp(distance_m - subject->radius_m - SURROUNDINGS_M, 0, INFINITY) * factor;
 }
