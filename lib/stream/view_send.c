@@ -215,13 +215,30 @@ static bool step_full(struct pass *pass, uint32_t slot, struct entity *entity)
     return block;
 }
 
+/* It must change what the viewer has just built, so its CRC is one that no cache holds. */
+static bool complete_description(struct pass *pass, uint32_t slot, struct entity *entity)
+{
+    const struct circuit *circuit = pass->view->circuit;
+    lludp_entity description;
+    scene_describe(pass->view->scene, slot, &description);
+    description.crc ^=
+        ((uint32_t)circuit->uplink->now + circuit->next_order) * 0x9E3779B1U | 1U << 31;
+    struct block *block = block_compressed(entity->local_id, &description);
+    bool added = checked(pass, block) &&
+                 add_description(pass, BATCH_COMPRESSED, tagged_slot(slot, STEP_COMPRESSED), block,
+                                 flags_for(pass->view, entity));
+    free(block);
+    return added;
+}
+
 static bool step_compressed(struct pass *pass, uint32_t slot, struct entity *entity)
 {
     const struct block *block = block_for(pass, slot, BLOCK_COMPRESSED);
     if (!block)
         return false;
-    bool completing = (pass->view->states[slot] & KNOWN) >= KNOWN_COMPLETED;
-    if (completing ? !block->size : !entity->cacheable)
+    if (block->size && (pass->view->states[slot] & KNOWN) >= KNOWN_COMPLETED)
+        return complete_description(pass, slot, entity);
+    if (!entity->cacheable)
         return step_full(pass, slot, entity);
     return add_description(pass, BATCH_COMPRESSED, tagged_slot(slot, STEP_COMPRESSED), block,
                            flags_for(pass->view, entity));

@@ -183,7 +183,12 @@ static void extra_parameters_too_long_for_the_full_form_still_arrive(void **stat
         prim->entity.cacheable = cacheable;
         scene_add(sim, prim);
     }
-    assert_same_scene(sim_join(sim));
+    struct viewer *cold = sim_join(sim);
+    assert_same_scene(cold);
+    cold->crashed = true;
+    struct viewer *warm = sim_viewer_after(cold);
+    sim_enter(warm);
+    assert_same_scene(warm);
 }
 
 static void a_warm_cache_is_probed_and_only_its_misses_are_sent(void **state)
