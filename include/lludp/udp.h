@@ -28,7 +28,7 @@ typedef struct lludp_udp_config {
     bool segmentation;         /* hand the kernel runs of datagrams as one (UDP GSO) */
 } lludp_udp_config;
 
-/* Loopback, any port, 4 MiB, 5 ms, with segmentation. */
+/* Loopback, any port, 4 MiB, 10 ms, with segmentation. */
 lludp_udp_config lludp_udp_defaults(void);
 
 /* NULL with errno set, such as to EADDRINUSE. */

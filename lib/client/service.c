@@ -153,6 +153,8 @@ static bool has_more_to_send(const lludp_client *client)
 static lludp_time_ms serve_open(lludp_client *client, lludp_time_ms now)
 {
     struct circuit *circuit = &client->circuit;
+    if (now >= circuit->ping_due) /* often enough, and its memory stays out of the cache */
+        editing_expire(&client->editing, now);
     circuit_run_timers(circuit);
     if (now >= greeting_due(client))
         client_send_handshake(client);
@@ -165,7 +167,6 @@ static lludp_time_ms serve_open(lludp_client *client, lludp_time_ms now)
     view_send_own_avatar(&client->view);
     send_throttled(client);
     circuit_send_acks(circuit);
-    editing_expire(&client->editing, now);
 
     if (circuit->out_of_memory || client->view.own_avatar_owed)
         return now;

@@ -6,14 +6,22 @@
 
 enum {
     CLIENTS_PER_UPDATE = 256, /* a few milliseconds' work; the host then gets to receive */
+    CROWD_VIEWS = 64,
     COARSE_INTERVAL_MS = 1000,
     COARSE_REPEAT_MS = 5000, /* when nobody moves: the message is unreliable */
 };
 
-/* The first change after a lull goes out at once; those that follow gather until the next tick. */
+/* The first change after a lull goes out at once; those that follow gather until the next. */
 static lludp_time_ms release_due(const lludp_region *region)
 {
     return changes_are_waiting(&region->scene) ? region->release_due : LLUDP_NEVER;
+}
+
+/* Each release costs a datagram for every viewer, whatever it holds, so a crowd's changes gather
+ * for two ticks. A viewer's own avatar never waits for a release. */
+static uint32_t release_interval_ms(const lludp_region *region)
+{
+    return region->scene.view_count > CROWD_VIEWS ? 2 * TICK_MS : TICK_MS;
 }
 
 static lludp_time_ms coarse_due(const lludp_region *region)
@@ -72,7 +80,7 @@ lludp_time_ms lludp_region_update(lludp_region *region, lludp_time_ms now)
     clients_finish_closing(region);
     if (now >= release_due(region)) {
         changes_release(&region->scene);
-        region->release_due = next_multiple(now, TICK_MS);
+        region->release_due = next_multiple(now, release_interval_ms(region));
     }
     if (now >= coarse_due(region)) {
         coarse_send_to_all(&region->scene, region->config.size_m);

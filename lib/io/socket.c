@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { DEFAULT_BUFFER_BYTES = 4 * 1024 * 1024, DEFAULT_BUSY_INTERVAL_MS = 5 };
+enum { DEFAULT_BUFFER_BYTES = 4 * 1024 * 1024, DEFAULT_BUSY_INTERVAL_MS = 10 };
 
 lludp_time_ms lludp_clock_ms(void)
 {
