@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "viewer/capability_call.h"
+#include "viewer/upload_tickets.h"
 
 #include <lludp/client.h>
 
@@ -11,6 +12,7 @@
 enum {
     SMALL_BODY_BYTES = 32 << 10, /* the largest, a seed request, has 4 kB */
     LIST_BODY_BYTES = 256 << 10, /* about 1,800 item ids */
+    UPLOAD_BODY_BYTES = 24 << 20,
     SECRET_LENGTH = sizeof(lludp_uuid_text) - 1,
 };
 
@@ -43,6 +45,33 @@ static const struct capability table[] = {
     {"GetTexture", HTTP_GET, .handle = capability_viewer_asset},
     {"GetMesh", HTTP_GET, .handle = capability_viewer_asset},
     {"GetMesh2", HTTP_GET, .handle = capability_viewer_asset},
+    {"UploadBakedTexture", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateNotecardAgentInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateNotecardTaskInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateGestureAgentInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateGestureTaskInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateSettingsAgentInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateSettingsTaskInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateMaterialAgentInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateMaterialTaskInventory", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateScriptAgent", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"UpdateScriptTask", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {"NewFileAgentInventory", HTTP_POST, .max_body_bytes = UPLOAD_BODY_BYTES,
+     .handle = capability_plan_upload},
+    {UPLOADER_CAPABILITY, HTTP_POST, .max_body_bytes = UPLOAD_BODY_BYTES,
+     .handle = capability_receive_upload},
+    {"MeshUploadFlag", HTTP_GET, .job = capability_mesh_upload_flag, .queue = GRID_READS},
     {"FetchInventoryDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
      .job = capability_fetch_folders, .queue = GRID_READS, .follows_commits = true},
     {"FetchLibDescendents2", HTTP_POST, LLUDP_LLSD_MAP, LIST_BODY_BYTES,
@@ -214,6 +243,7 @@ static void handle(struct http_request *request, void *context)
     const struct capabilities_config *config = &capabilities->config;
     struct capability_call call = {.request = request};
     const struct capability *capability = resolve(config, request, &call.session);
+    call.name = capability ? capability->name : NULL;
     lludp_llsd *body = NULL;
     if (!capability) {
         http_reply_text(request, HTTP_NOT_FOUND, "no such capability, or its session has ended");
@@ -232,11 +262,14 @@ struct capabilities *capabilities_create(const struct capabilities_config *confi
                                          struct http_server *http, struct error *error)
 {
     struct capabilities *capabilities = malloc(sizeof *capabilities);
-    if (!capabilities) {
+    struct upload_tickets *upload_tickets = capabilities ? upload_tickets_create() : NULL;
+    if (!upload_tickets) {
+        free(capabilities);
         error_no_memory(error);
         return NULL;
     }
     capabilities->config = *config;
+    capabilities->config.upload_tickets = upload_tickets;
     const struct http_route route = {
         .path = SESSION_CAPABILITY_PATH "*",
         .methods = HTTP_GET | HTTP_POST | HTTP_PUT | HTTP_DELETE,
@@ -246,11 +279,13 @@ struct capabilities *capabilities_create(const struct capabilities_config *confi
     };
     if (http_server_add_route(http, &route, error))
         return capabilities;
-    free(capabilities);
+    capabilities_destroy(capabilities);
     return NULL;
 }
 
 void capabilities_destroy(struct capabilities *capabilities)
 {
+    grid_drain(capabilities->config.grid);
+    upload_tickets_destroy(capabilities->config.upload_tickets);
     free(capabilities);
 }

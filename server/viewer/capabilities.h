@@ -21,10 +21,11 @@ struct capabilities_config {
      * lludp_viewer_feature bits that the viewer asked for. */
     void (*on_seed)(const struct session *session, uint32_t features, void *context);
     void *context;
+    struct upload_tickets *upload_tickets; /* set by capabilities_create() */
 };
 
 /* Adds the route to `http`, which has not started yet. */
 struct capabilities *capabilities_create(const struct capabilities_config *config,
                                          struct http_server *http, struct error *error);
-/* After the HTTP server has stopped. Jobs still on the grid's pools do not need it. */
+/* After the HTTP server has stopped. Waits for the jobs on the grid's pools. */
 void capabilities_destroy(struct capabilities *capabilities);

@@ -8,6 +8,7 @@
 /* The handler owes `request` one reply. */
 struct capability_call {
     struct http_request *request;
+    const char *name; /* of the capability */
     struct session session;
     const lludp_llsd *body; /* of the type that the row names, or NULL */
 };
@@ -32,6 +33,11 @@ capability_handler capability_simulator_features;
 
 /* asset_capability.c */
 capability_handler capability_viewer_asset;
+
+/* upload_capabilities.c. Each first step also has a row in upload_kinds.c. */
+#define UPLOADER_CAPABILITY "Uploader"
+capability_handler capability_plan_upload, capability_receive_upload;
+capability_job capability_mesh_upload_flag;
 
 /* inventory_capabilities.c */
 capability_job capability_fetch_folders, capability_fetch_library_folders;

@@ -3,14 +3,15 @@
 
 #include <stdio.h>
 
+enum { MAX_TEXTURE_SIDE = 2048 }; /* viewers scale larger pictures down before uploading */
+
 static const struct {
     const char *name;
     bool enabled;
 } switches[] = {
-    /* Meshes are drawn and can be fetched, but not uploaded. */
     {"MeshRezEnabled", true},
     {"MeshXferEnabled", true},
-    {"MeshUploadEnabled", false},
+    {"MeshUploadEnabled", true},
     /* Must agree with the region handshake: the later of the two wins. */
     {"BakesOnMeshEnabled", true},
 };
@@ -21,6 +22,8 @@ void capability_simulator_features(const struct capabilities_config *config,
     lludp_llsd *features = lludp_llsd_map();
     for (size_t i = 0; i < sizeof switches / sizeof switches[0]; i++)
         lludp_llsd_set(features, switches[i].name, lludp_llsd_boolean(switches[i].enabled));
+
+    lludp_llsd_set(features, "MaxTextureResolution", lludp_llsd_integer(MAX_TEXTURE_SIDE));
 
     lludp_llsd *extras = lludp_llsd_set(features, "OpenSimExtras", lludp_llsd_map());
     lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));
