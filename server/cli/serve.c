@@ -108,6 +108,7 @@ static bool open_http(struct server *server, const struct serve_options *options
 
     const struct capabilities_config capabilities = {
         .grid = server->grid,
+        .region = server->region,
         .presence = server->presence,
         .events = server->events,
         .whisper_range_m = CHAT_WHISPER_RANGE_M,

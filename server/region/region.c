@@ -102,3 +102,32 @@ bool region_set_hover_height(struct region *region, lludp_uuid session_id, float
     free(hover);
     return false;
 }
+
+struct errand_letter {
+    struct letter letter;
+    struct region *region;
+    lludp_uuid session_id;
+    region_errand *errand;
+    void *context;
+};
+
+static void deliver_errand(struct letter *letter)
+{
+    struct errand_letter *call = (struct errand_letter *)letter;
+    call->errand(agents_find(call->region, call->session_id), call->region->observer.context,
+                 call->context);
+    free(call);
+}
+
+bool region_call(struct region *region, lludp_uuid session_id, region_errand *errand, void *context)
+{
+    struct errand_letter *call = malloc(sizeof *call);
+    if (!call)
+        return false;
+    *call =
+        (struct errand_letter){{.deliver = deliver_errand}, region, session_id, errand, context};
+    if (mailbox_post(&region->mailbox, &call->letter))
+        return true;
+    free(call);
+    return false;
+}

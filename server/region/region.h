@@ -56,3 +56,12 @@ void region_seed_answered(struct region *region, const struct session *session, 
 
 /* Gives an agent the hover height that its user has just saved. False if the region is too busy. */
 bool region_set_hover_height(struct region *region, lludp_uuid session_id, float height_m);
+
+/* `agent` is NULL if the session is no longer here. */
+struct agent;
+typedef void region_errand(struct agent *agent, void *observer_context, void *context);
+
+/* If true, `errand` runs exactly once on the region's thread; if false, the region is busy or
+ * stopping and it never runs. */
+bool region_call(struct region *region, lludp_uuid session_id, region_errand *errand,
+                 void *context);

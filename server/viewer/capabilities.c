@@ -143,6 +143,15 @@ bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_req
     return false;
 }
 
+bool capability_call_region(const struct capability_call *call, region_errand *errand,
+                            void *context)
+{
+    if (context && region_call(call->region, call->session.session_id, errand, context))
+        return true;
+    http_reply_text(call->request, HTTP_UNAVAILABLE, "the region is busy; try again");
+    return false;
+}
+
 /* False, having replied, if the body is not what the capability takes. */
 static bool parse_body(const struct capability *capability, struct http_request *request,
                        lludp_bytes text, lludp_llsd **body)
@@ -241,7 +250,7 @@ static void handle(struct http_request *request, void *context)
 {
     const struct capabilities *capabilities = context;
     const struct capabilities_config *config = &capabilities->config;
-    struct capability_call call = {.request = request};
+    struct capability_call call = {.request = request, .region = config->region};
     const struct capability *capability = resolve(config, request, &call.session);
     call.name = capability ? capability->name : NULL;
     lludp_llsd *body = NULL;

@@ -10,9 +10,11 @@
 
 struct grid;
 struct capabilities;
+struct region;
 
 struct capabilities_config {
     struct grid *grid;
+    struct region *region;
     struct presence *presence;
     struct event_queues *events;
     /* What SimulatorFeatures announces. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "grid/grid.h"
+#include "region/region.h"
 #include "viewer/capabilities.h"
 
 /* The handler owes `request` one reply. */
@@ -11,6 +12,7 @@ struct capability_call {
     const char *name; /* of the capability */
     struct session session;
     const lludp_llsd *body; /* of the type that the row names, or NULL */
+    struct region *region;  /* the session's */
 };
 
 /* Runs on the HTTP thread, so it must not block. */
@@ -24,6 +26,10 @@ typedef void capability_job(struct db *db, const struct capability_call *call);
  * `context` is NULL for lack of memory. */
 bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_request *request,
                        grid_job *job, void *context);
+
+/* Likewise, an errand on the region's thread. */
+bool capability_call_region(const struct capability_call *call, region_errand *errand,
+                            void *context);
 
 /* Viewers repeat a request that got a 5xx, so only what may yet succeed gets one. */
 void capability_reply_error(struct http_request *request, const struct error *error);
