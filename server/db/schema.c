@@ -138,6 +138,25 @@ static const char VERSION_1[] =
     ") {clustered};"
     "CREATE INDEX uploaded_bakes_by_account ON uploaded_bakes (account_id, serial);"
 
+    /* `bakes` is the ids in the order of their slots; a null one stands for the default. */
+    "CREATE TABLE appearances ("
+    "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  height_m {real} NOT NULL,"
+    "  parameters {blob} NOT NULL,"
+    "  bakes {blob} NOT NULL"
+    ");"
+
+    /* The hashes by which a viewer asks for its earlier bakes. Each goes when its bake does. */
+    "CREATE TABLE cached_bakes ("
+    "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  slot {integer} NOT NULL,"
+    "  cache_id {uuid} NOT NULL,"
+    "  asset_id {uuid} NOT NULL REFERENCES assets (id) ON DELETE CASCADE,"
+    "  serial {integer} NOT NULL,"
+    "  PRIMARY KEY (account_id, slot, cache_id)"
+    ") {clustered};"
+    "CREATE INDEX cached_bakes_by_asset ON cached_bakes (asset_id);"
+
     /* Viewers choose ids, so the owner is part of every key: nobody can take or probe for another's
      * id, and no row can lie in another's folder. The library's owner is no account. */
     "CREATE TABLE inventory_folders ("

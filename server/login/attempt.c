@@ -31,6 +31,7 @@ struct attempt {
     struct account account;
     struct destination destination;
     struct session session;
+    struct appearance appearance;
     const char *region_refusal;
     lludp_llsd *reply;
 };
@@ -164,7 +165,8 @@ static void announce(struct attempt *attempt)
     struct region_arrival arrival = {.session = attempt->session,
                                      .start = destination->start,
                                      .position = destination->position,
-                                     .look_at = destination->look_at};
+                                     .look_at = destination->look_at,
+                                     .appearance = attempt->appearance};
     region_expect_agent(destination->region, &arrival, on_admission, attempt);
 }
 
@@ -192,7 +194,8 @@ static void authenticate(struct db *db, void *context)
     failures_forgive(login->failures, attempt->peer.ip, &form->name);
 
     attempt->reply = lludp_llsd_map();
-    if (!reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
+    if (!appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
+        !reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
         refuse_for_error(attempt, &error);
         return;
     }

@@ -74,6 +74,7 @@ struct region_admission agents_admit(struct region *region, const struct region_
     if (agent) {
         agent->session = *session;
         agent->hover_height_m = arrival->hover_height_m;
+        agent->appearance = arrival->appearance;
         snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
     }
     if (!agent || !region->observer.agent_expected(agent, region->observer.context)) {
@@ -95,9 +96,11 @@ bool agents_arrive(struct region *region, struct agent *agent)
 {
     agent->has_arrived = crowd_add(&region->crowd, &agent->avatar, agent->start_position,
                                    agent->start_look_at, clock_now_ms());
-    if (agent->has_arrived)
-        presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
-    return agent->has_arrived;
+    if (!agent->has_arrived)
+        return false;
+    crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
+    presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
+    return true;
 }
 
 void agents_leave(struct region *region, struct agent *agent)
@@ -108,6 +111,7 @@ void agents_leave(struct region *region, struct agent *agent)
         body_advance(body, region->world, clock_now_ms());
         struct account_place place = {region->identity.id, body->motion.position,
                                       body_facing(body)};
+        place.position.z += (BODY_HEIGHT_M - body->height_m) / 2; /* a body starts at that height */
         departures_add(&region->departures, agent->session.agent_id, &place);
         crowd_remove(&region->crowd, &agent->avatar);
     }

@@ -1,14 +1,35 @@
-/* Runs the crowd on the region's loop. The step timer exists only while something moves. */
+/* Runs the crowd on the region's loop. The step timer exists only while something moves or an
+ * effect waits. */
 #include "region/avatars.h"
 
 #include "base/clock.h"
+#include "world/checks.h"
 #include "world/seats.h"
+
+static void show_effects(struct region *region)
+{
+    if (region->effects.count == 0)
+        return;
+    struct agent *agent;
+    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    {
+        const struct effect *chosen[EFFECTS_MAX_PER_VIEWER];
+        const size_t count = agent->has_arrived
+                                 ? effects_choose(&region->effects, agent->session.agent_id,
+                                                  agent->avatar.body.motion.position, chosen)
+                                 : 0;
+        if (count > 0)
+            region->observer.effects_seen(agent, chosen, count);
+    }
+    region->effects.count = 0;
+}
 
 static void on_step(uv_timer_t *timer)
 {
     struct region *region = timer->loop->data;
     uint64_t start_ns = uv_hrtime();
     crowd_step(&region->crowd, clock_now_ms());
+    show_effects(region);
     avatars_publish(region);
     region->upkeep.stepping_ns += uv_hrtime() - start_ns;
     if (!crowd_is_moving(&region->crowd))
@@ -21,7 +42,8 @@ void avatars_publish(struct region *region)
     unsigned changes;
     while ((avatar = crowd_take_change(&region->crowd, &changes)))
         region->observer.avatar_changed((struct agent *)avatar, changes, region->observer.context);
-    if (crowd_is_moving(&region->crowd) && !uv_is_active((uv_handle_t *)&region->step_timer))
+    const bool needs_step = crowd_is_moving(&region->crowd) || region->effects.count > 0;
+    if (needs_step && !uv_is_active((uv_handle_t *)&region->step_timer))
         uv_timer_start(&region->step_timer, on_step, CROWD_STEP_MS, CROWD_STEP_MS);
 }
 
@@ -41,6 +63,54 @@ void avatars_animate(struct region *region, struct agent *agent, lludp_uuid anim
         return;
     crowd_animate(&region->crowd, &agent->avatar, animation_id, start);
     avatars_publish(region);
+}
+
+void avatars_pilot(struct region *region, struct agent *agent, lludp_vec3 target)
+{
+    if (!agent->has_arrived)
+        return;
+    crowd_pilot(&region->crowd, &agent->avatar, target, clock_now_ms());
+    avatars_publish(region);
+}
+
+void avatars_dress(struct region *region, struct agent *agent, const struct appearance *appearance)
+{
+    if (appearance_equal(appearance, &agent->appearance))
+        return;
+    agent->appearance = *appearance;
+    region->observer.appearance_changed(agent, region->observer.context);
+    if (!agent->has_arrived)
+        return;
+    crowd_resize(&region->crowd, &agent->avatar, appearance->height_m, clock_now_ms());
+    avatars_publish(region);
+}
+
+void avatars_show_effect(struct region *region, struct agent *agent, struct effect effect,
+                         lludp_bytes data)
+{
+    if (!agent->has_arrived ||
+        !allowance_spend(&agent->effect_allowance, EFFECTS_BURST, EFFECTS_PER_S, clock_now_ms()))
+        return;
+    effect.sender_id = agent->session.agent_id;
+    effect.origin = agent->avatar.body.motion.position;
+    if (effects_add(&region->effects, &effect, data))
+        avatars_publish(region);
+}
+
+/* The sender hears it too: its viewer does not play it otherwise. */
+void avatars_play_sound(struct region *region, struct agent *agent, lludp_uuid sound_id, float gain)
+{
+    if (!agent->has_arrived || lludp_uuid_is_null(sound_id) ||
+        !allowance_spend(&agent->sound_allowance, SOUNDS_BURST, SOUNDS_PER_S, clock_now_ms()))
+        return;
+    const struct sound sound = {sound_id, agent->session.agent_id,
+                                agent->avatar.body.motion.position, number_clamp(gain, 0, 1)};
+    struct agent *listener;
+    TAILQ_FOREACH(listener, &region->agents, among_agents)
+    {
+        if (listener->has_arrived && sound_reaches(&sound, listener->avatar.body.motion.position))
+            region->observer.sound_heard(listener, &sound, region->observer.context);
+    }
 }
 
 enum sit_outcome avatars_sit(struct region *region, struct agent *agent, struct sit_request request,

@@ -7,6 +7,17 @@
 void avatars_steer(struct region *region, struct agent *agent, const struct controls *controls);
 void avatars_animate(struct region *region, struct agent *agent, lludp_uuid animation_id,
                      bool start);
+/* Any values will do. */
+void avatars_pilot(struct region *region, struct agent *agent, lludp_vec3 target);
+
+/* This one counts before the agent has arrived, too. */
+void avatars_dress(struct region *region, struct agent *agent, const struct appearance *appearance);
+
+/* These come from the avatar, wherever it is. What is malformed or too frequent is dropped. */
+void avatars_show_effect(struct region *region, struct agent *agent, struct effect effect,
+                         lludp_bytes data);
+void avatars_play_sound(struct region *region, struct agent *agent, lludp_uuid sound_id,
+                        float gain);
 
 /* Any values will do. */
 struct sit_request {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "world/chat.h"
+#include "world/effects.h"
 
 struct agent;
 struct object;
@@ -25,10 +26,12 @@ struct region_observer {
 
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
-    /* `agent->hover_height_m` has changed, perhaps before the agent has arrived. */
-    void (*hover_changed)(struct agent *agent, void *context);
+    /* Its appearance or hover height has changed, perhaps before the agent has arrived. */
+    void (*appearance_changed)(struct agent *agent, void *context);
     void (*chat_heard)(struct agent *listener, const struct agent *speaker,
                        const struct chat_line *line);
+    void (*effects_seen)(struct agent *viewer, const struct effect *const *effects, size_t count);
+    void (*sound_heard)(struct agent *listener, const struct sound *sound, void *context);
 
     /* Of the world's objects and of attachments. One that is removed is about to be freed. */
     void (*object_added)(const struct object *object, void *context);

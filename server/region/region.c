@@ -85,8 +85,7 @@ static void deliver_hover(struct letter *letter)
     struct agent *agent = agents_find(hover->region, hover->session_id);
     if (agent && agent->hover_height_m != hover->height_m) {
         agent->hover_height_m = hover->height_m;
-        if (observer->hover_changed)
-            observer->hover_changed(agent, observer->context);
+        observer->appearance_changed(agent, observer->context);
     }
     free(hover);
 }

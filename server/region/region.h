@@ -4,6 +4,7 @@
  * mailbox. region/runner.h starts and stops it; region/agents.h is for its own thread. */
 #pragma once
 
+#include "grid/appearances.h"
 #include "grid/presence.h"
 
 struct region;
@@ -33,6 +34,7 @@ struct region_arrival {
     lludp_vec3 position;
     lludp_vec3 look_at;
     float hover_height_m;
+    struct appearance appearance;
 };
 
 struct region_admission {

@@ -18,9 +18,10 @@ struct agent {
     bool has_arrived;
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;
-    struct chat_allowance chat_allowance;
+    struct allowance chat_allowance, effect_allowance, sound_allowance;
     lludp_vec3 start_position, start_look_at;
     float hover_height_m; /* from the account's preferences */
+    struct appearance appearance;
     struct session session;
     char name[2 * SESSION_NAME_SIZE];
 };
@@ -36,6 +37,7 @@ struct region {
     struct world *world;
     struct parcel_use *land_use;
     struct crowd crowd;
+    struct effects effects; /* since the last step */
     TAILQ_HEAD(, agent) agents;
     uint32_t agent_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */

@@ -16,12 +16,17 @@ static void describe_avatar(const struct agent *agent, lludp_entity *entity)
     entity->pcode = LLUDP_PCODE_AVATAR;
     entity->parent_id = avatar->seat.prim ? object_root(avatar->seat.prim->object)->local_id : 0;
     entity->motion = avatar_shown_motion(avatar);
-    entity->scale = (lludp_vec3){BODY_DEPTH_M, BODY_WIDTH_M, BODY_HEIGHT_M};
+    entity->scale = (lludp_vec3){BODY_DEPTH_M, BODY_WIDTH_M, avatar->body.height_m};
     entity->material = MATERIAL_FLESH;
     entity->animations = avatar->animations.playing;
     entity->animation_count = avatar->animations.count;
     entity->first_name = agent->session.first_name;
     entity->last_name = agent->session.last_name;
+    const struct appearance *appearance = &agent->appearance;
+    entity->texture_entry =
+        (lludp_bytes){appearance->texture_entry, appearance->texture_entry_size};
+    entity->visual_params = (lludp_bytes){appearance->parameters, appearance->parameter_count};
+    entity->hover_height_m = agent->hover_height_m;
 }
 
 static uint32_t flags_for_rights(uint32_t rights)

@@ -97,8 +97,10 @@ static void on_stopping(const char *reason, void *context)
 
 static void connect_subjects(struct frontend *frontend)
 {
+    appearance_subscribe(frontend);
     arrival_subscribe(frontend);
     chat_subscribe(frontend);
+    effects_subscribe(frontend);
     entities_subscribe(frontend);
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
@@ -118,7 +120,10 @@ static void connect_subjects(struct frontend *frontend)
         .agent_expected = arrival_expect,
         .agent_seeded = arrival_seeded,
         .avatar_changed = movement_publish,
+        .appearance_changed = appearance_publish,
         .chat_heard = chat_deliver,
+        .effects_seen = effects_deliver,
+        .sound_heard = effects_deliver_sound,
         .object_added = entities_add_object,
         .object_removed = entities_remove_object,
         .report = on_report,

@@ -66,19 +66,14 @@ static void work(void *context)
         log_error("a viewer's request went unanswered: %s", error.text);
 }
 
-static void discard(struct lookup *lookup)
-{
-    if (lookup->release)
-        lookup->release(lookup);
-    free(lookup);
-}
-
 static void finish(lludp_client *client, void *context)
 {
     struct lookup *lookup = context;
-    if (client && lookup->succeeded)
+    if (client && (lookup->succeeded || lookup->replies_anyway))
         lookup->reply(client, lookup);
-    discard(lookup);
+    if (lookup->release)
+        lookup->release(lookup);
+    free(lookup);
 }
 
 void lookup_start(lludp_client *client, struct lookup *lookup)
@@ -89,7 +84,7 @@ void lookup_start(lludp_client *client, struct lookup *lookup)
         return;
     if (status != LLUDP_CLOSED)
         log_error("a viewer's request went unanswered: %s", lludp_status_text(status));
-    discard(lookup);
+    finish(client, lookup);
 }
 
 static void write_commit(void *context)

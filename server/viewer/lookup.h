@@ -16,6 +16,7 @@ struct lookup {
     db_work *read; /* on the pool, with the struct as its context */
     /* On the region's thread, unless reading failed or the client has left. */
     void (*reply)(lludp_client *client, const struct lookup *lookup);
+    bool replies_anyway; /* after a failure too, with what had been read */
     bool succeeded;
     /* If set, called last whatever has happened, to free what the struct points to. */
     void (*release)(struct lookup *lookup);

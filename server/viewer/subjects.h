@@ -34,6 +34,8 @@ struct visit {
     lludp_time_ms expected_ms;
     int32_t parcels_entered;
     struct transaction *transactions; /* of uploads by UDP */
+    uint32_t appearance_serial;
+    bool has_loaded_outfit;
     bool stall_logged;
     bool chat_refused; /* its last line was */
 };
@@ -42,6 +44,10 @@ static inline struct visit *visit_of(const lludp_client *client)
 {
     return lludp_client_user_data(client);
 }
+
+/* appearance.c */
+void appearance_subscribe(struct frontend *frontend);
+void appearance_publish(struct agent *agent, void *context);
 
 /* arrival.c */
 void arrival_subscribe(struct frontend *frontend);
@@ -53,6 +59,11 @@ void arrival_log_stalls(const struct frontend *frontend);
 void chat_subscribe(struct frontend *frontend);
 void chat_deliver(struct agent *listener, const struct agent *speaker,
                   const struct chat_line *line);
+
+/* effects.c */
+void effects_subscribe(struct frontend *frontend);
+void effects_deliver(struct agent *viewer, const struct effect *const *effects, size_t count);
+void effects_deliver_sound(struct agent *listener, const struct sound *sound, void *context);
 
 /* entities.c */
 void entities_subscribe(struct frontend *frontend);

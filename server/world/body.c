@@ -1,6 +1,6 @@
 /* A step has two halves. `travel` carries the body along its velocity and resolves what it runs
  * into; `choose_motion` then sets the velocity and gait that the controls ask for from there.
- * Everything solid is met through `rest_height`. */
+ * Everything solid is met through `floor_height`. */
 #include "world/body.h"
 
 #include <cglm/struct/quat.h>
@@ -29,10 +29,15 @@ static const float TOUCHING_M = 0.01F;
 /* Slopes are averaged over this much of the way ahead, so that small bumps cause no updates. */
 static const float LOOK_AHEAD_S = 0.3F;
 
-/* Where the centre is when the feet stand at that spot. */
-static float rest_height(const struct world *world, float x, float y)
+static float floor_height(const struct world *world, float x, float y)
 {
-    return terrain_height_at(&world->terrain, x, y) + BODY_HEIGHT_M / 2;
+    return terrain_height_at(&world->terrain, x, y);
+}
+
+/* Where the centre is when the feet stand under that spot. */
+static float rest_height(const struct body *body, const struct world *world, lludp_vec3 at)
+{
+    return floor_height(world, at.x, at.y) + body->height_m / 2;
 }
 
 static float far_edge(const struct world *world)
@@ -48,11 +53,17 @@ static float clamp(float value, float low, float high)
     return value > low ? value : low;
 }
 
-lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position)
+static lludp_vec3 nearest_place(const struct world *world, lludp_vec3 position, float height_m)
 {
     float x = clamp(position.x, BODY_EDGE_MARGIN_M, far_edge(world));
     float y = clamp(position.y, BODY_EDGE_MARGIN_M, far_edge(world));
-    return (lludp_vec3){x, y, clamp(position.z, rest_height(world, x, y), BODY_CEILING_M)};
+    float lowest = floor_height(world, x, y) + height_m / 2;
+    return (lludp_vec3){x, y, clamp(position.z, lowest, BODY_CEILING_M)};
+}
+
+lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position)
+{
+    return nearest_place(world, position, BODY_HEIGHT_M);
 }
 
 lludp_vec3 body_level_direction(lludp_vec3 direction)
@@ -86,14 +97,15 @@ static void normalise(lludp_quat rotation, lludp_quat *unit)
     *unit = (lludp_quat){parts.x, parts.y, parts.z, parts.w};
 }
 
-static lludp_vec4 ground_plane(const struct world *world, lludp_vec3 centre)
+static lludp_vec4 ground_plane(const struct body *body, const struct world *world)
 {
-    float rise_x = rest_height(world, centre.x + 0.5F, centre.y) -
-                   rest_height(world, centre.x - 0.5F, centre.y);
-    float rise_y = rest_height(world, centre.x, centre.y + 0.5F) -
-                   rest_height(world, centre.x, centre.y - 0.5F);
+    lludp_vec3 centre = body->motion.position;
+    float rise_x = floor_height(world, centre.x + 0.5F, centre.y) -
+                   floor_height(world, centre.x - 0.5F, centre.y);
+    float rise_y = floor_height(world, centre.x, centre.y + 0.5F) -
+                   floor_height(world, centre.x, centre.y - 0.5F);
     vec3s normal = glms_vec3_normalize((vec3s){{-rise_x, -rise_y, 1}});
-    vec3s feet = {{centre.x, centre.y, centre.z - BODY_HEIGHT_M / 2}};
+    vec3s feet = {{centre.x, centre.y, centre.z - body->height_m / 2}};
     return (lludp_vec4){normal.x, normal.y, normal.z, glms_vec3_dot(normal, feet)};
 }
 
@@ -128,10 +140,12 @@ static void travel(struct body *body, const struct world *world, float seconds)
         fmaxf(motion->velocity.z + motion->acceleration.z * seconds, -BODY_TERMINAL_SPEED_M_PER_S);
     lludp_vec3 to = {from.x + motion->velocity.x * seconds, from.y + motion->velocity.y * seconds,
                      from.z + (motion->velocity.z + climb) / 2 * seconds};
-    to = body_nearest_place(world, to);
+    if (body->course.is_set)
+        to = course_limit_step(&body->course, from, to, body->footing == FOOTING_FLIGHT);
+    to = nearest_place(world, to, body->height_m);
     motion->velocity.z = climb;
 
-    float rest = rest_height(world, to.x, to.y);
+    float rest = rest_height(body, world, to);
     if (body->footing == FOOTING_GROUND) {
         float reach = STEP_DOWN_M + STEEPEST_DESCENT * hypotf(to.x - from.x, to.y - from.y);
         if (from.z - rest <= reach)
@@ -146,7 +160,7 @@ static void travel(struct body *body, const struct world *world, float seconds)
 
 /* What the controls ask for. */
 struct wish {
-    vec3s direction; /* forward, left and up, each -1, 0 or 1 */
+    vec3s direction; /* forward, left and up, each from -1 to 1 */
     float pace;      /* 1 is full speed */
 };
 
@@ -194,8 +208,8 @@ static lludp_vec3 velocity_along(const struct body *body, const struct world *wo
 static float ground_climb(const struct world *world, lludp_vec3 at, lludp_vec3 velocity)
 {
     float ahead =
-        rest_height(world, at.x + velocity.x * LOOK_AHEAD_S, at.y + velocity.y * LOOK_AHEAD_S);
-    return (ahead - rest_height(world, at.x, at.y)) / LOOK_AHEAD_S;
+        floor_height(world, at.x + velocity.x * LOOK_AHEAD_S, at.y + velocity.y * LOOK_AHEAD_S);
+    return (ahead - floor_height(world, at.x, at.y)) / LOOK_AHEAD_S;
 }
 
 static float speed_on_foot(const struct body *body)
@@ -222,7 +236,7 @@ static void move_on_ground(struct body *body, const struct world *world, struct 
     float slowing = climb > speed ? speed / climb : 1;
     body->motion.velocity = (lludp_vec3){velocity.x * slowing, velocity.y * slowing,
                                          clamp(climb, -STEEPEST_DESCENT * speed, speed)};
-    body->motion.collision_plane = ground_plane(world, body->motion.position);
+    body->motion.collision_plane = ground_plane(body, world);
 
     bool gait_lasts = body->gait == GAIT_PRE_JUMP || (body->gait_ends_ms && !goes_along(wish));
     if (!gait_lasts)
@@ -254,10 +268,10 @@ static void move_in_flight(struct body *body, const struct world *world, struct 
     lludp_vec3 at = body->motion.position;
     lludp_vec3 velocity = velocity_along(body, world, wish, BODY_FLY_SPEED_M_PER_S);
     velocity.z += wish.direction.z * wish.pace * BODY_FLY_SPEED_M_PER_S;
-    if (at.z <= rest_height(world, at.x, at.y) + TOUCHING_M) {
+    if (at.z <= rest_height(body, world, at) + TOUCHING_M) {
         float climb = fminf(ground_climb(world, at, velocity), BODY_FLY_SPEED_M_PER_S);
         velocity.z = fmaxf(velocity.z, climb);
-        body->motion.collision_plane = ground_plane(world, at);
+        body->motion.collision_plane = ground_plane(body, world);
     } else if (at.z >= BODY_CEILING_M) {
         velocity.z = fminf(velocity.z, 0);
     }
@@ -268,7 +282,7 @@ static void move_in_flight(struct body *body, const struct world *world, struct 
 static void stand_or_fall(struct body *body, const struct world *world)
 {
     lludp_vec3 *at = &body->motion.position;
-    float rest = rest_height(world, at->x, at->y);
+    float rest = rest_height(body, world, *at);
     if (at->z > rest + STEP_DOWN_M) {
         leave_ground(body, GAIT_FALL, 0);
         return;
@@ -295,6 +309,20 @@ static uint32_t nudges_in(uint32_t flags)
     return flags >> CONTROL_NUDGE_SHIFT & DIRECTIONS;
 }
 
+/* Turns the body's controls to the target, so that it still faces that way afterwards. */
+static void follow_course(struct body *body, struct wish *wish)
+{
+    const bool is_flying = body->footing == FOOTING_FLIGHT;
+    const lludp_vec3 at = body->motion.position;
+    if (body->controls.flags & (DIRECTIONS | CONTROL_STOP) || body->nudges)
+        body->course.is_set = false;
+    course_review(&body->course, at, is_flying, body->advanced_ms);
+    if (!body->course.is_set)
+        return;
+    const lludp_vec3 way = course_steer(&body->course, at, is_flying, &body->controls.rotation);
+    *wish = (struct wish){{{way.x, way.y, way.z}}, 1};
+}
+
 static void choose_motion(struct body *body, const struct world *world)
 {
     static void (*const MOVES[])(struct body *, const struct world *, struct wish) = {
@@ -308,6 +336,9 @@ static void choose_motion(struct body *body, const struct world *world)
     if (body->advanced_ms >= body->nudges_end_ms)
         body->nudges = nudges_in(body->controls.flags);
     choose_footing(body, world);
+    struct wish wish = wish_of(body);
+    if (body->course.is_set)
+        follow_course(body, &wish);
 
     lludp_quat rotation = body->controls.rotation;
     if (body->footing != FOOTING_FLIGHT)
@@ -315,7 +346,7 @@ static void choose_motion(struct body *body, const struct world *world)
     normalise(rotation, &body->motion.rotation);
     body->motion.acceleration = (lludp_vec3){0};
     body->motion.collision_plane = (lludp_vec4){0};
-    MOVES[body->footing](body, world, wish_of(body));
+    MOVES[body->footing](body, world, wish);
 }
 
 void body_place(struct body *body, const struct world *world, lludp_vec3 position,
@@ -326,6 +357,7 @@ void body_place(struct body *body, const struct world *world, lludp_vec3 positio
     *body = (struct body){
         .motion.position = body_nearest_place(world, position),
         .advanced_ms = now,
+        .height_m = BODY_HEIGHT_M,
         .controls.rotation = {0, 0, sinf(heading / 2), cosf(heading / 2)},
     };
     stand_or_fall(body, world);
@@ -339,13 +371,14 @@ void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum 
         .position = position, .rotation = rotation, .agent_state = body->controls.state};
     body->advanced_ms = now;
     body->footing = FOOTING_SEAT;
+    body->course.is_set = false;
     begin_gait(body, gait, 0);
 }
 
 void body_stand_up(struct body *body, const struct world *world, lludp_vec3 position,
                    lludp_time_ms now)
 {
-    body->motion.position = body_nearest_place(world, position);
+    body->motion.position = nearest_place(world, position, body->height_m);
     body->controls.rotation = body->motion.rotation;
     body->advanced_ms = now;
     stand_or_fall(body, world);
@@ -358,7 +391,8 @@ bool body_is_at_rest(const struct body *body)
         return true;
     lludp_vec3 velocity = body->motion.velocity;
     return velocity.x == 0 && velocity.y == 0 && velocity.z == 0 && body->footing != FOOTING_AIR &&
-           !body->gait_ends_ms && body->nudges == nudges_in(body->controls.flags);
+           !body->gait_ends_ms && !body->course.is_set &&
+           body->nudges == nudges_in(body->controls.flags);
 }
 
 void body_advance(struct body *body, const struct world *world, lludp_time_ms now)
@@ -373,6 +407,27 @@ void body_advance(struct body *body, const struct world *world, lludp_time_ms no
     }
     if (body->advanced_ms < now)
         body->advanced_ms = now;
+}
+
+void body_pilot(struct body *body, const struct world *world, lludp_vec3 target, lludp_time_ms now)
+{
+    body_advance(body, world, now);
+    body->course =
+        course_to(nearest_place(world, target, body->height_m), body->motion.position, now);
+    choose_motion(body, world);
+}
+
+bool body_resize(struct body *body, const struct world *world, float height_m, lludp_time_ms now)
+{
+    height_m = height_m > 0 ? clamp(height_m, BODY_MIN_HEIGHT_M, BODY_MAX_HEIGHT_M) : BODY_HEIGHT_M;
+    if (height_m == body->height_m)
+        return false;
+    body_advance(body, world, now);
+    if (body->gait != GAIT_SIT)
+        body->motion.position.z += (height_m - body->height_m) / 2;
+    body->height_m = height_m;
+    choose_motion(body, world);
+    return true;
 }
 
 static bool controls_equal(const struct controls *a, const struct controls *b)

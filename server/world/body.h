@@ -5,6 +5,7 @@
 #pragma once
 
 #include "world/animations.h"
+#include "world/course.h"
 #include "world/world.h"
 
 /* The protocol's control flags. The six nudges follow in the order of the six directions. */
@@ -27,7 +28,9 @@ enum {
 
 #define BODY_DEPTH_M 0.45F
 #define BODY_WIDTH_M 0.6F
-#define BODY_HEIGHT_M 1.9F
+#define BODY_HEIGHT_M 1.9F /* until its viewer has measured it */
+#define BODY_MIN_HEIGHT_M 0.2F
+#define BODY_MAX_HEIGHT_M 4.0F
 #define BODY_EDGE_MARGIN_M 0.5F /* how near the centre may come to the region's edge */
 #define BODY_CEILING_M 12000.0F /* above the highest ground */
 
@@ -50,7 +53,9 @@ enum footing { FOOTING_GROUND, FOOTING_AIR, FOOTING_FLIGHT, FOOTING_SEAT };
 struct body {
     lludp_motion motion; /* of its centre, as of `advanced_ms` */
     lludp_time_ms advanced_ms;
+    float height_m;
     struct controls controls;
+    struct course course;
     enum footing footing;
     enum gait gait;
     lludp_time_ms gait_ends_ms; /* of a pre-jump or a landing, else 0 */
@@ -58,7 +63,7 @@ struct body {
     lludp_time_ms nudges_end_ms;
 };
 
-/* The nearest place where a body can be: inside the region, and not in the ground. */
+/* The nearest place where a new body can be: inside the region, and not in the ground. */
 lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position);
 
 /* The level unit vector nearest to `direction`; east if there is none. */
@@ -73,6 +78,13 @@ void body_place(struct body *body, const struct world *world, lludp_vec3 positio
  * they are the same. */
 bool body_steer(struct body *body, const struct world *world, const struct controls *controls,
                 lludp_time_ms now);
+
+/* Takes it towards the nearest place to `target`, on foot or in flight as its controls say, until
+ * it is there, gets no nearer, sits, or its controls ask for a direction or a stop. */
+void body_pilot(struct body *body, const struct world *world, lludp_vec3 target, lludp_time_ms now);
+
+/* The feet stay where they are. 0 is the usual height. False if that changes nothing. */
+bool body_resize(struct body *body, const struct world *world, float height_m, lludp_time_ms now);
 
 void body_advance(struct body *body, const struct world *world, lludp_time_ms now);
 

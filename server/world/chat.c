@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-enum { LINE_COST_MS = 1000 / CHAT_LINES_PER_S };
-
 /* By type; 0 for those that a viewer may not send. */
 static const uint8_t RANGES_M[] = {
     [CHAT_WHISPER] = CHAT_WHISPER_RANGE_M,    [CHAT_SAY] = CHAT_SAY_RANGE_M,
@@ -37,11 +35,7 @@ bool chat_reaches(const struct chat_line *line, lludp_vec3 listener)
     return x * x + y * y + z * z <= line->range_m * line->range_m;
 }
 
-bool chat_spend(struct chat_allowance *allowance, lludp_time_ms now)
+bool chat_spend(struct allowance *allowance, lludp_time_ms now)
 {
-    lludp_time_ms owed_ms = allowance->full_at_ms > now ? allowance->full_at_ms - now : 0;
-    if (owed_ms + LINE_COST_MS > (lludp_time_ms)CHAT_BURST_LINES * LINE_COST_MS)
-        return false;
-    allowance->full_at_ms = now + owed_ms + LINE_COST_MS;
-    return true;
+    return allowance_spend(allowance, CHAT_BURST_LINES, CHAT_LINES_PER_S, now);
 }

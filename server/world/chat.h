@@ -1,7 +1,7 @@
 /* The rules of local chat: what a viewer may say, how often, and how far it carries. */
 #pragma once
 
-#include <lludp/types.h>
+#include "base/allowance.h"
 
 enum {
     CHAT_WHISPER_RANGE_M = 10,
@@ -39,10 +39,5 @@ bool chat_compose(uint8_t type, int32_t channel, const char *text, lludp_vec3 or
 
 bool chat_reaches(const struct chat_line *line, lludp_vec3 listener);
 
-/* All zeros is a full allowance. */
-struct chat_allowance {
-    lludp_time_ms full_at_ms;
-};
-
 /* False if the speaker has used it up for now. */
-bool chat_spend(struct chat_allowance *allowance, lludp_time_ms now);
+bool chat_spend(struct allowance *allowance, lludp_time_ms now);

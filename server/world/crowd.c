@@ -155,6 +155,21 @@ void crowd_animate(struct crowd *crowd, struct avatar *avatar, lludp_uuid animat
         note_change(crowd, avatar, AVATAR_ANIMATED);
 }
 
+void crowd_pilot(struct crowd *crowd, struct avatar *avatar, lludp_vec3 target, lludp_time_ms now)
+{
+    crowd_stand_up(crowd, avatar, now);
+    body_pilot(&avatar->body, crowd->world, target, now);
+    follow_body(crowd, avatar);
+}
+
+void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, lludp_time_ms now)
+{
+    if (!body_resize(&avatar->body, crowd->world, height_m, now))
+        return;
+    note_change(crowd, avatar, AVATAR_RESIZED);
+    follow_body(crowd, avatar);
+}
+
 void crowd_step(struct crowd *crowd, lludp_time_ms now)
 {
     struct avatar *next = TAILQ_FIRST(&crowd->movers);

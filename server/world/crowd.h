@@ -16,6 +16,7 @@ enum {
     AVATAR_ANIMATED = 1 << 1,
     AVATAR_ENTERED_PARCEL = 1 << 2,
     AVATAR_CHANGED_SEAT = 1 << 3, /* sat on an object, or got up from one */
+    AVATAR_RESIZED = 1 << 4,
 };
 
 /* A place on an object. */
@@ -56,6 +57,11 @@ void crowd_remove(struct crowd *crowd, struct avatar *avatar);
 void crowd_steer(struct crowd *crowd, struct avatar *avatar, const struct controls *controls,
                  lludp_time_ms now);
 void crowd_animate(struct crowd *crowd, struct avatar *avatar, lludp_uuid animation_id, bool start);
+
+/* As body_pilot(); one who sits stands up first. */
+void crowd_pilot(struct crowd *crowd, struct avatar *avatar, lludp_vec3 target, lludp_time_ms now);
+/* As body_resize(). */
+void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, lludp_time_ms now);
 
 /* Takes a seat from seat_choose(). */
 void crowd_seat(struct crowd *crowd, struct avatar *avatar, const struct seat *seat,

@@ -66,7 +66,7 @@ static void long_line_is_cut_between_characters(void **state)
 static void flooder_gets_a_burst_and_then_the_steady_rate(void **state)
 {
     (void)state;
-    struct chat_allowance allowance = {0};
+    struct allowance allowance = {0};
     unsigned passed = 0;
     for (lludp_time_ms now = 5000; now <= 15000; now++)
         passed += chat_spend(&allowance, now);
