@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "region/runner.h"
+#include "region/wearing.h"
 
 static bool has_agent(const struct region *region, lludp_uuid agent_id)
 {
@@ -107,6 +108,8 @@ void agents_leave(struct region *region, struct agent *agent)
 {
     if (agent->has_arrived) {
         struct body *body = &agent->avatar.body;
+        while (agent->avatar.attachments)
+            wearing_take_off(region, agent->avatar.attachments);
         crowd_stand_up(&region->crowd, &agent->avatar, clock_now_ms());
         body_advance(body, region->world, clock_now_ms());
         struct account_place place = {region->identity.id, body->motion.position,

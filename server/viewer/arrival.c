@@ -68,6 +68,7 @@ static void on_complete_movement(lludp_client *client, const lludp_complete_agen
     } else {
         log_info("%s arrived in %s from %s", agent->name, frontend->region->identity.name,
                  address_format(lludp_client_address(client)).text);
+        attachments_restore(frontend, client);
     }
     avatars_publish(frontend->region);
 }

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "world/attachments.h"
+
 enum { MAX_TEXTURE_SIDE = 2048 }; /* viewers scale larger pictures down before uploading */
 
 static const struct {
@@ -24,6 +26,7 @@ void capability_simulator_features(const struct capabilities_config *config,
         lludp_llsd_set(features, switches[i].name, lludp_llsd_boolean(switches[i].enabled));
 
     lludp_llsd_set(features, "MaxTextureResolution", lludp_llsd_integer(MAX_TEXTURE_SIDE));
+    lludp_llsd_set(features, "MaxAgentAttachments", lludp_llsd_integer(ATTACHMENTS_MAX));
 
     lludp_llsd *extras = lludp_llsd_set(features, "OpenSimExtras", lludp_llsd_map());
     lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));

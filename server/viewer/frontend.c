@@ -99,9 +99,11 @@ static void connect_subjects(struct frontend *frontend)
 {
     appearance_subscribe(frontend);
     arrival_subscribe(frontend);
+    attachments_subscribe(frontend);
     chat_subscribe(frontend);
     effects_subscribe(frontend);
     entities_subscribe(frontend);
+    exchanges_subscribe(frontend);
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);

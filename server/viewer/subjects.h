@@ -8,6 +8,7 @@
 
 #include "region/avatars.h"
 #include "region/state.h"
+#include "region/wearing.h"
 #include "viewer/frontend.h"
 
 #define PRODUCT_NAME "Skerry"
@@ -55,6 +56,12 @@ bool arrival_expect(struct agent *agent, void *context);
 void arrival_seeded(struct agent *agent, uint32_t features);
 void arrival_log_stalls(const struct frontend *frontend);
 
+/* attachments.c */
+void attachments_subscribe(struct frontend *frontend);
+/* Puts on what the Current Outfit folder links to. */
+void attachments_restore(const struct frontend *frontend, lludp_client *client);
+struct attachment_place attachments_place_of(uint8_t wire_point);
+
 /* chat.c */
 void chat_subscribe(struct frontend *frontend);
 void chat_deliver(struct agent *listener, const struct agent *speaker,
@@ -74,6 +81,9 @@ lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent)
 void entities_describe(void *handle, lludp_entity *entity, void *context);
 void entities_properties(const lludp_client *client, void *handle,
                          lludp_object_properties_object_data *properties, void *context);
+
+/* exchanges.c */
+void exchanges_subscribe(struct frontend *frontend);
 
 /* inventory_creation.c, inventory_folder_edits.c, inventory_item_edits.c */
 void inventory_creation_subscribe(struct frontend *frontend);

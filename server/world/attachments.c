@@ -4,16 +4,29 @@
 /* Local ids that attachments leave for avatars, until the limit is next raised. */
 enum { SPARE_LOCAL_IDS = 2048 };
 
-void attachment_prepare(struct object *object, lludp_uuid item_id, unsigned point)
+bool attachment_prepare(struct object *object, unsigned point, struct error *error)
 {
+    /* On the wire, a plant's species is where the point would be. */
+    for (size_t i = 0; i < object->prim_count; i++) {
+        if (object->prims[i]->pcode != LLUDP_PCODE_PRIM)
+            return error_set_kind(error, ERROR_REFUSED, "trees and grass cannot be worn");
+    }
     if (!attachment_point_exists(point))
         point = attachment_point_exists(object->attachment_point) ? object->attachment_point
                                                                   : ATTACHMENT_DEFAULT_POINT;
     if (point != object->attachment_point)
         object->attachment_offset = (lludp_vec3){0};
     object->attachment_point = (uint8_t)point;
-    object->item_id = item_id;
     object_root(object)->position = object->attachment_offset;
+    return true;
+}
+
+bool attachments_are_within_limits(size_t count, size_t prim_count, struct error *error)
+{
+    return (count <= ATTACHMENTS_MAX && prim_count <= ATTACHMENTS_MAX_PRIMS) ||
+           error_set_kind(error, ERROR_REFUSED,
+                          "you can wear %d attachments with %d prims in all; take something off",
+                          ATTACHMENTS_MAX, ATTACHMENTS_MAX_PRIMS);
 }
 
 bool attachments_have_room(const struct avatar *avatar, size_t prim_count, unsigned freed_point,
@@ -26,10 +39,7 @@ bool attachments_have_room(const struct avatar *avatar, size_t prim_count, unsig
             prim_count += worn->prim_count;
         }
     }
-    return (count <= ATTACHMENTS_MAX && prim_count <= ATTACHMENTS_MAX_PRIMS) ||
-           error_set_kind(error, ERROR_REFUSED,
-                          "you can wear %d attachments with %d prims in all; take something off",
-                          ATTACHMENTS_MAX, ATTACHMENTS_MAX_PRIMS);
+    return attachments_are_within_limits(count, prim_count, error);
 }
 
 bool attachments_add(struct world *world, struct avatar *avatar, struct object *object,
@@ -80,6 +90,13 @@ struct object *attachments_find_point(const struct avatar *avatar, unsigned poin
     while (worn && worn->attachment_point != point)
         worn = worn->next_worn;
     return worn;
+}
+
+struct object *attachments_find_own(const struct world *world, const struct avatar *avatar,
+                                    uint32_t local_id)
+{
+    const struct prim *prim = prim_index_find_local_id(&world->worn_index, local_id);
+    return prim && prim->object->wearer == avatar ? prim->object : NULL;
 }
 
 static struct prim *unless_hidden(struct prim *prim, const struct avatar *onlooker)

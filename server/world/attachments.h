@@ -16,9 +16,13 @@ static inline bool attachment_point_exists(unsigned point)
     return point >= 1 && point <= ATTACHMENT_LAST_POINT;
 }
 
-/* Readies an object that is in no world to be worn as `item_id`. It goes to `point`, or if that
- * does not exist to where it was last worn. It keeps its offset only on that same point. */
-void attachment_prepare(struct object *object, lludp_uuid item_id, unsigned point);
+/* Readies an object that is in no world to be worn. It goes to `point`, or if that
+ * does not exist to where it was last worn. It keeps its offset only on that same point. A plant is
+ * ERROR_REFUSED. */
+bool attachment_prepare(struct object *object, unsigned point, struct error *error);
+
+/* ERROR_REFUSED if one avatar cannot wear so much. */
+bool attachments_are_within_limits(size_t count, size_t prim_count, struct error *error);
 
 /* Whether the avatar has room for that many more prims, as one attachment, once those on
  * `freed_point` are off. ERROR_REFUSED if not. */
@@ -34,6 +38,9 @@ void attachments_remove(struct world *world, struct object *object);
 /* NULL if there is none. */
 struct object *attachments_find_item(const struct avatar *avatar, lludp_uuid item_id);
 struct object *attachments_find_point(const struct avatar *avatar, unsigned point);
+/* By any of its prims. */
+struct object *attachments_find_own(const struct world *world, const struct avatar *avatar,
+                                    uint32_t local_id);
 
 /* A prim that anyone wears, unless it is on a HUD of someone other than `onlooker`; else NULL. */
 struct prim *attachments_find_prim(const struct world *world, const struct avatar *onlooker,

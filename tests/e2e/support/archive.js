@@ -33,7 +33,7 @@ export async function readArchive(world, file) {
   };
 }
 
-const toXml = (rootName, value) =>
+export const toXml = (rootName, value) =>
   new xml2js.Builder({ rootName, headless: true }).buildObject(value);
 
 // One texture on every face, otherwise plain.

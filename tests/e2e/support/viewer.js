@@ -34,6 +34,8 @@ EventQueueClient.prototype.shutdown = function () {
 
 export const text = (bytes) => nmv.Utils.BufferToStringSimple(bytes);
 
+export const NO_TURN = Quaternion.getIdentity();
+
 export const CONTROL = {
   forward: nmv.ControlFlags.AGENT_CONTROL_AT_POS,
   up: nmv.ControlFlags.AGENT_CONTROL_UP_POS,

@@ -1,0 +1,141 @@
+/* An item is what its owner has last seen and edited, so it wins over the asset. */
+#include "region/object_items.h"
+
+#include "base/random.h"
+#include "formats/object_asset.h"
+#include "grid/uploads.h"
+#include "region/storage.h"
+#include "world/rights.h"
+
+static bool read_asset(struct db *db, const struct inventory_item *item, struct reading *reading,
+                       struct object_set *set, struct error *error)
+{
+    struct asset asset;
+    if (item->asset_type != ASSET_OBJECT)
+        return error_set_kind(error, ERROR_REFUSED, "it is not an object");
+    if (!assets_load(db, item->asset_id, &asset, error))
+        return false;
+    struct buffer xml = {.data = asset.data, .size = asset.size, .capacity = asset.size};
+    const bool is_read = asset.type == ASSET_OBJECT
+                             ? object_asset_read(reading, &xml, set, error)
+                             : error_set_kind(error, ERROR_REFUSED, "its asset is not an object");
+    buffer_free(&xml);
+    reading_free(reading);
+    return is_read && (set->count == 1 ||
+                       error_set_kind(error, ERROR_REFUSED, "it is several objects in one item"));
+}
+
+static lludp_bytes text_bytes(const char *text)
+{
+    return (lludp_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static bool follow_item(struct object *object, const struct inventory_item *item,
+                        struct error *error)
+{
+    if (!lludp_uuid_equal(object->owner_id, item->owner_id)) {
+        for (size_t i = 0; i < object->prim_count; i++)
+            object->prims[i]->last_owner_id = object->owner_id;
+        object->owner_id = item->owner_id;
+        object->group_id = (lludp_uuid){{0}};
+    }
+    rights_take_from_item(object,
+                          (struct permissions){item->base_mask, item->owner_mask, item->group_mask,
+                                               item->everyone_mask, item->next_owner_mask});
+    object_renew_ids(object);
+    struct prim *root = object_root(object);
+    root->sale_type = item->sale_type;
+    root->sale_price = item->sale_price;
+    return prim_set_field(root, PRIM_NAME, text_bytes(item->name), error) &&
+           prim_set_field(root, PRIM_DESCRIPTION, text_bytes(item->description), error);
+}
+
+static lludp_uuid name_kept(lludp_bytes xml, void *context)
+{
+    (void)context;
+    return storage_kept_id(xml);
+}
+
+struct object *object_item_load(struct db *db, const struct inventory_item *item,
+                                struct error *error)
+{
+    struct object_set set = {0};
+    struct object *object = NULL;
+    if (read_asset(db, item, &(struct reading){.keep = name_kept}, &set, error) &&
+        follow_item(set.objects[0], item, error))
+        object = set.objects[--set.count];
+    object_set_free(&set);
+    return object;
+}
+
+struct keeper {
+    struct db *db;
+    bool has_failed;
+    struct error *error;
+};
+
+static lludp_uuid save_kept(lludp_bytes xml, void *context)
+{
+    struct keeper *keeper = context;
+    const lludp_uuid id = storage_kept_id(xml);
+    if (!keeper->has_failed)
+        keeper->has_failed = !storage_save_kept(keeper->db, id, xml, keeper->error);
+    return id;
+}
+
+bool object_item_save_kept(struct db *db, const struct inventory_item *item, struct error *error)
+{
+    struct keeper keeper = {.db = db, .error = error};
+    struct object_set set = {0};
+    const bool is_read =
+        read_asset(db, item, &(struct reading){.keep = save_kept, .context = &keeper}, &set, error);
+    object_set_free(&set);
+    return is_read && !keeper.has_failed;
+}
+
+static bool load_kept(lludp_uuid kept_id, struct buffer *xml, void *db, struct error *error)
+{
+    return storage_load_kept(db, kept_id, xml, error);
+}
+
+static struct inventory_item item_for(const struct object *object)
+{
+    const struct prim *root = object_root(object);
+    const char *name = prim_text(root, PRIM_NAME);
+    const struct permissions masks = rights_as_item(object);
+    struct inventory_item item = inventory_new_item(object->owner_id, ASSET_OBJECT,
+                                                    INVENTORY_OBJECT, *name ? name : "Object");
+    item.asset_id = random_uuid();
+    item.description = prim_text(root, PRIM_DESCRIPTION);
+    item.flags = object->attachment_point;
+    item.creator_id = root->creator_id;
+    item.last_owner_id = root->last_owner_id;
+    item.base_mask = masks.base;
+    item.owner_mask = masks.owner;
+    item.group_mask = masks.group;
+    item.everyone_mask = masks.everyone;
+    item.next_owner_mask = masks.next_owner;
+    item.sale_type = root->sale_type;
+    item.sale_price = root->sale_price;
+    return item;
+}
+
+bool object_item_create(struct db *db, const struct object *object, struct kept_item *created,
+                        struct error *error)
+{
+    struct inventory_item item = item_for(object);
+    struct buffer xml = {0};
+    const bool is_created =
+        object_asset_write(&xml, object, &(struct kept_source){load_kept, db}, error) &&
+        uploads_store(db,
+                      &(struct upload){.account_id = item.owner_id,
+                                       .asset_id = item.asset_id,
+                                       .type = ASSET_OBJECT,
+                                       .content = buffer_bytes(&xml),
+                                       .is_checked = true},
+                      error) &&
+        inventory_choose_folder(db, &item, error) && inventory_create_item(db, &item, error);
+    buffer_free(&xml);
+    inventory_keep_item(created, &item);
+    return is_created;
+}
