@@ -62,6 +62,8 @@ export async function parsed(reply) {
 function toLlsd(value) {
   if (Array.isArray(value)) return `<array>${value.map(toLlsd).join('')}</array>`;
   if (value === undefined) return '<undef/>';
+  if (Buffer.isBuffer(value)) return `<binary>${value.toString('base64')}</binary>`;
+  if (typeof value === 'number' && !Number.isInteger(value)) return `<real>${value}</real>`;
   if (typeof value === 'object') {
     const entries = Object.entries(value).map(([key, item]) => `<key>${key}</key>${toLlsd(item)}`);
     return `<map>${entries.join('')}</map>`;
