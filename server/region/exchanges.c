@@ -44,8 +44,7 @@ bool pickup_begin(struct region *region, const struct agent *agent, uint32_t loc
     *pickup = (struct pickup){
         .hold = &region->hold, .on_ground = object, .attachment = copy, .replaces = place.replaces};
     if (copy && attachment_prepare(copy, place.point, error) &&
-        attachments_have_room(&agent->avatar, copy->prim_count,
-                              place.replaces ? copy->attachment_point : 0, error))
+        attachments_have_room(region->world, &agent->avatar, copy, place.replaces, error))
         return true;
     pickup_finish(region, NULL, pickup, false, error);
     return false;

@@ -24,7 +24,7 @@ void wearing_add(struct wearing *wearing, lludp_uuid item_id, struct attachment_
             return;
     }
     struct error error;
-    if (!attachments_are_within_limits(wearing->count + 1, 0, &error)) {
+    if (!burden_check((struct burden){.count = wearing->count + 1}, &error)) {
         note_refusal(wearing, &error);
         return;
     }
@@ -51,7 +51,7 @@ bool wearing_add_outfit(struct db *db, struct wearing *wearing, struct error *er
 }
 
 static bool load_garment(struct db *db, lludp_uuid owner_id, struct garment *garment,
-                         size_t *prim_count, struct error *error)
+                         struct burden *loaded, struct error *error)
 {
     struct kept_item kept;
     if (!inventory_get_target(db, owner_id, garment->item_id, &kept, error))
@@ -60,11 +60,11 @@ static bool load_garment(struct db *db, lludp_uuid owner_id, struct garment *gar
     const unsigned point = attachment_point_exists(asked) ? asked : remembered;
     struct object *object = object_item_load(db, &kept.item, error);
     if (!object || !attachment_prepare(object, point, error) ||
-        !attachments_are_within_limits(1, *prim_count + object->prim_count, error)) {
+        !burden_check(burden_with(*loaded, object), error)) {
         object_destroy(object);
         return error_prefix(error, "\"%s\"", kept.name);
     }
-    *prim_count += object->prim_count;
+    *loaded = burden_with(*loaded, object);
     object->item_id = kept.item.id;
     garment->object = object;
     garment->has_new_point = point != remembered;
@@ -73,10 +73,10 @@ static bool load_garment(struct db *db, lludp_uuid owner_id, struct garment *gar
 
 void wearing_load(struct db *db, struct wearing *wearing)
 {
-    size_t prim_count = 0;
+    struct burden loaded = {0};
     for (size_t i = 0; i < wearing->count; i++) {
         struct error error;
-        if (!load_garment(db, wearing->owner_id, &wearing->garments[i], &prim_count, &error))
+        if (!load_garment(db, wearing->owner_id, &wearing->garments[i], &loaded, &error))
             note_refusal(wearing, &error);
     }
 }
@@ -126,7 +126,7 @@ bool wearing_attach(struct region *region, struct agent *agent, struct object *o
 {
     struct avatar *avatar = &agent->avatar;
     const unsigned freed_point = replaces ? object->attachment_point : 0;
-    bool is_on = attachments_have_room(avatar, object->prim_count, freed_point, error);
+    bool is_on = attachments_have_room(region->world, avatar, object, replaces, error);
     for (struct object *old; is_on && (old = attachments_find_point(avatar, freed_point));)
         wearing_take_off(region, old);
     is_on = is_on && attachments_add(region->world, avatar, object, error);

@@ -21,42 +21,51 @@ bool attachment_prepare(struct object *object, unsigned point, struct error *err
     return true;
 }
 
-bool attachments_are_within_limits(size_t count, size_t prim_count, struct error *error)
+struct burden burden_with(struct burden burden, const struct object *attachment)
 {
-    return (count <= ATTACHMENTS_MAX && prim_count <= ATTACHMENTS_MAX_PRIMS) ||
-           error_set_kind(error, ERROR_REFUSED,
-                          "you can wear %d attachments with %d prims in all; take something off",
-                          ATTACHMENTS_MAX, ATTACHMENTS_MAX_PRIMS);
+    return (struct burden){burden.count + 1, burden.prim_count + attachment->prim_count,
+                           burden.item_count + object_item_count(attachment)};
 }
 
-bool attachments_have_room(const struct avatar *avatar, size_t prim_count, unsigned freed_point,
-                           struct error *error)
+bool burden_check(struct burden burden, struct error *error)
 {
-    size_t count = 1;
+    return (burden.count <= ATTACHMENTS_MAX && burden.prim_count <= ATTACHMENTS_MAX_PRIMS &&
+            burden.item_count <= ATTACHMENTS_MAX_ITEMS) ||
+           error_set_kind(error, ERROR_REFUSED,
+                          "you can wear %d attachments, with %d prims and %d items in them; "
+                          "take something off",
+                          ATTACHMENTS_MAX, ATTACHMENTS_MAX_PRIMS, ATTACHMENTS_MAX_ITEMS);
+}
+
+bool attachments_have_room(const struct world *world, const struct avatar *avatar,
+                           const struct object *object, bool replaces, struct error *error)
+{
+    const struct burden added = burden_with((struct burden){0}, object);
+    struct burden total = added;
     for (const struct object *worn = avatar->attachments; worn; worn = worn->next_worn) {
-        if (worn->attachment_point != freed_point) {
-            count++;
-            prim_count += worn->prim_count;
-        }
+        if (!replaces || worn->attachment_point != object->attachment_point)
+            total = burden_with(total, worn);
     }
-    return attachments_are_within_limits(count, prim_count, error);
+    if (!burden_check(total, error))
+        return false;
+    if (world->worn_prim_count + added.prim_count > WORLD_MAX_WORN_PRIMS ||
+        world->worn_item_count + added.item_count > WORLD_MAX_WORN_ITEMS)
+        return error_set_kind(error, ERROR_REFUSED,
+                              "the people in this region already wear all that it can hold");
+    return world->id_limits.local_id - world->next_ids.local_id >=
+               added.prim_count + SPARE_LOCAL_IDS ||
+           error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }
 
 bool attachments_add(struct world *world, struct avatar *avatar, struct object *object,
                      struct error *error)
 {
     const size_t worn_prim_count = world->worn_prim_count + object->prim_count;
-    if (!attachments_have_room(avatar, object->prim_count, 0, error))
-        return false;
-    if (worn_prim_count > WORLD_MAX_WORN_PRIMS)
-        return error_set_kind(error, ERROR_REFUSED,
-                              "the people in this region already wear its limit of %d prims",
-                              WORLD_MAX_WORN_PRIMS);
-    if (world->id_limits.local_id - world->next_ids.local_id < object->prim_count + SPARE_LOCAL_IDS)
-        return error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
-    if (!world_index_prims(world, &world->worn_index, worn_prim_count, object, error))
+    if (!attachments_have_room(world, avatar, object, false, error) ||
+        !world_index_prims(world, &world->worn_index, worn_prim_count, object, error))
         return false;
     world->worn_prim_count = worn_prim_count;
+    world->worn_item_count += object_item_count(object);
     object->wearer = avatar;
     object->next_worn = avatar->attachments;
     avatar->attachments = object;
@@ -74,6 +83,7 @@ void attachments_remove(struct world *world, struct object *object)
     for (size_t i = 0; i < object->prim_count; i++)
         prim_index_remove(&world->worn_index, object->prims[i]);
     world->worn_prim_count -= object->prim_count;
+    world->worn_item_count -= object_item_count(object);
 }
 
 struct object *attachments_find_item(const struct avatar *avatar, lludp_uuid item_id)

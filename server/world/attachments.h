@@ -7,6 +7,7 @@
 enum {
     ATTACHMENTS_MAX = 38,          /* on one avatar, HUDs included; what viewers assume */
     ATTACHMENTS_MAX_PRIMS = 10000, /* likewise: room for 38 of 256 prims */
+    ATTACHMENTS_MAX_ITEMS = 20000, /* in the contents of those prims */
     ATTACHMENT_LAST_POINT = 55,
     ATTACHMENT_DEFAULT_POINT = 6, /* the right hand */
 };
@@ -21,13 +22,19 @@ static inline bool attachment_point_exists(unsigned point)
  * ERROR_REFUSED. */
 bool attachment_prepare(struct object *object, unsigned point, struct error *error);
 
-/* ERROR_REFUSED if one avatar cannot wear so much. */
-bool attachments_are_within_limits(size_t count, size_t prim_count, struct error *error);
+/* What some attachments add up to. */
+struct burden {
+    size_t count, prim_count, item_count;
+};
 
-/* Whether the avatar has room for that many more prims, as one attachment, once those on
- * `freed_point` are off. ERROR_REFUSED if not. */
-bool attachments_have_room(const struct avatar *avatar, size_t prim_count, unsigned freed_point,
-                           struct error *error);
+struct burden burden_with(struct burden burden, const struct object *attachment);
+/* ERROR_REFUSED if one avatar cannot wear so much. */
+bool burden_check(struct burden burden, struct error *error);
+
+/* Whether the avatar and the world have room for a prepared object, once what it replaces is off.
+ */
+bool attachments_have_room(const struct world *world, const struct avatar *avatar,
+                           const struct object *object, bool replaces, struct error *error);
 
 /* Takes a prepared object and gives it local ids. After a failure it stays the caller's. */
 bool attachments_add(struct world *world, struct avatar *avatar, struct object *object,

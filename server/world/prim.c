@@ -71,6 +71,14 @@ struct prim_item *prim_add_item(struct prim *prim, struct error *error)
     return &items[prim->item_count++];
 }
 
+size_t object_item_count(const struct object *object)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < object->prim_count; i++)
+        count += object->prims[i]->item_count;
+    return count;
+}
+
 void object_renew_ids(struct object *object)
 {
     for (size_t i = 0; i < object->prim_count; i++) {

@@ -148,6 +148,9 @@ size_t prim_animations(const struct prim *prim, lludp_animation out[PRIM_MAX_ANI
 size_t prim_material_overrides(const struct prim *prim,
                                lludp_material_override out[PRIM_MAX_MATERIAL_OVERRIDES]);
 
+/* In the contents of all its prims. */
+size_t object_item_count(const struct object *object);
+
 /* Whether the root's extra parameters make it an animated mesh. */
 bool object_is_animated_mesh(const struct object *object);
 

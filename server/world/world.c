@@ -96,9 +96,7 @@ bool world_add_object(struct world *world, struct object *object, struct error *
         return false;
     if (!world_contains(world, object_root(object)->position))
         return error_set_kind(error, ERROR_REFUSED, "it lies outside the region");
-    size_t item_count = world->item_count;
-    for (size_t i = 0; i < object->prim_count; i++)
-        item_count += object->prims[i]->item_count;
+    const size_t item_count = world->item_count + object_item_count(object);
     if (world->prim_count + object->prim_count > WORLD_MAX_PRIMS || item_count > WORLD_MAX_ITEMS)
         return error_set_kind(
             error, ERROR_REFUSED,
@@ -125,10 +123,9 @@ void world_remove_object(struct world *world, struct object *object)
     last->world_index = object->world_index;
     world->objects[last->world_index] = last;
     world->prim_count -= object->prim_count;
-    for (size_t i = 0; i < object->prim_count; i++) {
-        world->item_count -= object->prims[i]->item_count;
+    world->item_count -= object_item_count(object);
+    for (size_t i = 0; i < object->prim_count; i++)
         prim_index_remove(&world->prim_index, object->prims[i]);
-    }
 }
 
 struct prim *world_find_prim(const struct world *world, uint32_t local_id)

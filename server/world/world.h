@@ -13,9 +13,11 @@
 
 enum {
     WORLD_MAX_PRIMS = 500000,
-    WORLD_MAX_WORN_PRIMS = 500000, /* besides those */
-    WORLD_MAX_ITEMS = 1000000,     /* in the contents of all its prims */
-    WORLD_MIN_HEIGHT_M = -100,     /* of an object's root */
+    WORLD_MAX_ITEMS = 1000000, /* in the contents of all its prims */
+    /* Besides those, on all its avatars. */
+    WORLD_MAX_WORN_PRIMS = 500000,
+    WORLD_MAX_WORN_ITEMS = 1000000,
+    WORLD_MIN_HEIGHT_M = -100, /* of an object's root */
     WORLD_MAX_HEIGHT_M = 50000,
     /* How far ahead of its counter a new limit lies. */
     WORLD_LOCAL_ID_RANGE = 1 << 16,
@@ -36,7 +38,7 @@ struct world {
     size_t object_count;
     size_t prim_count, item_count;
     struct prim_index prim_index;
-    size_t worn_prim_count; /* these two: see attachments.h */
+    size_t worn_prim_count, worn_item_count; /* see attachments.h */
     struct prim_index worn_index;
 
     lludp_uuid cache_id;

@@ -1,8 +1,9 @@
 /* The object, parcel and settings readers. Whatever object they let into a world must be one that
- * can be stored, loaded and stored again to the same bytes. */
+ * can be stored, loaded and stored again to the same bytes, and whose asset can be read. */
 #include "fuzzing.h"
 
 #include "archive/region_xml.h"
+#include "formats/object_asset.h"
 #include "region/storage.h"
 #include "region/storage_form.h"
 
@@ -27,6 +28,18 @@ static void check_round_trip(const struct object *object)
     buffer_free(&second);
 }
 
+static void check_asset(struct reading *reading, const struct object *object)
+{
+    struct error error;
+    struct buffer asset = {0};
+    struct object_set set = {0};
+    REQUIRE(object_asset_write(&asset, object, NULL, &error));
+    REQUIRE(object_asset_read(reading, &asset, &set, &error));
+    REQUIRE(set.count == 1 && set.objects[0]->prim_count == object->prim_count);
+    object_set_free(&set);
+    buffer_free(&asset);
+}
+
 static void read_object(struct reading *reading, const struct xml_node *root)
 {
     struct error error;
@@ -35,8 +48,10 @@ static void read_object(struct reading *reading, const struct xml_node *root)
     const bool is_read = object_xml_read(reading, root, object, &error);
     for (size_t i = 0; i < object->prim_count; i++)
         object->prims[i]->id.bytes[0] |= 1;
-    if (is_read && object_check(object, &error))
+    if (is_read && object_check(object, &error)) {
         check_round_trip(object);
+        check_asset(reading, object);
+    }
     object_destroy(object);
 }
 
