@@ -8,6 +8,7 @@
 #include <lludp/bytes.h>
 
 #include "archive/import_batch.h"
+#include "archive/import_environments.h"
 #include "archive/oar_layout.h"
 #include "archive/region_xml.h"
 #include "archive/tar_reader.h"
@@ -29,6 +30,7 @@ struct importer {
     struct world *world;
     lludp_uuid estate_owner_id;
     struct import_batch batch;
+    struct import_environments environments;
     struct reading reading;
     struct xml_tree tree;
     struct buffer content, bitmap;
@@ -163,6 +165,19 @@ static bool load_terrain(struct importer *importer, struct error *error)
     return true;
 }
 
+static bool load_environment(struct importer *importer, const struct xml_node *element,
+                             lludp_uuid place, struct error *error)
+{
+    if (!element || !*element->text ||
+        import_environments_add(&importer->environments, importer->db, place, element->text, error))
+        return true;
+    if (error->kind != ERROR_REFUSED)
+        return false;
+    error_prefix(error, "its environment was left out");
+    reading_note_mended(&importer->reading, error);
+    return true;
+}
+
 static bool load_settings(struct importer *importer, struct error *error)
 {
     if (importer->report->has_settings)
@@ -174,7 +189,18 @@ static bool load_settings(struct importer *importer, struct error *error)
         return false;
     importer->world->settings = settings;
     importer->report->has_settings = true;
-    return true;
+    const struct xml_node *environment = xml_child(importer->tree.root, "Environment");
+    return load_environment(importer, xml_child(environment, "data"), (lludp_uuid){{0}}, error);
+}
+
+/* A parcel's id keys its environment, so it must be its own. */
+static void settle_parcel_id(const struct land *land, struct parcel *parcel)
+{
+    bool is_taken = lludp_uuid_is_null(parcel->id);
+    for (int32_t i = 0; !is_taken && i < parcel->local_id - 1; i++)
+        is_taken = lludp_uuid_equal(land->parcels[i]->id, parcel->id);
+    if (is_taken)
+        parcel->id = random_uuid();
 }
 
 static bool load_parcel(struct importer *importer, struct error *error)
@@ -191,11 +217,13 @@ static bool load_parcel(struct importer *importer, struct error *error)
         parcel_destroy(parcel);
         return false;
     }
+    settle_parcel_id(&importer->world->land, parcel);
     /* Its owner is an account now, whatever it was. */
     parcel->is_group_owned = false;
     importer->report->parcels++;
     importer->report->unknown_owner_count += !owner_is_known;
-    return true;
+    return load_environment(importer, xml_child(importer->tree.root, "Environment"), parcel->id,
+                            error);
 }
 
 static const struct loader {
@@ -288,6 +316,15 @@ static bool cover_land(struct importer *importer, struct error *error)
     return true;
 }
 
+static bool store_world(struct db *db, void *context, struct error *error)
+{
+    const struct importer *importer = context;
+    const struct oar_import *import = importer->import;
+    return storage_replace(db, import->hold, importer->world, error) &&
+           (import->merges ||
+            import_environments_store(&importer->environments, db, import->hold, error));
+}
+
 bool oar_import(struct db *db, const struct oar_import *import, struct import_report *report,
                 struct error *error)
 {
@@ -298,9 +335,10 @@ bool oar_import(struct db *db, const struct oar_import *import, struct import_re
     const bool is_imported =
         start_world(&importer, error) && tar_read(import->path, import_entry, &importer, error) &&
         cover_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
-        storage_replace(db, import->hold, importer.world, error);
+        db_transaction(db, store_world, &importer, error);
     world_destroy(importer.world);
     import_batch_free(&importer.batch);
+    import_environments_free(&importer.environments);
     reading_free(&importer.reading);
     xml_tree_free(&importer.tree);
     buffer_free(&importer.content);

@@ -81,6 +81,18 @@ static const char VERSION_1[] =
     "  PRIMARY KEY (region_id, local_id)"
     ");"
 
+    /* The place is a parcel's id, or the null id for the region. The cycle is binary LLSD. */
+    "CREATE TABLE environments ("
+    "  region_id {uuid} NOT NULL REFERENCES regions (id),"
+    "  place_id {uuid} NOT NULL,"
+    "  day_length_s {integer} NOT NULL,"
+    "  day_offset_s {integer} NOT NULL,"
+    "  flags {integer} NOT NULL,"
+    "  altitude_1_m {real} NOT NULL, altitude_2_m {real} NOT NULL, altitude_3_m {real} NOT NULL,"
+    "  day_cycle {blob} NOT NULL,"
+    "  PRIMARY KEY (region_id, place_id)"
+    ");"
+
     /* A linkset is one row, under its root's id, so that it is never stored in part. */
     "CREATE TABLE objects ("
     "  id {uuid} NOT NULL PRIMARY KEY,"

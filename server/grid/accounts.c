@@ -53,6 +53,16 @@ bool accounts_find(struct db *db, lludp_uuid id, struct account *account, struct
     return read_account(rows, account, NULL, error);
 }
 
+bool accounts_find_name(struct db *db, lludp_uuid id, struct account_name *name,
+                        struct error *error)
+{
+    struct account account = {.name = {"Skerry", "Library"}};
+    if (!lludp_uuid_equal(id, INVENTORY_LIBRARY_OWNER) && !accounts_find(db, id, &account, error))
+        return false;
+    *name = account.name;
+    return true;
+}
+
 static bool find_with_hash(struct db *db, const struct account_name *name, struct account *account,
                            struct password_hash *hash, struct error *error)
 {

@@ -3,10 +3,6 @@
 
 #include "db/db.h"
 
-/* The name that viewers are given for the library's owner, who has no account. */
-#define LIBRARY_FIRST_NAME "Skerry"
-#define LIBRARY_LAST_NAME "Library"
-
 /* Adds whatever this release has and the library lacks. If that is nothing, it only reads. */
 bool library_stock(struct db *db, struct error *error);
 

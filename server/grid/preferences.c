@@ -47,6 +47,14 @@ bool preferences_load(struct db *db, lludp_uuid account_id, struct preferences *
     return db_finish(rows, error);
 }
 
+bool preferences_equal(const struct preferences *a, const struct preferences *b)
+{
+    return a->hover_height_m == b->hover_height_m && a->group_mask == b->group_mask &&
+           a->everyone_mask == b->everyone_mask && a->next_owner_mask == b->next_owner_mask &&
+           a->rating == b->rating && strcmp(a->language, b->language) == 0 &&
+           a->language_is_public == b->language_is_public;
+}
+
 static bool is_language_tag(const char *text)
 {
     static const char ALLOWED[] =

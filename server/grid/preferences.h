@@ -20,6 +20,8 @@ struct preferences {
 bool preferences_load(struct db *db, lludp_uuid account_id, struct preferences *preferences,
                       struct error *error);
 
+bool preferences_equal(const struct preferences *a, const struct preferences *b);
+
 /* A value out of range is ERROR_REFUSED. */
 bool preferences_save(struct db *db, lludp_uuid account_id, const struct preferences *preferences,
                       struct error *error);

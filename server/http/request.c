@@ -28,6 +28,30 @@ const char *http_request_query(const struct http_request *request, const char *n
     return MHD_lookup_connection_value(request->source, MHD_GET_ARGUMENT_KIND, name);
 }
 
+struct gathering {
+    const char *name;
+    const char **values;
+    size_t count, capacity;
+};
+
+static enum MHD_Result gather(void *context, enum MHD_ValueKind kind, const char *name,
+                              const char *value)
+{
+    (void)kind;
+    struct gathering *gathering = context;
+    if (value && strcmp(name, gathering->name) == 0 && gathering->count++ < gathering->capacity)
+        gathering->values[gathering->count - 1] = value;
+    return MHD_YES;
+}
+
+size_t http_request_query_all(const struct http_request *request, const char *name,
+                              const char **values, size_t capacity)
+{
+    struct gathering gathering = {name, values, 0, capacity};
+    MHD_get_connection_values(request->source, MHD_GET_ARGUMENT_KIND, gather, &gathering);
+    return gathering.count;
+}
+
 lludp_bytes http_request_body(const struct http_request *request)
 {
     return request->body;

@@ -40,6 +40,9 @@ enum http_method http_request_method(const struct http_request *request);
 const char *http_request_path(const struct http_request *request);
 const char *http_request_header(const struct http_request *request, const char *name);
 const char *http_request_query(const struct http_request *request, const char *name);
+/* Of an argument that is repeated, the first `capacity` values. Returns how many there are. */
+size_t http_request_query_all(const struct http_request *request, const char *name,
+                              const char **values, size_t capacity);
 lludp_bytes http_request_body(const struct http_request *request);
 lludp_address http_request_peer(const struct http_request *request);
 /* The address that the client connected to, as this machine knows it. */

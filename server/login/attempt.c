@@ -29,6 +29,7 @@ struct attempt {
     struct reach reach;
     struct login_form form;
     struct account account;
+    struct preferences preferences;
     struct destination destination;
     struct session session;
     struct appearance appearance;
@@ -166,7 +167,8 @@ static void announce(struct attempt *attempt)
                                      .start = destination->start,
                                      .position = destination->position,
                                      .look_at = destination->look_at,
-                                     .appearance = attempt->appearance};
+                                     .appearance = attempt->appearance,
+                                     .hover_height_m = attempt->preferences.hover_height_m};
     region_expect_agent(destination->region, &arrival, on_admission, attempt);
 }
 
@@ -195,10 +197,12 @@ static void authenticate(struct db *db, void *context)
 
     attempt->reply = lludp_llsd_map();
     if (!appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
+        !preferences_load(db, attempt->account.id, &attempt->preferences, &error) ||
         !reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
         refuse_for_error(attempt, &error);
         return;
     }
+    reply_add_preferences(attempt->reply, &attempt->preferences);
     attempt->destination = destination_of(&login->config, form, &attempt->account);
     describe_session(attempt);
     announce(attempt);

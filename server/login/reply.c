@@ -154,7 +154,6 @@ static void add_terms(lludp_llsd *reply)
 {
     set_text(reply, "agent_access", "A");
     set_text(reply, "agent_access_max", "A");
-    set_text(reply, "agent_region_access", "A");
     set_text(reply, "account_type", "Base");
     lludp_llsd_set(reply, "account_level_benefits", benefits());
     lludp_llsd *packages = lludp_llsd_set(reply, "premium_packages", lludp_llsd_map());
@@ -168,6 +167,11 @@ static void add_terms(lludp_llsd *reply)
     set_text(flags, "ever_logged_in", "Y");
     set_text(flags, "gendered", "Y");
     set_text(flags, "daylight_savings", "N");
+}
+
+void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferences)
+{
+    set_text(reply, "agent_region_access", rating_choice_name(preferences->rating));
 }
 
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,

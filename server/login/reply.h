@@ -1,11 +1,14 @@
 /* The members of a login's reply, which are the same in XML-RPC and in LLSD. */
 #pragma once
 
+#include "grid/preferences.h"
 #include "login/destination.h"
 
 /* The skeletons of the agent's inventory and of the library. */
 bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id,
                          struct error *error);
+
+void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferences);
 
 /* Everything else that a successful login is told. */
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,

@@ -2,6 +2,7 @@
 #include "viewer/capabilities.h"
 
 #include "base/log.h"
+#include "region/environment.h"
 #include "viewer/capability_call.h"
 #include "viewer/upload_tickets.h"
 
@@ -41,6 +42,17 @@ static const struct capability table[] = {
     {SESSION_SEED_CAPABILITY, HTTP_POST, LLUDP_LLSD_ARRAY, SMALL_BODY_BYTES, .handle = answer_seed},
     {"EventQueueGet", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES, .handle = poll_events},
     {"SimulatorFeatures", HTTP_GET, .handle = capability_simulator_features},
+    {"ExtEnvironment", HTTP_GET | HTTP_PUT | HTTP_DELETE, LLUDP_LLSD_UNDEFINED,
+     ENVIRONMENT_MAX_BYTES, .handle = capability_environment},
+    {"GetDisplayNames", HTTP_GET, .handle = capability_display_names},
+    {"AgentPreferences", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES, .job = capability_preferences,
+     .queue = GRID_COMMITS},
+    {"UpdateAgentLanguage", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_preferences, .queue = GRID_COMMITS},
+    {"UpdateAgentInformation", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_preferences, .queue = GRID_COMMITS},
+    {"HomeLocation", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .handle = capability_home_location},
     {"ViewerAsset", HTTP_GET, .handle = capability_viewer_asset},
     {"GetTexture", HTTP_GET, .handle = capability_viewer_asset},
     {"GetMesh", HTTP_GET, .handle = capability_viewer_asset},

@@ -37,6 +37,16 @@ void capability_reply_error(struct http_request *request, const struct error *er
 /* features_capability.c */
 capability_handler capability_simulator_features;
 
+/* account_capabilities.c */
+capability_handler capability_display_names;
+capability_job capability_preferences;
+
+/* environment_capability.c */
+capability_handler capability_environment;
+
+/* home.c */
+capability_handler capability_home_location;
+
 /* asset_capability.c */
 capability_handler capability_viewer_asset;
 

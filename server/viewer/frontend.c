@@ -107,6 +107,7 @@ static void connect_subjects(struct frontend *frontend)
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
+    home_subscribe(frontend);
     map_subscribe(frontend);
     movement_subscribe(frontend);
     parcels_subscribe(frontend);

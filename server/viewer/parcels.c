@@ -15,7 +15,7 @@ enum {
 };
 
 enum { RESULT_ONE_PARCEL = 0, RESULT_SEVERAL_PARCELS = 1 };
-enum { DEFAULT_ENVIRONMENT_VERSION = -1, EXTENDED_FLAG_OBSCURE_MEDIA = 1 };
+enum { EXTENDED_FLAG_OBSCURE_MEDIA = 1 };
 
 /* For one rectangle. Viewers only need to learn that it holds several. */
 enum { PARCELS_PER_REQUEST = 16 };
@@ -120,7 +120,7 @@ static lludp_parcel_properties properties_of(const struct region *region,
         .media_loop = parcel->media_loop,
         .obscure_media = parcel->obscure_media,
         .flags = parcel->obscure_media ? EXTENDED_FLAG_OBSCURE_MEDIA : 0,
-        .parcel_environment_version = DEFAULT_ENVIRONMENT_VERSION,
+        .parcel_environment_version = parcel->environment_version,
         .region_push_override = region_flags & SETTING_RESTRICT_PUSHING,
         .region_allow_access_override = true,
         .region_allow_environment_override = region_flags & SETTING_ALLOW_ENVIRONMENT_OVERRIDE,

@@ -25,12 +25,10 @@ static bool read_names(struct db *db, void *context, struct error *error)
 {
     struct names_lookup *names = context;
     for (size_t i = 0; i < names->count; i++) {
-        struct account account;
-        if (accounts_find(db, names->people[i].id, &account, error))
-            names->people[i].name = account.name;
-        else if (error->kind == ERROR_NOT_FOUND) /* such as a creator from another grid */
-            names->people[i].name = (struct account_name){"Unknown", "User"};
-        else
+        /* Such as a creator from another grid. */
+        names->people[i].name = (struct account_name){"Unknown", "User"};
+        if (!accounts_find_name(db, names->people[i].id, &names->people[i].name, error) &&
+            error->kind != ERROR_NOT_FOUND)
             return false;
     }
     return true;

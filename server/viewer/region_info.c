@@ -67,10 +67,8 @@ void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPL
                LLUDP_PATCH_SIDE * sizeof *heights);
 }
 
-static void on_info_request(lludp_client *client, const lludp_request_region_info *request,
-                            void *context)
+void region_info_send(const struct region *region, lludp_client *client)
 {
-    const struct region *region = ((const struct frontend *)context)->region;
     const struct settings *settings = &region->world->settings;
     uint32_t agent_limit = region_agent_limit(region);
     const lludp_region_info_region_info3 flags = {region_info_flags(region)};
@@ -78,8 +76,8 @@ static void on_info_request(lludp_client *client, const lludp_request_region_inf
                                                  .chat_normal_range = CHAT_SAY_RANGE_M,
                                                  .chat_shout_range = CHAT_SHOUT_RANGE_M};
     const lludp_region_info info = {
-        .agent_id = request->agent_id,
-        .session_id = request->session_id,
+        .agent_id = lludp_client_agent_id(client),
+        .session_id = lludp_client_session(client)->session_id,
         .sim_name = region->identity.name,
         .estate_id = region->estate.id,
         .parent_estate_id = region->estate.id,
@@ -101,6 +99,13 @@ static void on_info_request(lludp_client *client, const lludp_request_region_inf
         .region_info5_count = 1,
     };
     lludp_send_region_info(client, &info);
+}
+
+static void on_info_request(lludp_client *client, const lludp_request_region_info *request,
+                            void *context)
+{
+    (void)request;
+    region_info_send(((const struct frontend *)context)->region, client);
 }
 
 /* Nothing has a price. */

@@ -95,6 +95,9 @@ bool inventory_fetches_subscribe(struct frontend *frontend, struct error *error)
 /* Once no job is left. Takes NULL. */
 void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
+/* home.c */
+void home_subscribe(struct frontend *frontend);
+
 /* map.c */
 void map_subscribe(struct frontend *frontend);
 
@@ -114,6 +117,7 @@ void people_subscribe(struct frontend *frontend);
 /* region_info.c */
 void region_info_subscribe(struct frontend *frontend);
 void region_info_publish(struct frontend *frontend);
+void region_info_send(const struct region *region, lludp_client *client);
 uint64_t region_info_flags(const struct region *region);
 void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
 

@@ -70,7 +70,8 @@ struct parcel {
 
     struct parcel_access *access;
     uint32_t access_count;
-    lludp_uuid kept_id; /* as a prim's */
+    lludp_uuid kept_id;          /* as a prim's */
+    int32_t environment_version; /* counts changes since the region started; not stored */
 };
 
 struct land {

@@ -15,7 +15,8 @@ struct settings settings_defaults(void)
 {
     struct settings settings = {
         .flags = SETTING_ALLOW_LANDMARKS | SETTING_ALLOW_SET_HOME | SETTING_EXTERNALLY_VISIBLE |
-                 SETTING_ALLOW_DIRECT_TELEPORT | SETTING_ALLOW_PARCEL_CHANGES,
+                 SETTING_ALLOW_DIRECT_TELEPORT | SETTING_ALLOW_PARCEL_CHANGES |
+                 SETTING_ALLOW_ENVIRONMENT_OVERRIDE,
         .maturity = MATURITY_GENERAL,
         .agent_limit = 100,
         .object_bonus = 1,

@@ -31,6 +31,7 @@ struct id_counters {
 struct world {
     uint32_t size_m;
     struct settings settings;
+    int32_t environment_version; /* as a parcel's */
     struct terrain terrain;
     struct land land;
 

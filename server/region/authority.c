@@ -1,0 +1,47 @@
+/* The estate's manager may do anything, and a parcel's owner what the estate allows. */
+#include "region/authority.h"
+
+#include <math.h>
+
+/* Viewers that know only 256 m regions send this for any coordinate beyond. */
+#define CLAMPED_COORDINATE_M 255.5F
+
+static bool may(const struct region *region, const struct agent *agent, const struct parcel *parcel,
+                uint32_t setting, const char *deed, struct error *error)
+{
+    const lludp_uuid agent_id = agent->session.agent_id;
+    if (estate_is_managed_by(&region->estate, agent_id))
+        return true;
+    if (!parcel || !(region->world->settings.flags & setting))
+        return error_set_kind(error, ERROR_REFUSED, "only the estate's owner may %s here", deed);
+    return lludp_uuid_equal(parcel->owner_id, agent_id) ||
+           error_set_kind(error, ERROR_REFUSED, "you may %s only on your own land", deed);
+}
+
+bool authority_over_environment(const struct region *region, const struct agent *agent,
+                                const struct parcel *parcel, struct error *error)
+{
+    if (parcel && !(region->world->settings.flags & SETTING_ALLOW_ENVIRONMENT_OVERRIDE))
+        return error_set_kind(error, ERROR_REFUSED,
+                              "this estate does not let parcels have their own environment");
+    return may(region, agent, parcel, SETTING_ALLOW_ENVIRONMENT_OVERRIDE, "change the environment",
+               error);
+}
+
+bool authority_choose_home(const struct region *region, const struct agent *agent, lludp_vec3 feet,
+                           lludp_vec3 look_at, struct account_place *home, struct error *error)
+{
+    if (!agent->has_arrived)
+        return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
+    if (!isfinite(feet.x) || !isfinite(feet.y) || !isfinite(feet.z))
+        return error_set_kind(error, ERROR_REFUSED, "that is no place in this region");
+    const lludp_vec3 here = agent->avatar.body.motion.position;
+    const lludp_vec3 centre = {feet.x == CLAMPED_COORDINATE_M ? here.x : feet.x,
+                               feet.y == CLAMPED_COORDINATE_M ? here.y : feet.y,
+                               feet.z + BODY_HEIGHT_M / 2};
+    *home = (struct account_place){region->identity.id, body_nearest_place(region->world, centre),
+                                   body_level_direction(look_at)};
+    return may(region, agent,
+               land_parcel_at(&region->world->land, home->position.x, home->position.y),
+               SETTING_ALLOW_SET_HOME, "set your home", error);
+}
