@@ -68,7 +68,8 @@ function toLlsd(value) {
     const entries = Object.entries(value).map(([key, item]) => `<key>${key}</key>${toLlsd(item)}`);
     return `<map>${entries.join('')}</map>`;
   }
-  const tag = { string: 'string', number: 'integer', boolean: 'boolean' }[typeof value];
+  const number = Number.isInteger(value) ? 'integer' : 'real';
+  const tag = { string: 'string', number, boolean: 'boolean' }[typeof value];
   return `<${tag}>${value}</${tag}>`;
 }
 
