@@ -95,8 +95,9 @@ static struct colour dress(struct colour under, struct colour cloth, float inset
 struct colour bake_upper(float u, float v)
 {
     const float neck =
-        fminf(ellipse(u, v, 0.26f, 0, 0.135f, 0.075f), ellipse(u, v, 0.76f, 0, 0.15f, 0.05f));
-    const float inset = fminf(0.07f * (neck - 1), fmaxf(0.68f - u, 0.6f - v));
+        fminf(ellipse(u, v, 0.26f, 0, 0.135f, 0.075f), ellipse(u, v, 0.76f, 0, 0.19f, 0.07f));
+    const float cuff = v < 0.78f ? 0.63f : 0.735f; /* the arm has two halves */
+    const float inset = fminf(0.07f * (neck - 1), fmaxf(cuff - u, 0.575f - v));
     return dress(skin(u, v), shade(rgb(DEFAULT_SHIRT_RGB), paint_cloth(u, v).r), inset);
 }
 

@@ -91,15 +91,16 @@ static int difference(const opj_image_comp_t *plane, size_t a, size_t b, size_t 
 static void a_fresh_regions_ground_tiles_without_a_seam(void **state)
 {
     (void)state;
+    enum { NEARBY = 3 }; /* not 1: compression smooths neighbours, but not across the edge */
     const struct settings settings = settings_defaults();
     for (size_t layer = 0; layer < GROUND_LAYER_COUNT; layer++) {
         opj_image_t *image = decode(settings.ground_textures[layer], 0, SIZE_MAX);
         const opj_image_comp_t *green = &image->comps[1];
         const size_t side = green->w, middle = side / 2;
-        assert_in_range(2 * difference(green, 0, side - 1, side), 1,
-                        3 * difference(green, middle, middle + 1, side));
-        assert_in_range(2 * difference(green, 0, (side - 1) * side, 1), 1,
-                        3 * difference(green, middle * side, (middle + 1) * side, 1));
+        assert_in_range(difference(green, 0, side - 1, side), 1,
+                        difference(green, middle, middle + NEARBY, side));
+        assert_in_range(difference(green, 0, (side - 1) * side, 1), 1,
+                        difference(green, middle * side, (middle + NEARBY) * side, 1));
         opj_image_destroy(image);
     }
 }
