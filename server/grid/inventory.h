@@ -50,6 +50,7 @@ enum folder_type {
 
 /* What an item is to its user. */
 enum inventory_type {
+    INVENTORY_NONE = -1,
     INVENTORY_TEXTURE = 0,
     INVENTORY_SOUND = 1,
     INVENTORY_CALLING_CARD = 2,

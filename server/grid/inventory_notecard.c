@@ -128,9 +128,9 @@ static bool verify(struct db *db, struct kept_item *embedded, struct error *erro
     }
     if (!assets_find_type(db, item->asset_id, &item->asset_type, error))
         return false;
-    item->inventory_type = inventory_type_for(item->asset_type, -1);
+    item->inventory_type = inventory_type_for(item->asset_type, INVENTORY_NONE);
     return (item->asset_type != ASSET_OBJECT && item->asset_type != ASSET_NOTECARD &&
-            item->asset_type != ASSET_SCRIPT && item->inventory_type >= 0) ||
+            item->asset_type != ASSET_SCRIPT && item->inventory_type != INVENTORY_NONE) ||
            error_set_kind(error, ERROR_REFUSED,
                           "%s has been changed or deleted since it was put in the notecard",
                           item->name);

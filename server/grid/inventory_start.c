@@ -50,7 +50,7 @@ static const struct kind *find_kind(enum asset_type type, int32_t wanted)
 {
     const struct kind *found = NULL;
     for (size_t i = 0; i < KIND_COUNT; i++) {
-        if (KINDS[i].asset_type == type && (!found || (int32_t)KINDS[i].inventory_type == wanted))
+        if (KINDS[i].asset_type == type && (!found || KINDS[i].inventory_type == wanted))
             found = &KINDS[i];
     }
     return found;
@@ -59,7 +59,7 @@ static const struct kind *find_kind(enum asset_type type, int32_t wanted)
 int32_t inventory_type_for(enum asset_type type, int32_t wanted)
 {
     const struct kind *kind = find_kind(type, wanted);
-    return kind ? (int32_t)kind->inventory_type : wanted;
+    return kind ? kind->inventory_type : wanted;
 }
 
 static bool store_text(struct db *db, struct inventory_item *item, const char *text,

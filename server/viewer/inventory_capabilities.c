@@ -4,14 +4,15 @@
  * names is never believed. */
 #include "grid/inventory.h"
 #include "viewer/capability_call.h"
-
-#include <stdlib.h>
+#include "viewer/llsd_spool.h"
 
 enum { MAX_FOLDERS_PER_FETCH = 256 }; /* viewers ask for 10 */
 
-struct listing {
-    lludp_llsd *categories;
-    lludp_llsd *items;
+/* One folder can take hundreds of megabytes to describe, so replies are spooled. */
+struct fetch {
+    const struct capability_call *call;
+    lludp_uuid owner_id;
+    struct llsd_spool reply;
 };
 
 static void set_uuid(lludp_llsd *map, const char *key, lludp_uuid id)
@@ -29,21 +30,20 @@ static lludp_uuid get_uuid(const lludp_llsd *map, const char *key)
     return lludp_llsd_as_uuid(lludp_llsd_get(map, key));
 }
 
-static void list_category(const struct inventory_folder *folder, void *context)
+static void list_category(const struct inventory_folder *folder, void *reply)
 {
-    struct listing *listing = context;
-    lludp_llsd *map = lludp_llsd_append(listing->categories, lludp_llsd_map());
+    lludp_llsd *map = lludp_llsd_map();
     set_uuid(map, "category_id", folder->id);
     set_uuid(map, "parent_id", folder->parent_id);
     lludp_llsd_set(map, "name", lludp_llsd_string(folder->name));
     set_integer(map, "type_default", folder->type);
     set_integer(map, "version", folder->version);
+    spool_value(reply, map);
 }
 
-static void list_item(const struct inventory_item *item, void *context)
+static void list_item(const struct inventory_item *item, void *reply)
 {
-    struct listing *listing = context;
-    lludp_llsd *map = lludp_llsd_append(listing->items, lludp_llsd_map());
+    lludp_llsd *map = lludp_llsd_map();
     set_uuid(map, "item_id", item->id);
     set_uuid(map, "parent_id", item->folder_id);
     set_uuid(map, "asset_id", item->asset_id);
@@ -69,6 +69,7 @@ static void list_item(const struct inventory_item *item, void *context)
     set_integer(permissions, "group_mask", (int32_t)item->group_mask);
     set_integer(permissions, "everyone_mask", (int32_t)item->everyone_mask);
     set_integer(permissions, "next_owner_mask", (int32_t)item->next_owner_mask);
+    spool_value(reply, map);
 }
 
 static bool is_array(const lludp_llsd *value, const char *name, struct error *error)
@@ -83,36 +84,58 @@ static bool is_wanted(const lludp_llsd *query, const char *key)
     return !flag || lludp_llsd_as_boolean(flag);
 }
 
-/* The null folder stands for items that have lost theirs, of which there are never any. */
-static bool describe_folder(struct db *db, lludp_uuid owner_id, const lludp_llsd *query,
-                            lludp_llsd *description, struct error *error)
+static void spool_member(struct llsd_spool *reply, const char *key, lludp_llsd *value)
 {
-    lludp_uuid folder_id = get_uuid(query, "folder_id");
-    struct listing listing = {lludp_llsd_set(description, "categories", lludp_llsd_array()),
-                              lludp_llsd_set(description, "items", lludp_llsd_array())};
-    struct inventory_visitor visitor = {
-        .folder = is_wanted(query, "fetch_folders") ? list_category : NULL,
-        .item = is_wanted(query, "fetch_items") ? list_item : NULL,
-        .context = &listing,
-    };
+    spool_markup(reply, "<key>");
+    spool_markup(reply, key);
+    spool_markup(reply, "</key>");
+    spool_value(reply, value);
+}
+
+/* The null folder stands for items that have lost theirs, of which there are never any. */
+static bool list_children(struct db *db, const struct fetch *fetch, lludp_uuid folder_id,
+                          struct inventory_visitor visitor, struct inventory_summary *summary,
+                          struct error *error)
+{
+    return lludp_uuid_is_null(folder_id) ||
+           inventory_list_folder(db, fetch->owner_id, folder_id, &visitor, summary, error);
+}
+
+static bool describe_folder(struct db *db, struct fetch *fetch, const lludp_llsd *query,
+                            struct error *error)
+{
+    struct llsd_spool *reply = &fetch->reply;
+    const lludp_uuid id = get_uuid(query, "folder_id");
+    const struct inventory_visitor folders = {
+        .folder = is_wanted(query, "fetch_folders") ? list_category : NULL, .context = reply};
+    const struct inventory_visitor items = {
+        .item = is_wanted(query, "fetch_items") ? list_item : NULL, .context = reply};
     struct inventory_summary summary = {0};
-    if (!lludp_uuid_is_null(folder_id) &&
-        !inventory_list_folder(db, owner_id, folder_id, &visitor, &summary, error))
+    spool_markup(reply, "<map><key>categories</key><array>");
+    if (!list_children(db, fetch, id, folders, &summary, error))
         return false;
-    set_uuid(description, "folder_id", folder_id);
-    set_uuid(description, "owner_id", owner_id);
-    set_integer(description, "version", summary.version);
-    set_integer(description, "descendents", summary.child_count);
+    spool_markup(reply, "</array><key>items</key><array>");
+    if (!list_children(db, fetch, id, items, &summary, error))
+        return false;
+    spool_markup(reply, "</array>");
+    spool_member(reply, "agent_id", lludp_llsd_uuid(fetch->call->session.agent_id));
+    spool_member(reply, "folder_id", lludp_llsd_uuid(id));
+    spool_member(reply, "owner_id", lludp_llsd_uuid(fetch->owner_id));
+    spool_member(reply, "version", lludp_llsd_integer(summary.version));
+    spool_member(reply, "descendents", lludp_llsd_integer(summary.child_count));
+    spool_markup(reply, "</map>");
     return true;
 }
 
-static void add_bad_folder(lludp_llsd *reply, lludp_llsd **bad_folders, lludp_uuid folder_id)
+static void list_bad_folders(struct llsd_spool *reply, const lludp_uuid *ids, size_t count)
 {
-    if (!*bad_folders)
-        *bad_folders = lludp_llsd_set(reply, "bad_folders", lludp_llsd_array());
-    lludp_llsd *bad = lludp_llsd_append(*bad_folders, lludp_llsd_map());
-    set_uuid(bad, "folder_id", folder_id);
-    lludp_llsd_set(bad, "error", lludp_llsd_string("no such folder"));
+    lludp_llsd *array = lludp_llsd_array();
+    for (size_t i = 0; i < count; i++) {
+        lludp_llsd *bad = lludp_llsd_append(array, lludp_llsd_map());
+        set_uuid(bad, "folder_id", ids[i]);
+        lludp_llsd_set(bad, "error", lludp_llsd_string("no such folder"));
+    }
+    spool_member(reply, "bad_folders", array);
 }
 
 /* Listing a folder once keeps a reply no larger than the inventory. */
@@ -126,71 +149,70 @@ static bool was_asked_earlier(const lludp_llsd *queries, size_t index)
     return false;
 }
 
-static bool describe_folders(struct db *db, const struct capability_call *call, lludp_uuid owner_id,
-                             lludp_llsd *reply, struct error *error)
+static bool describe_folders(struct db *db, void *context, struct error *error)
 {
-    const lludp_llsd *queries = lludp_llsd_get(call->body, "folders");
+    struct fetch *fetch = context;
+    const lludp_llsd *queries = lludp_llsd_get(fetch->call->body, "folders");
     if (!is_array(queries, "folders", error))
         return false;
     if (lludp_llsd_count(queries) > MAX_FOLDERS_PER_FETCH)
         return error_set_kind(error, ERROR_REFUSED, "ask for at most %d folders at a time",
                               MAX_FOLDERS_PER_FETCH);
 
-    lludp_llsd *folders = lludp_llsd_set(reply, "folders", lludp_llsd_array());
-    lludp_llsd *bad_folders = NULL;
-    for (size_t i = 0; i < lludp_llsd_count(queries); i++) {
+    lludp_uuid bad_ids[MAX_FOLDERS_PER_FETCH];
+    size_t bad_count = 0;
+    spool_markup(&fetch->reply, "<map><key>folders</key><array>");
+    for (size_t i = 0; i < lludp_llsd_count(queries) && !fetch->reply.has_failed; i++) {
         const lludp_llsd *query = lludp_llsd_at(queries, i);
+        const lludp_uuid id = get_uuid(query, "folder_id");
+        struct kept_folder folder;
         if (was_asked_earlier(queries, i))
             continue;
-        lludp_llsd *description = lludp_llsd_map();
-        set_uuid(description, "agent_id", call->session.agent_id);
-        if (describe_folder(db, owner_id, query, description, error)) {
-            lludp_llsd_append(folders, description);
-            continue;
-        }
-        lludp_llsd_free(description);
-        if (error->kind != ERROR_NOT_FOUND)
+        if (lludp_uuid_is_null(id) ||
+            inventory_get_folder(db, fetch->owner_id, id, &folder, error)) {
+            if (!describe_folder(db, fetch, query, error))
+                return false;
+        } else if (error->kind == ERROR_NOT_FOUND) {
+            bad_ids[bad_count++] = id;
+        } else {
             return false;
-        add_bad_folder(reply, &bad_folders, get_uuid(query, "folder_id"));
+        }
     }
+    spool_markup(&fetch->reply, "</array>");
+    if (bad_count > 0)
+        list_bad_folders(&fetch->reply, bad_ids, bad_count);
+    spool_markup(&fetch->reply, "</map>");
     return true;
 }
 
-static bool describe_items(struct db *db, const struct capability_call *call, lludp_uuid owner_id,
-                           lludp_llsd *reply, struct error *error)
+static bool describe_items(struct db *db, void *context, struct error *error)
 {
-    const lludp_llsd *queries = lludp_llsd_get(call->body, "items");
+    struct fetch *fetch = context;
+    const lludp_llsd *queries = lludp_llsd_get(fetch->call->body, "items");
     if (!is_array(queries, "items", error))
         return false;
-    size_t count = lludp_llsd_count(queries);
-    lludp_uuid *ids = calloc(count + 1, sizeof *ids);
-    if (!ids)
-        return error_no_memory(error);
-    for (size_t i = 0; i < count; i++)
-        ids[i] = get_uuid(lludp_llsd_at(queries, i), "item_id");
-
-    set_uuid(reply, "agent_id", call->session.agent_id);
-    struct listing listing = {.items = lludp_llsd_set(reply, "items", lludp_llsd_array())};
-    struct inventory_visitor visitor = {.item = list_item, .context = &listing};
-    bool listed = inventory_list_items(db, owner_id, ids, count, &visitor, error);
-    free(ids);
-    return listed;
+    const struct inventory_visitor visitor = {.item = list_item, .context = &fetch->reply};
+    spool_markup(&fetch->reply, "<map>");
+    spool_member(&fetch->reply, "agent_id", lludp_llsd_uuid(fetch->call->session.agent_id));
+    spool_markup(&fetch->reply, "<key>items</key><array>");
+    for (size_t i = 0; i < lludp_llsd_count(queries); i++) {
+        const lludp_uuid id = get_uuid(lludp_llsd_at(queries, i), "item_id");
+        if (!inventory_list_items(db, fetch->owner_id, &id, 1, &visitor, error))
+            return false;
+    }
+    spool_markup(&fetch->reply, "</array></map>");
+    return true;
 }
 
-typedef bool inventory_action(struct db *db, const struct capability_call *call,
-                              lludp_uuid owner_id, lludp_llsd *reply, struct error *error);
-
 static void answer(struct db *db, const struct capability_call *call, lludp_uuid owner_id,
-                   inventory_action *act)
+                   db_work *describe)
 {
     struct error error;
-    lludp_llsd *reply = lludp_llsd_map();
-    if (act(db, call, owner_id, reply, &error)) {
-        http_reply_llsd(call->request, reply);
-    } else {
-        lludp_llsd_free(reply);
+    struct fetch fetch = {.call = call, .owner_id = owner_id};
+    if (!db_snapshot(db, describe, &fetch, &error) ||
+        !spool_reply(&fetch.reply, call->request, &error))
         capability_reply_error(call->request, &error);
-    }
+    spool_free(&fetch.reply);
 }
 
 void capability_fetch_folders(struct db *db, const struct capability_call *call)
@@ -213,8 +235,7 @@ void capability_fetch_library_items(struct db *db, const struct capability_call 
     answer(db, call, INVENTORY_LIBRARY_OWNER, describe_items);
 }
 
-static bool create_folder(struct db *db, const struct capability_call *call, lludp_uuid owner_id,
-                          lludp_llsd *reply, struct error *error)
+void capability_create_folder(struct db *db, const struct capability_call *call)
 {
     const lludp_llsd *type = lludp_llsd_get(call->body, "type");
     struct inventory_folder folder = {
@@ -223,16 +244,15 @@ static bool create_folder(struct db *db, const struct capability_call *call, llu
         .name = lludp_llsd_as_string(lludp_llsd_get(call->body, "name")),
         .type = type ? lludp_llsd_as_integer(type) : FOLDER_PLAIN,
     };
-    if (!inventory_create_folder(db, owner_id, &folder, error))
-        return false;
+    struct error error;
+    if (!inventory_create_folder(db, call->session.agent_id, &folder, &error)) {
+        capability_reply_error(call->request, &error);
+        return;
+    }
+    lludp_llsd *reply = lludp_llsd_map();
     set_uuid(reply, "folder_id", folder.id);
     set_uuid(reply, "parent_id", folder.parent_id);
     set_integer(reply, "type", folder.type);
     lludp_llsd_set(reply, "name", lludp_llsd_string(folder.name));
-    return true;
-}
-
-void capability_create_folder(struct db *db, const struct capability_call *call)
-{
-    answer(db, call, call->session.agent_id, create_folder);
+    http_reply_llsd(call->request, reply);
 }

@@ -109,7 +109,7 @@ static void on_create(lludp_client *client, const lludp_create_inventory_item *r
     struct creation *creation = begin(frontend, client, create_item, "create the item");
     if (!creation)
         return;
-    const enum asset_type type = request->type;
+    const enum asset_type type = (enum asset_type)request->type;
     struct inventory_item item = inventory_new_item(
         request->agent_id, type, inventory_type_for(type, request->inv_type), request->name);
     item.folder_id = request->folder_id;

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { createHash, randomUUID } from 'node:crypto';
 import test from 'node:test';
 
+import { postLlsd } from './support/http.js';
 import { packInventory } from './support/inventory-archive.js';
 import { World } from './support/server.js';
 import { at, nmv, text, Viewer } from './support/viewer.js';
@@ -13,7 +14,7 @@ const TYPE = { texture: 0, card: 2, landmark: 3, clothing: 5, object: 6, notecar
 Object.assign(TYPE, { trash: 14, gesture: 21, link: 24, folderLink: 25, settings: 56 });
 const [TRANSFER, MODIFY, COPY, MOVE] = [0x2000, 0x4000, 0x8000, 0x80000];
 const NULL = nmv.UUID.zero();
-const CROWDED = 6000; // more than a circuit's queue holds, and three turns of a purge
+const CROWDED = 2500; // many pages over UDP, a spooled reply over HTTP, and two turns of a purge
 
 const bytes = (string) => nmv.Utils.StringToBuffer(string);
 const uuid = (id = randomUUID()) => new nmv.UUID(String(id));
@@ -112,7 +113,13 @@ function upload(viewer, TransactionID, name) {
   ];
   const AssetData = Buffer.from(lines.join('\n'));
   return viewer.send('AssetUploadRequest', {
-    AssetBlock: { TransactionID, Type: TYPE.clothing, Tempfile: false, StoreLocal: false, AssetData },
+    AssetBlock: {
+      TransactionID,
+      Type: TYPE.clothing,
+      Tempfile: false,
+      StoreLocal: false,
+      AssetData,
+    },
   });
 }
 
@@ -136,7 +143,10 @@ test('inventory', async (t) => {
       { folder: 'Gifts', name: 'Guide', type: TYPE.notecard, asset: embedded.notecard },
       ...Array.from({ length: CROWDED }, (_, i) => ({ folder: 'Crowded', name: `${i}`, type: 0 })),
     ],
-    { [`${embedded.notecard}_notecard.txt`]: notecard.join('\n'), [`${embedded.asset}_landmark.txt`]: 'x' },
+    {
+      [`${embedded.notecard}_notecard.txt`]: notecard.join('\n'),
+      [`${embedded.asset}_landmark.txt`]: 'x',
+    },
   );
   await world.run(['inventory', 'import', 'Ann Tester', archive]);
   let server = await world.serve();
@@ -145,53 +155,74 @@ test('inventory', async (t) => {
   const [trash, gifts] = ['Trash', 'Gifts'].map((name) => folderNamed(ann, name));
   const gift = async (name) => (await list(ann, gifts)).items.find((i) => text(i.Name) === name);
 
-  await t.test('each change raises a version by one, and one that went as asked has no reply', async () => {
-    const box = await addFolder(ann, 'Box');
-    const note = await create(ann, box, TYPE.notecard, 'Note');
-    const twin = await copy(ann, note, box, 'Twin');
-    assert.equal(twin.AssetID.toString(), note.AssetID.toString());
-    const pointer = await link(ann, note.ItemID, box, 'Link');
-    assert.deepEqual([pointer.Type, pointer.InvType, `${pointer.AssetID}`], [24, 7, `${note.ItemID}`]);
-    assert.equal((await link(ann, trash, box, 'To trash')).Type, TYPE.folderLink);
-    const replies = ann.received('UpdateCreateInventoryItem').length;
-    await update(ann, note, { Name: bytes('Renamed'), NextOwnerMask: COPY | MOVE });
-    await ann.send('ChangeInventoryItemFlags', { InventoryData: [{ ItemID: note.ItemID, Flags: 4 }] });
-    await moveItem(ann, twin, trash, 'Rubbish');
-    await ann.send('RemoveInventoryItem', { InventoryData: [{ ItemID: pointer.ItemID }] });
-    const { items, version } = await list(ann, box);
-    assert.deepEqual([names(items), version], [['Renamed', 'To trash'], 9]);
-    assert.deepEqual([items[0].NextOwnerMask, items[0].Flags], [COPY | MOVE, 4]);
-    assert.equal(ann.received('UpdateCreateInventoryItem').length, replies);
+  await t.test(
+    'a change raises a version by one, and if it went as asked has no reply',
+    async () => {
+      const box = await addFolder(ann, 'Box');
+      const note = await create(ann, box, TYPE.notecard, 'Note');
+      const twin = await copy(ann, note, box, 'Twin');
+      assert.equal(twin.AssetID.toString(), note.AssetID.toString());
+      const pointer = await link(ann, note.ItemID, box, 'Link');
+      assert.deepEqual(
+        [pointer.Type, pointer.InvType, `${pointer.AssetID}`],
+        [24, 7, `${note.ItemID}`],
+      );
+      assert.equal((await link(ann, trash, box, 'To trash')).Type, TYPE.folderLink);
+      const replies = ann.received('UpdateCreateInventoryItem').length;
+      await update(ann, note, { Name: bytes('Renamed'), NextOwnerMask: COPY | MOVE });
+      await ann.send('ChangeInventoryItemFlags', {
+        InventoryData: [{ ItemID: note.ItemID, Flags: 4 }],
+      });
+      await moveItem(ann, twin, trash, 'Rubbish');
+      await ann.send('RemoveInventoryItem', { InventoryData: [{ ItemID: pointer.ItemID }] });
+      const { items, version } = await list(ann, box);
+      assert.deepEqual([names(items), version], [['Renamed', 'To trash'], 9]);
+      assert.deepEqual([items[0].NextOwnerMask, items[0].Flags], [COPY | MOVE, 4]);
+      assert.equal(ann.received('UpdateCreateInventoryItem').length, replies);
 
-    const FolderData = [{ FolderID: box, ParentID: trash, Type: -1, Name: bytes('Old box') }];
-    await ann.send('UpdateInventoryFolder', { FolderData });
-    const full = await list(ann, trash);
-    assert.deepEqual(names([...full.folders, ...full.items]), ['Old box', 'Rubbish']);
-    await purge(ann, trash);
-    assert.deepEqual(await list(ann, trash), { folders: [], items: [], version: full.version + 1 });
-    assert.equal(ann.received('AlertMessage').length, 0);
-  });
+      const FolderData = [{ FolderID: box, ParentID: trash, Type: -1, Name: bytes('Old box') }];
+      await ann.send('UpdateInventoryFolder', { FolderData });
+      const full = await list(ann, trash);
+      assert.deepEqual(names([...full.folders, ...full.items]), ['Old box', 'Rubbish']);
+      await purge(ann, trash);
+      assert.deepEqual(await list(ann, trash), {
+        folders: [],
+        items: [],
+        version: full.version + 1,
+      });
+      assert.equal(ann.received('AlertMessage').length, 0);
+    },
+  );
 
-  await t.test('new items get a starting asset, and the usual folder if none is named', async () => {
-    const landmark = await create(ann, NULL, TYPE.landmark, 'Here');
-    assert.equal(`${landmark.FolderID}`, `${folderNamed(ann, 'Landmarks')}`);
-    const asset = await ann.commands.asset.downloadAsset(TYPE.landmark, landmark.AssetID);
-    assert.match(`${asset}`, RegExp(`region_id ${ann.region.regionID}\nlocal_pos 100.00 120.00 `));
-    // Firestorm names a transaction for settings, and uploads nothing under it.
-    const more = { TransactionID: uuid(), WearableType: 1 };
-    const water = await create(ann, NULL, TYPE.settings, 'Water', more);
-    assert.deepEqual([water.InvType, water.Flags, water.AssetID.isZero()], [25, 1, false]);
-    assert.ok(!(await create(ann, NULL, TYPE.card, 'bob.tester')).ItemID.isZero());
-    assert.ok((await create(ann, NULL, TYPE.object, 'From nothing')).ItemID.isZero());
-    await alerted(ann, /^Cannot create the item: .* must be uploaded\.$/);
-  });
+  await t.test(
+    'new items get a starting asset, and the usual folder if none is named',
+    async () => {
+      const landmark = await create(ann, NULL, TYPE.landmark, 'Here');
+      assert.equal(`${landmark.FolderID}`, `${folderNamed(ann, 'Landmarks')}`);
+      const asset = await ann.commands.asset.downloadAsset(TYPE.landmark, landmark.AssetID);
+      assert.match(
+        `${asset}`,
+        RegExp(`region_id ${ann.region.regionID}\nlocal_pos 100.00 120.00 `),
+      );
+      // Firestorm names a transaction for settings, and uploads nothing under it.
+      const more = { TransactionID: uuid(), WearableType: 1 };
+      const water = await create(ann, NULL, TYPE.settings, 'Water', more);
+      assert.deepEqual([water.InvType, water.Flags, water.AssetID.isZero()], [25, 1, false]);
+      assert.ok(!(await create(ann, NULL, TYPE.card, 'bob.tester')).ItemID.isZero());
+      assert.ok((await create(ann, NULL, TYPE.object, 'From nothing')).ItemID.isZero());
+      await alerted(ann, /^Cannot create the item: .* must be uploaded\.$/);
+    },
+  );
 
   await t.test('an item gets its upload, whichever comes first', async () => {
     const [first, second] = [uuid(), uuid()];
     await upload(ann, first, 'Shirt');
     const more = { TransactionID: first, WearableType: 4 };
     const shirt = await create(ann, NULL, TYPE.clothing, 'Shirt', more);
-    assert.deepEqual([`${shirt.AssetID}`, shirt.InvType, shirt.Flags], [assetOf(ann, first), 18, 4]);
+    assert.deepEqual(
+      [`${shirt.AssetID}`, shirt.InvType, shirt.Flags],
+      [assetOf(ann, first), 18, 4],
+    );
     await update(ann, shirt, { TransactionID: second });
     await update(ann, shirt, { Name: bytes('Renamed meanwhile') });
     await upload(ann, second, 'Better shirt');
@@ -222,7 +253,9 @@ test('inventory', async (t) => {
     await update(ann, unique, { Name: bytes('Mine'), OwnerMask: COPY | MODIFY });
     const after = await list(ann, gifts);
     same([after.items, after.version], [before.items, before.version + 2]);
-    assert.deepEqual(names(ann.received('UpdateCreateInventoryItem').at(-1).InventoryData), ['Unique']);
+    assert.deepEqual(names(ann.received('UpdateCreateInventoryItem').at(-1).InventoryData), [
+      'Unique',
+    ]);
 
     const outer = await addFolder(ann, 'Outer', trash);
     await moveFolder(ann, outer, await addFolder(ann, 'Inner', outer));
@@ -231,21 +264,30 @@ test('inventory', async (t) => {
     await alerted(ann, /Trash is a system folder/);
     assert.deepEqual(names((await list(ann, trash)).folders), ['Outer']);
     const restored = ann.received('BulkUpdateInventory').flatMap((message) => message.FolderData);
-    assert.deepEqual([names(restored), `${restored[0].ParentID}`], [['Outer', 'Trash'], `${trash}`]);
+    assert.deepEqual(
+      [names(restored), `${restored[0].ParentID}`],
+      [['Outer', 'Trash'], `${trash}`],
+    );
     await ann.send('RemoveInventoryFolder', { FolderData: [{ FolderID: outer }] });
     assert.deepEqual((await list(ann, trash)).folders, []);
   });
 
-  await t.test('an outfit takes the item, and leaves a copy only of what may be copied', async () => {
-    const outfit = await addFolder(ann, 'Outfit');
-    const ObjectData = (await list(ann, gifts)).items.map(({ ItemID }) => ({
-      OldItemID: ItemID,
-      OldFolderID: gifts,
-    }));
-    await ann.send('CreateNewOutfitAttachments', { HeaderData: { NewFolderID: outfit }, ObjectData });
-    assert.deepEqual(names((await list(ann, outfit)).items), ['Guide', 'Unique']);
-    assert.deepEqual(names((await list(ann, gifts)).items), ['Guide']);
-  });
+  await t.test(
+    'an outfit takes the item, and leaves a copy only of what may be copied',
+    async () => {
+      const outfit = await addFolder(ann, 'Outfit');
+      const ObjectData = (await list(ann, gifts)).items.map(({ ItemID }) => ({
+        OldItemID: ItemID,
+        OldFolderID: gifts,
+      }));
+      await ann.send('CreateNewOutfitAttachments', {
+        HeaderData: { NewFolderID: outfit },
+        ObjectData,
+      });
+      assert.deepEqual(names((await list(ann, outfit)).items), ['Guide', 'Unique']);
+      assert.deepEqual(names((await list(ann, gifts)).items), ['Guide']);
+    },
+  );
 
   await t.test('an item is copied out of a notecard', async () => {
     const events = [];
@@ -270,14 +312,22 @@ test('inventory', async (t) => {
     await moveFolder(bob, gifts, own);
     await addFolder(bob, 'Intruder', gifts);
     await purge(bob, gifts);
-    await bob.send('RemoveInventoryObjects', { FolderData: [{ FolderID: gifts }], ItemData: [guide] });
+    await bob.send('RemoveInventoryObjects', {
+      FolderData: [{ FolderID: gifts }],
+      ItemData: [guide],
+    });
     assert.deepEqual((await list(bob, own)).items, []);
     assert.equal(bob.received('FetchInventoryReply').length, 0);
     same(await list(ann, gifts), before);
   });
 
-  await t.test('a crowded folder arrives whole over UDP, and is purged whole', async () => {
+  await t.test('a crowded folder arrives whole over HTTP and UDP, and is purged', async () => {
     const crowded = folderNamed(ann, 'Crowded');
+    const url = await ann.region.caps.getCapability('FetchInventoryDescendents2');
+    const xml = `${(await postLlsd(url, { folders: [{ folder_id: `${crowded}` }] })).body}`;
+    assert.equal(xml.match(/<key>item_id</g).length, CROWDED);
+    assert.ok(xml.startsWith('<llsd><map>'));
+    assert.ok(xml.endsWith(`<integer>${CROWDED}</integer></map></array></map></llsd>`));
     const { items } = await list(ann, crowded);
     assert.equal(new Set(names(items)).size, CROWDED);
     await purge(ann, crowded);

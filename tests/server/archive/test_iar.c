@@ -191,6 +191,27 @@ static void fields_names_and_links_survive_a_round_trip(void **state)
     free(text);
 }
 
+static void odd_folder_names_are_mended_and_empty_folders_kept(void **state)
+{
+    struct scratch *scratch = *state;
+    struct buffer name = {0};
+    buffer_append_text(&name, "inventory/Caf\xE9\t!/");
+    for (int i = 0; i < INVENTORY_MAX_NAME_BYTES; i++)
+        buffer_append_text(&name, "€");
+    buffer_append(&name, "/a.xml", sizeof "/a.xml");
+    const struct packed_file unreadable = {(const char *)name.data, "<", 0};
+    const struct scratch_path path = write_archive(scratch, FILES(CONTROL_FILE, unreadable));
+    buffer_free(&name);
+    check_round_trip(scratch, path.text, 2, 0, 0);
+
+    const lludp_uuid owner_id = add_owner(scratch);
+    load(scratch, owner_id, path.text);
+    char *text = describe(scratch, owner_id);
+    assert_holds(text, "\nCaf? !/€€");
+    assert_holds(text, "€€/ -1\n");
+    free(text);
+}
+
 static void an_export_follows_references_and_takes_nothing_else(void **state)
 {
     struct scratch *scratch = *state;
@@ -361,6 +382,7 @@ int main(void)
         WORLD_TEST(the_cars_survive_a_round_trip),
         WORLD_TEST(the_clothes_survive_a_round_trip),
         WORLD_TEST(fields_names_and_links_survive_a_round_trip),
+        WORLD_TEST(odd_folder_names_are_mended_and_empty_folders_kept),
         WORLD_TEST(an_export_follows_references_and_takes_nothing_else),
         WORLD_TEST(system_folders_merge_and_what_was_worn_becomes_an_outfit),
         WORLD_TEST(a_faulty_archive_changes_nothing),

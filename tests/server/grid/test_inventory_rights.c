@@ -22,7 +22,7 @@ static struct inventory_item add_item(struct scratch *scratch, lludp_uuid owner_
                                       enum asset_type type, uint32_t rights)
 {
     struct inventory_item item =
-        inventory_new_item(owner_id, type, inventory_type_for(type, -1), "Thing");
+        inventory_new_item(owner_id, type, inventory_type_for(type, INVENTORY_NONE), "Thing");
     item.asset_id = random_uuid();
     item.base_mask = item.owner_mask = item.next_owner_mask = rights;
     assert_succeeds(scratch, inventory_choose_folder(scratch->db, &item, &scratch->error) &&
@@ -141,7 +141,7 @@ static void a_no_copy_item_stays_one_under_requests_at_once(void **state)
                         .folder_ids = {system_folder(scratch, ann, FOLDER_OBJECTS),
                                        system_folder(scratch, ann, FOLDER_TRASH)}};
     const int32_t count_before = summarise(scratch, ann, race.folder_ids[0]).child_count;
-    for (int i = 0; i < 12; i++)
+    for (unsigned i = 0; i < 12; i++)
         assert_true(grid_submit(scratch->grid, i % GRID_QUEUE_COUNT, run_race, &race));
     grid_drain(scratch->grid);
     assert_int_equal(race.failure_count, 0);
