@@ -88,19 +88,24 @@ static int difference(const opj_image_comp_t *plane, size_t a, size_t b, size_t 
     return sum;
 }
 
+/* Inner lines are taken two apart, since compression smooths neighbours but not the two edges. */
+static void assert_edges_meet(const opj_image_comp_t *plane, size_t line_step, size_t stride)
+{
+    int roughest = 0;
+    for (size_t line = 2; line < plane->w; line++)
+        roughest =
+            MAX(roughest, difference(plane, (line - 2) * line_step, line * line_step, stride));
+    assert_in_range(difference(plane, 0, (plane->w - 1) * line_step, stride), 1, roughest);
+}
+
 static void a_fresh_regions_ground_tiles_without_a_seam(void **state)
 {
     (void)state;
-    enum { NEARBY = 3 }; /* not 1: compression smooths neighbours, but not across the edge */
     const struct settings settings = settings_defaults();
     for (size_t layer = 0; layer < GROUND_LAYER_COUNT; layer++) {
         opj_image_t *image = decode(settings.ground_textures[layer], 0, SIZE_MAX);
-        const opj_image_comp_t *green = &image->comps[1];
-        const size_t side = green->w, middle = side / 2;
-        assert_in_range(difference(green, 0, side - 1, side), 1,
-                        difference(green, middle, middle + NEARBY, side));
-        assert_in_range(difference(green, 0, (side - 1) * side, 1), 1,
-                        difference(green, middle * side, (middle + NEARBY) * side, 1));
+        assert_edges_meet(&image->comps[1], 1, image->x1);
+        assert_edges_meet(&image->comps[1], image->x1, 1);
         opj_image_destroy(image);
     }
 }
