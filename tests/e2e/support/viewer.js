@@ -111,6 +111,22 @@ export class Viewer {
     return circuit.waitForAck(circuit.sendMessage(message, nmv.PacketFlags.Reliable), 30_000);
   }
 
+  // Sends a message of another session as this viewer's own.
+  resend(message) {
+    const ids = { AgentID: this.agent.agentID, SessionID: this.region.circuit.sessionID };
+    return this.send(message.name, { ...message, AgentData: { ...message.AgentData, ...ids } });
+  }
+
+  // Sends a GenericMessage, whose parameters are text.
+  callMethod(name, parameters) {
+    const none = nmv.UUID.zero();
+    return this.send('GenericMessage', {
+      AgentData: { TransactionID: none },
+      MethodData: { Method: nmv.Utils.StringToBuffer(name), Invoice: none },
+      ParamList: parameters.map((each) => ({ Parameter: nmv.Utils.StringToBuffer(each) })),
+    });
+  }
+
   // Sends a request, and resolves to the first `replyName` after it.
   async ask(name, blocks, replyName) {
     const earlier = this.received(replyName).length;

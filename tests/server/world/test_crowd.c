@@ -381,6 +381,115 @@ static void any_input_leaves_a_sound_avatar_that_comes_to_rest(void **state)
     }
 }
 
+static void pilot(struct scene *scene, float x, float y, float z)
+{
+    crowd_pilot(&scene->crowd, &scene->avatar, (lludp_vec3){x, y, z}, scene->now);
+}
+
+static void assert_rests_at(const struct scene *scene, float x, float y, float z)
+{
+    assert_false(crowd_is_moving(&scene->crowd));
+    assert_near(scene->motion->position.x, x);
+    assert_near(scene->motion->position.y, y);
+    assert_near(scene->motion->position.z, z);
+}
+
+static void autopilot_walks_to_its_target_and_stops_exactly_there(void **state)
+{
+    struct scene *scene = *state;
+    shape_ground(scene, 0.5F);
+    hold(scene, CONTROL_SIT_ON_GROUND);
+    pilot(scene, 140, 119, 0);
+    assert_int_equal(gait_of(scene), GAIT_WALK);
+    assert_near(scene->motion->velocity.y, -0.6F * BODY_WALK_SPEED_M_PER_S);
+    pass(scene, 4800);
+    assert_rests_at(scene, 140, 119, STANDING_M + 5);
+    assert_int_equal(gait_of(scene), GAIT_STAND);
+    assert_near(body_facing(&scene->avatar.body).x, 0.8F);
+}
+
+static void autopilot_flies_to_a_target_in_the_air(void **state)
+{
+    static const lludp_vec3 TARGETS[] = {{100, 150, 40}, {100, 150, 90}, {103, 150, 30}};
+    struct scene *scene = *state;
+    hold(scene, CONTROL_FLY);
+    for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
+        pilot(scene, TARGETS[i].x, TARGETS[i].y, TARGETS[i].z);
+        pass(scene, 4000);
+        assert_rests_at(scene, TARGETS[i].x, TARGETS[i].y, TARGETS[i].z);
+        assert_int_equal(gait_of(scene), GAIT_HOVER);
+    }
+}
+
+static void autopilot_yields_to_a_direction_but_not_to_a_turn(void **state)
+{
+    static const uint32_t PRESSES[] = {CONTROL_BACK, NUDGE_FORWARD, CONTROL_STOP,
+                                       CONTROL_SIT_ON_GROUND};
+    struct scene *scene = *state;
+    for (size_t i = 0; i < COUNT_OF(PRESSES); i++) {
+        pilot(scene, 10, 128, 0);
+        steer(scene, (struct controls){.rotation = NORTH});
+        assert_near(scene->motion->velocity.x, -BODY_WALK_SPEED_M_PER_S);
+        hold(scene, PRESSES[i]);
+        hold(scene, CONTROL_STAND_UP);
+        pass(scene, 200);
+        assert_false(crowd_is_moving(&scene->crowd));
+    }
+}
+
+static void autopilot_stops_short_of_what_it_cannot_reach(void **state)
+{
+    struct scene *scene = *state;
+    pilot(scene, 126, 128, 500);
+    pass(scene, 1000);
+    assert_rests_at(scene, 126, 128, STANDING_M);
+
+    pilot(scene, -1000, 128, 0);
+    pass(scene, 40 * 1000);
+    assert_rests_at(scene, BODY_EDGE_MARGIN_M, 128, STANDING_M);
+
+    shape_ground(scene, 50);
+    arrive(scene, 128, 128, 0);
+    pilot(scene, 160, 128, 0);
+    pass(scene, 2 * COURSE_PATIENCE_MS);
+    assert_false(crowd_is_moving(&scene->crowd));
+    assert_true(scene->motion->position.x < 131);
+}
+
+static void autopilot_ends_from_any_start_to_any_target(void **state)
+{
+    struct scene *scene = *state;
+    for (unsigned seed = 0; seed < seed_count(50); seed++) {
+        struct dice dice = {seed};
+        shape_ground(scene, dice_between(&dice, -0.8F, 0.8F));
+        arrive(scene, dice_between(&dice, -50, 300), dice_between(&dice, -50, 300), 50);
+        const bool flies = dice_chance(&dice, 0.5);
+        hold(scene, flies ? CONTROL_FLY : 0);
+        const lludp_vec3 wish = {dice_between(&dice, -50, 300), dice_between(&dice, -50, 300),
+                                 dice_chance(&dice, 0.2) ? NAN : dice_between(&dice, 0, 200)};
+        const lludp_vec3 end = body_nearest_place(scene->world, wish);
+        pilot(scene, wish.x, wish.y, wish.z);
+        pass(scene, 120 * 1000);
+        assert_rests_at(scene, end.x, end.y, flies ? end.z : scene->motion->position.z);
+    }
+}
+
+static void resizing_keeps_the_feet_on_the_ground(void **state)
+{
+    static const float HEIGHTS_M[][2] = {
+        {2.5F, 2.5F}, {1e9F, BODY_MAX_HEIGHT_M}, {0, BODY_HEIGHT_M}, {1e-9F, BODY_MIN_HEIGHT_M}};
+    struct scene *scene = *state;
+    for (size_t i = 0; i < COUNT_OF(HEIGHTS_M); i++) {
+        crowd_resize(&scene->crowd, &scene->avatar, HEIGHTS_M[i][0], scene->now);
+        assert_true(take_changes(scene) & AVATAR_RESIZED);
+        assert_rests_at(scene, 128, 128, GROUND_M + HEIGHTS_M[i][1] / 2);
+        assert_near(scene->motion->collision_plane.w, GROUND_M);
+    }
+    hold(scene, CONTROL_FORWARD);
+    pass(scene, 500);
+    assert_near(scene->motion->position.z, GROUND_M + BODY_MIN_HEIGHT_M / 2);
+}
+
 #define SCENE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -403,6 +512,12 @@ int main(void)
         SCENE_TEST(viewers_animations_are_bounded_and_leave_the_gait_alone),
         SCENE_TEST(removed_avatar_leaves_both_lists),
         SCENE_TEST(any_input_leaves_a_sound_avatar_that_comes_to_rest),
+        SCENE_TEST(autopilot_walks_to_its_target_and_stops_exactly_there),
+        SCENE_TEST(autopilot_flies_to_a_target_in_the_air),
+        SCENE_TEST(autopilot_yields_to_a_direction_but_not_to_a_turn),
+        SCENE_TEST(autopilot_stops_short_of_what_it_cannot_reach),
+        SCENE_TEST(autopilot_ends_from_any_start_to_any_target),
+        SCENE_TEST(resizing_keeps_the_feet_on_the_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
