@@ -46,8 +46,8 @@ struct binding {
     binding_reader *read;
     size_t offset, size;
     uint32_t argument;
-    const struct binding *children;
     bool is_signed_byte;
+    const struct binding *children;
     binding_writer *write; /* not needed with the readers below that writing.h names */
 };
 

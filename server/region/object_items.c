@@ -21,8 +21,7 @@ static bool read_asset(struct db *db, const struct inventory_item *item, struct 
                              : error_set_kind(error, ERROR_REFUSED, "its asset is not an object");
     buffer_free(&xml);
     reading_free(reading);
-    return is_read && (set->count == 1 ||
-                       error_set_kind(error, ERROR_REFUSED, "it is several objects in one item"));
+    return is_read;
 }
 
 static lludp_bytes text_bytes(const char *text)
@@ -61,8 +60,10 @@ struct object *object_item_load(struct db *db, const struct inventory_item *item
 {
     struct object_set set = {0};
     struct object *object = NULL;
-    if (read_asset(db, item, &(struct reading){.keep = name_kept}, &set, error) &&
-        follow_item(set.objects[0], item, error))
+    const bool is_read = read_asset(db, item, &(struct reading){.keep = name_kept}, &set, error);
+    if (is_read && set.count != 1)
+        error_set_kind(error, ERROR_REFUSED, "it is several objects in one item");
+    else if (is_read && follow_item(set.objects[0], item, error))
         object = set.objects[--set.count];
     object_set_free(&set);
     return object;
