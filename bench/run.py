@@ -13,22 +13,25 @@ import subprocess
 from contextlib import nullcontext
 from pathlib import Path
 
+from assets import ASSET_WORKLOADS, measure_assets
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
 from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
+NAMES = [*WORKLOADS, *ASSET_WORKLOADS]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("workloads", nargs="*", default=["*"], metavar="WORKLOAD",
-        help=f"names or patterns, out of: {', '.join(WORKLOADS)}")
+        help=f"names or patterns, out of: {', '.join(NAMES)}")
     add("--build", type=Path, default=ROOT / "build", help="holds skerry and skerry-load")
     add("--output", type=Path, default=ROOT / "build/bench.json",
         help="figures of workloads that are not run again are kept")
     add("--against", type=Path, help="another run's JSON, to print beside this one")
     add("--load-options", default="", help="passed to skerry-load, such as '--seconds 5'")
+    add("--asset-seconds", type=int, default=5, help="how long each server is asked for assets")
     add("--url", help="the login address of a running server")
     add("--pid", type=int, help="its process")
     add("--account", default=f"{FIRST_NAME} {LAST_NAME}")
@@ -38,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     if (arguments.url is None) != (arguments.pid is None):
         parser.error("--url and --pid go together")
     for pattern in arguments.workloads:
-        if not fnmatch.filter(WORKLOADS, pattern):
+        if not fnmatch.filter(NAMES, pattern):
             parser.error(f"no workload matches {pattern}; --help lists them")
     return arguments
 
@@ -58,6 +61,10 @@ def apply_load(workload: Workload, server: Server,
 
 
 def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
+    if name in ASSET_WORKLOADS:
+        print(f"\n{name}, against a new Skerry and nginx", flush=True)
+        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        return measure_assets(ASSET_WORKLOADS[name], skerry, arguments.asset_seconds)
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         Skerry(arguments.build / "skerry", arguments.build / "bench-data")
@@ -90,7 +97,7 @@ def main() -> None:
     arguments = parse_arguments()
     results = read_results(arguments.output) if arguments.output.exists() else {}
     others = read_results(arguments.against) if arguments.against else {}
-    chosen = (name for wanted in arguments.workloads for name in fnmatch.filter(WORKLOADS, wanted))
+    chosen = (name for wanted in arguments.workloads for name in fnmatch.filter(NAMES, wanted))
     for name in dict.fromkeys(chosen):
         results[name] = measure(name, arguments)
         results["comparisons"] = comparisons(results)
