@@ -14,8 +14,19 @@ import { World } from './support/server.js';
 import { nmv, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
-const TYPE = { texture: 0, sound: 1, clothing: 5, object: 6, notecard: 7, script: 10, animation: 20 };
-const KIND = { ...TYPE, clothing: 18, animation: 19 };
+const TYPE = {
+  texture: 0,
+  sound: 1,
+  clothing: 5,
+  object: 6,
+  notecard: 7,
+  script: 10,
+  animation: 20,
+  gesture: 21,
+  settings: 56,
+  material: 57,
+};
+const KIND = { ...TYPE, clothing: 18, gesture: 20, settings: 25, material: 26 };
 const [NOT_FOUND, NOT_PERMITTED] = [-2, -3];
 const MODIFY = 0x4000;
 const SCRIPT = Buffer.from('default { state_entry() { llSay(0, "é"); } }');
@@ -27,7 +38,8 @@ function makeBox(world) {
     const asset = randomUUID();
     world.write(`box/assets/${asset}_${suffix}`, content);
     const masks = { BasePermissions: rights, CurrentPermissions: rights };
-    return { ItemID: { UUID: id }, AssetID: { UUID: asset }, Type, InvType: Type, Name: id, ...masks };
+    const ids = { ItemID: { UUID: id }, AssetID: { UUID: asset } };
+    return { ...ids, Type, InvType: Type, Name: id, ...masks };
   };
   const TaskInventoryItem = [
     held(box.note, TYPE.notecard, 0x7fffffff, 'notecard.txt', make.notecard('in a box')),
@@ -79,12 +91,12 @@ async function createItem(viewer, type, TransactionID = nmv.UUID.zero()) {
     NextOwnerMask: 0,
     Type: TYPE[type],
     InvType: KIND[type],
-    WearableType: 4,
+    WearableType: type === 'clothing' ? 4 : 0,
     Name: Buffer.from(`${type}\0`),
     Description: Buffer.from('\0'),
   };
-  const made = await viewer.ask('CreateInventoryItem', { InventoryBlock }, 'UpdateCreateInventoryItem');
-  return made.InventoryData[0];
+  const made = viewer.ask('CreateInventoryItem', { InventoryBlock }, 'UpdateCreateInventoryItem');
+  return (await made).InventoryData[0];
 }
 
 // By node-metaverse's own code.
@@ -183,12 +195,29 @@ test('assets go up and come down', async (t) => {
     });
   });
 
+  await t.test('gestures, settings and materials are saved into their items', async () => {
+    const saved = [
+      ['gesture', 'Gesture', '2\n255\n0\n/hi\n\n1\n2\nhello\n0\n'],
+      ['settings', 'Settings', "<? llsd/notation ?>\n{'type':'sky'}"],
+      ['material', 'Material', "{'version':'1.1','type':'GLTF 2.0','data':'{}'}"],
+    ];
+    for (const [type, name, text] of saved) {
+      const item = `${(await createItem(ann, type)).ItemID}`;
+      const save = (body) => upload(ann, `Update${name}AgentInventory`, { item_id: item }, body);
+      assert.equal((await save(text)).state, 'complete');
+      assert.match((await save('nonsense')).message, /not a valid/);
+      assert.equal(`${await transfer(ann, { type: TYPE[type], item })}`, text);
+    }
+  });
+
   await t.test("a prim's contents are for its owner, within each item's rights", async () => {
     const note = { type: TYPE.notecard, prim: box.id, item: box.note };
     assert.deepEqual(await transfer(ann, note), make.notecard('in a box'));
     assert.equal(await transfer(bob, note), NOT_PERMITTED);
     assert.equal(await transfer(ann, { ...note, item: box.script }), NOT_PERMITTED);
     assert.equal(await transfer(ann, { ...note, item: randomUUID() }), NOT_FOUND);
+    const update = { task_id: box.id, item_id: box.note };
+    assert.match((await begin(ann, 'UpdateNotecardTaskInventory', update)).message, /cannot yet/);
   });
 
   await t.test('a model becomes an object with its meshes and textures', async () => {
@@ -204,7 +233,8 @@ test('assets go up and come down', async (t) => {
     });
     const flag = await parsed(await request(await capability(ann, 'MeshUploadFlag')));
     assert.equal(flag.mesh_upload_status, 'valid');
-    const details = { asset_type: 'mesh', name: 'Two cars', asset_resources: resources(Buffer.alloc(0)) };
+    const asset_resources = resources(Buffer.alloc(0));
+    const details = { asset_type: 'mesh', name: 'Two cars', asset_resources };
     const fee = await begin(ann, 'NewFileAgentInventory', details);
     assert.deepEqual([fee.upload_price, fee.data.resource_cost], [0, 2]);
     const reply = await parsed(await postLlsd(fee.uploader, resources(texture)));

@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     for (int type = 0; type <= ASSET_MATERIAL; type++) {
         if (asset_upload_limit((enum asset_type)type) > 0)
-            REQUIRE(asset_check((enum asset_type)type, input, &error) || error.kind == ERROR_REFUSED);
+            REQUIRE(asset_check((enum asset_type)type, input, &error) ||
+                    error.kind == ERROR_REFUSED);
     }
     read_as_model(input);
     return 0;

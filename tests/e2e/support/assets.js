@@ -45,8 +45,9 @@ export function mesh() {
   const block = zlib.deflateSync(randomBytes(6000));
   const marked = (mark, number) => [Buffer.from(mark), bigEndian(number)];
   const key = (name) => [...marked('k', name.length), Buffer.from(name)];
-  const place = [marked('{', 2), key('offset'), marked('i', 0), key('size'), marked('i', block.length)];
-  return Buffer.concat([marked('{', 1), key('high_lod'), ...place, Buffer.from('}}'), block].flat());
+  const place = [key('offset'), marked('i', 0), key('size'), marked('i', block.length)];
+  const header = [marked('{', 1), key('high_lod'), marked('{', 2), ...place, Buffer.from('}}')];
+  return Buffer.concat([...header.flat(), block]);
 }
 
 export function notecard(text) {
@@ -103,7 +104,7 @@ export async function transfer(viewer, { type, asset, item, prim }) {
   return until('the transfer', () => {
     const [info] = blocks('TransferInfo', 'TransferInfo');
     const pieces = [];
-    for (const packet of blocks('TransferPacket', 'TransferData')) pieces[packet.Packet] = packet.Data;
+    for (const { Packet, Data } of blocks('TransferPacket', 'TransferData')) pieces[Packet] = Data;
     const bytes = Buffer.concat(Object.values(pieces));
     return info && (info.Status || (bytes.length === info.Size && bytes));
   });

@@ -52,10 +52,10 @@ static const struct {
     const char *suffix;
     enum asset_type type;
 } SUFFIXES[] = {
-    {"_texture.jp2", ASSET_TEXTURE},    {"_sound.ogg", ASSET_SOUND},
+    {"_texture.jp2", ASSET_TEXTURE},     {"_sound.ogg", ASSET_SOUND},
     {"_animation.bvh", ASSET_ANIMATION}, {"_mesh.llmesh", ASSET_MESH},
-    {"_bodypart.txt", ASSET_BODY_PART}, {"_clothing.txt", ASSET_CLOTHING},
-    {"_notecard.txt", ASSET_NOTECARD},  {"_script.lsl", ASSET_SCRIPT},
+    {"_bodypart.txt", ASSET_BODY_PART},  {"_clothing.txt", ASSET_CLOTHING},
+    {"_notecard.txt", ASSET_NOTECARD},   {"_script.lsl", ASSET_SCRIPT},
     {"_prmat.dat", ASSET_MATERIAL},
 };
 
@@ -72,7 +72,7 @@ static bool check_entry(struct tar_reader *reader, const struct tar_entry *entry
         if (strstr(entry->name, "/d01f610f-") || strstr(entry->name, "/178a979e-"))
             assert_refused(SUFFIXES[i].type, buffer_bytes(&content), "not a valid");
         else
-        assert_only_whole_and_as_itself(SUFFIXES[i].type, buffer_bytes(&content), entry->name);
+            assert_only_whole_and_as_itself(SUFFIXES[i].type, buffer_bytes(&content), entry->name);
         buffer_free(&content);
         counts[i]++;
     }
@@ -82,9 +82,10 @@ static bool check_entry(struct tar_reader *reader, const struct tar_entry *entry
 static void the_sample_archives_assets_pass_whole_and_as_their_own_type_only(void **state)
 {
     (void)state;
-    static const char *const archives[] = {"samples/birds.iar", "samples/cars.iar",
-                                           "samples/diva-clothing.iar", "samples/faraway.oar",
-                                           "samples/terrain-512.oar", "samples/waterwars-rg12.oar", "samples/waterwars-rg01.oar"};
+    static const char *const archives[] = {
+        "samples/birds.iar",         "samples/cars.iar",        "samples/diva-clothing.iar",
+        "samples/faraway.oar",       "samples/terrain-512.oar", "samples/waterwars-rg12.oar",
+        "samples/waterwars-rg01.oar"};
     unsigned counts[COUNT_OF(SUFFIXES)] = {0};
     for (size_t i = 0; i < COUNT_OF(archives); i++)
         assert_true(tar_read(shared_file_or_skip(archives[i]), check_entry, counts, &error));
@@ -97,13 +98,15 @@ static void firestorms_recorded_uploads_pass(void **state)
     (void)state;
     struct capture capture = capture_load_or_skip("viewer-login-cold");
     size_t bakes = 0;
-    for (lludp_bytes bake; (bake = captured_request(&capture, "\xFF\x4F\xFF\x51", bakes)).size; bakes++)
+    for (lludp_bytes bake; (bake = captured_request(&capture, "\xFF\x4F\xFF\x51", bakes)).size;
+         bakes++)
         assert_only_whole_and_as_itself(ASSET_TEXTURE, bake, "a bake");
     assert_int_equal(bakes, 5);
     capture_free(&capture);
 
     capture = capture_load_or_skip("viewer-inventory");
-    assert_only_whole_and_as_itself(ASSET_NOTECARD, captured_request(&capture, "Linden text", 0), "a notecard");
+    assert_only_whole_and_as_itself(ASSET_NOTECARD, captured_request(&capture, "Linden text", 0),
+                                    "a notecard");
     capture_free(&capture);
 }
 
@@ -144,11 +147,14 @@ static void text_formats_are_held_to_their_own_counts(void **state)
         {ASSET_CLOTHING, SHIRT "parameters 1\n781 .78\ntextures 1\n1 " AN_ID "\n", NULL},
         {ASSET_CLOTHING, SHIRT "parameters 1\n781 nan\ntextures 0\n", "parameters"},
         {ASSET_CLOTHING, SHIRT "parameters 0\ntextures 1\n45 " AN_ID "\n", "textures"},
-        {ASSET_NOTECARD, "Linden text version 2\n{\nLLEmbeddedItems version 1\n{\ncount 0\n}\nText length 9\nhi}\n", "cut short"},
+        {ASSET_NOTECARD,
+         "Linden text version 2\n{\nLLEmbeddedItems version 1\n{\ncount 0\n}\nText length 9\nhi}\n",
+         "cut short"},
         {ASSET_LANDMARK, "Landmark version 2\nregion_id " AN_ID "\nlocal_pos 1 2 3\n", NULL},
         {ASSET_LANDMARK, "Landmark version 2\nregion_id 7\nlocal_pos 1 2 3\n", "no place"},
         {ASSET_SETTINGS, "<? llsd/notation ?>\n{'type':'water'}", NULL},
-        {ASSET_SETTINGS, "<? LLSD/XML ?>\n<llsd><map><key>type</key><string>sky</string></map></llsd>", NULL},
+        {ASSET_SETTINGS,
+         "<? LLSD/XML ?>\n<llsd><map><key>type</key><string>sky</string></map></llsd>", NULL},
         {ASSET_SETTINGS, "{'type':'daycycle'}", "day cycle"},
         {ASSET_MATERIAL, "{'version':'1.1','type':'GLTF 2.0','data':'{}'}", NULL},
         {ASSET_MATERIAL, "{'version':'1.1','type':'GLTF 2.0','data':i1}", "glTF"},

@@ -20,7 +20,8 @@ static lludp_uuid numbered(unsigned number)
 /* Each number has bytes of its own. */
 static struct upload upload_of(lludp_uuid account_id, unsigned number, size_t size)
 {
-    return (struct upload){account_id, numbered(number), ASSET_TEXTURE, {noise + number, size}, true};
+    return (struct upload){
+        account_id, numbered(number), ASSET_TEXTURE, {noise + number, size}, true};
 }
 
 static bool store(struct scratch *scratch, struct upload upload)
@@ -64,10 +65,12 @@ static void an_upload_past_the_quota_leaves_nothing_and_touches_no_other_account
 static void an_unchecked_upload_is_checked(void **state)
 {
     struct scratch *scratch = *state;
-    struct upload upload = upload_of(scratch_add_account(scratch, "Ann Tester", NULL, false), 1, 900);
+    struct upload upload =
+        upload_of(scratch_add_account(scratch, "Ann Tester", NULL, false), 1, 900);
     upload.is_checked = false;
     assert_fails(scratch, store(scratch, upload), ERROR_REFUSED, "JPEG 2000");
-    assert_fails(scratch, uploads_store_bake(scratch->db, &upload, &scratch->error), ERROR_REFUSED, "JPEG 2000");
+    assert_fails(scratch, uploads_store_bake(scratch->db, &upload, &scratch->error), ERROR_REFUSED,
+                 "JPEG 2000");
 }
 
 static void old_bakes_make_way_unless_worn_and_none_counts_against_the_quota(void **state)
@@ -84,7 +87,8 @@ static void old_bakes_make_way_unless_worn_and_none_counts_against_the_quota(voi
     assert_succeeds(scratch, uploads_keep_bakes(scratch->db, ann, &worn, 1, &scratch->error));
     for (unsigned i = 0; i < UPLOADS_SPARE_BAKES; i++)
         store_bake(scratch, upload_of(ann, 10 + i, 100));
-    assert_true(exists(scratch, 1) && !exists(scratch, 2) && exists(scratch, 3) && exists(scratch, 10));
+    assert_true(exists(scratch, 1) && !exists(scratch, 2) && exists(scratch, 3) &&
+                exists(scratch, 10));
 
     assert_succeeds(scratch, uploads_keep_bakes(scratch->db, ann, NULL, 0, &scratch->error));
     store_bake(scratch, upload_of(ann, 4, 100));
@@ -119,18 +123,21 @@ static void any_span_is_read_as_its_chunks_and_no_more(void **state)
         for (int round = 0; round < 60; round++) {
             size_t first = dice_below(&dice, 9) * ASSET_CHUNK_BYTES / 2 + dice_below(&dice, 2);
             size_t last = round % 5 ? first + dice_below(&dice, 70000) : SIZE_MAX;
-            const struct asset *part = asset_cache_load(grid_asset_cache(scratch->grid), scratch->db,
-                                                        numbered(i), first, last, &scratch->error);
+            const struct asset *part =
+                asset_cache_load(grid_asset_cache(scratch->grid), scratch->db, numbered(i), first,
+                                 last, &scratch->error);
             assert_non_null(part);
             assert_int_equal(part->whole_size, sizes[i]);
             assert_memory_equal(part->data, noise + i + part->offset, part->size);
             size_t end = last < sizes[i] ? last + 1 : sizes[i];
-            assert_true(first >= end || (part->offset <= first && end <= part->offset + part->size));
+            assert_true(first >= end ||
+                        (part->offset <= first && end <= part->offset + part->size));
             asset_cache_release((void *)part);
         }
     }
     struct asset start;
-    assert_succeeds(scratch, assets_load_part(scratch->db, numbered(3), 0, 599, &start, &scratch->error));
+    assert_succeeds(scratch,
+                    assets_load_part(scratch->db, numbered(3), 0, 599, &start, &scratch->error));
     assert_int_equal(start.size, ASSET_CHUNK_BYTES);
     free(start.data);
 }

@@ -8,7 +8,8 @@ static const lludp_uuid ANN = {{1}}, BOB = {{2}};
 
 static lludp_uuid issue(struct upload_tickets *tickets, lludp_uuid session_id, lludp_time_ms now_ms)
 {
-    return upload_tickets_issue(tickets, calloc(1, sizeof(struct upload_ticket)), session_id, now_ms);
+    return upload_tickets_issue(tickets, calloc(1, sizeof(struct upload_ticket)), session_id,
+                                now_ms);
 }
 
 static bool redeems(struct upload_tickets *tickets, lludp_uuid id, lludp_uuid session_id,
