@@ -158,8 +158,6 @@ static unsigned drop_finished(struct images *images)
         }
     }
     images->count = kept;
-    if (kept == 0)
-        images_free(images);
     return unanswered;
 }
 
@@ -184,6 +182,8 @@ size_t images_review(struct images *images, lludp_uuid wanted[IMAGES_AT_HAND])
                   (image->supply == ASKED && now - image->asked_at < IMAGE_SLOW_MS);
         bytes += image->content.bytes.size;
     }
+    if (images->count == 0)
+        images_free(images);
     return wanted_count;
 }
 

@@ -184,7 +184,7 @@ void transfers_send(struct transfers *transfers)
     };
     *sequence = bulk_send(transfers->circuit, LLUDP_MESSAGE_TRANSFER_PACKET, &packet);
     if (is_last)
-        drop(transfers, find(transfers, transfer->wanted.id));
+        transfers_abort(transfers, transfer->wanted.id); /* the circuit sees to the rest */
 }
 
 void transfers_free(struct transfers *transfers)

@@ -144,8 +144,11 @@ const struct asset *asset_cache_load(struct asset_cache *cache, struct db *db, l
     if (found)
         return found;
     struct entry *entry = malloc(sizeof *entry);
-    if (entry ? !assets_load_part(db, id, first, last, &entry->asset, error)
-              : !error_no_memory(error)) {
+    if (!entry) {
+        error_no_memory(error);
+        return NULL;
+    }
+    if (!assets_load_part(db, id, first, last, &entry->asset, error)) {
         free(entry);
         return NULL;
     }

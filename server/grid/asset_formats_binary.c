@@ -83,8 +83,8 @@ static const char *tile_parts_fault(lludp_reader *reader)
 const char *texture_fault(lludp_bytes content)
 {
     lludp_reader reader = lludp_reader_of(content);
-    if (read_u16_big_endian(&reader) != START_OF_CODESTREAM ||
-        read_u16_big_endian(&reader) != IMAGE_SIZE)
+    const uint16_t first = read_u16_big_endian(&reader), second = read_u16_big_endian(&reader);
+    if (first != START_OF_CODESTREAM || second != IMAGE_SIZE)
         return "it must be a bare JPEG 2000 codestream";
     const char *fault = image_size_fault(read_segment(&reader));
     if (fault)

@@ -29,10 +29,15 @@ static struct upload_ticket *take_out(struct upload_tickets *tickets, struct upl
     return ticket;
 }
 
+static bool is_expired(const struct upload_ticket *ticket, lludp_time_ms now_ms)
+{
+    return now_ms >= ticket->issued_at_ms + UPLOAD_TICKET_LIFE_MS;
+}
+
 static void expire(struct upload_tickets *tickets, lludp_time_ms now_ms)
 {
     for (struct upload_ticket *ticket = TAILQ_FIRST(&tickets->by_age), *next;
-         ticket && now_ms >= ticket->issued_at_ms + UPLOAD_TICKET_LIFE_MS; ticket = next) {
+         ticket && is_expired(ticket, now_ms); ticket = next) {
         next = TAILQ_NEXT(ticket, by_age);
         free(take_out(tickets, ticket));
     }
@@ -80,10 +85,9 @@ struct upload_ticket *upload_tickets_redeem(struct upload_tickets *tickets, llud
                                             lludp_uuid session_id, lludp_time_ms now_ms)
 {
     pthread_mutex_lock(&tickets->lock);
-    expire(tickets, now_ms);
     struct upload_ticket *ticket = TAILQ_FIRST(&tickets->by_age);
-    while (ticket &&
-           !(lludp_uuid_equal(ticket->session_id, session_id) && lludp_uuid_equal(ticket->id, id)))
+    while (ticket && !(lludp_uuid_equal(ticket->session_id, session_id) &&
+                       lludp_uuid_equal(ticket->id, id) && !is_expired(ticket, now_ms)))
         ticket = TAILQ_NEXT(ticket, by_age);
     if (ticket)
         take_out(tickets, ticket);
