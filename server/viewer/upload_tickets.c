@@ -73,10 +73,10 @@ lludp_uuid upload_tickets_issue(struct upload_tickets *tickets, struct upload_ti
     ticket->session_id = session_id;
     ticket->issued_at_ms = now_ms;
     pthread_mutex_lock(&tickets->lock);
-    expire(tickets, now_ms);
     make_room(tickets, session_id);
     TAILQ_INSERT_TAIL(&tickets->by_age, ticket, by_age);
     tickets->count++;
+    expire(tickets, now_ms);
     pthread_mutex_unlock(&tickets->lock);
     return id;
 }
