@@ -10,8 +10,11 @@ struct id_map_entry {
     uint32_t value;
 };
 
+/* Viewers choose some keys, and could choose them all to collide. The table's address, which they
+ * cannot know, is the seed. */
 static uint32_t home_of(const struct id_map *map, uint64_t key)
 {
+    key = (key ^ (uintptr_t)map->entries) * 0xBF58476D1CE4E5B9U;
     key ^= key >> 32;
     return (uint32_t)((key * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
 }
