@@ -41,6 +41,7 @@ struct lludp_client {
     bool forced;
     bool arriving; /* CompleteAgentMovement awaits the host's answer */
     bool paused;
+    bool asking; /* one of its messages is being handled */
     bool cache_empty;
     bool handshake_owed, handshake_in_flight;
     uint8_t task_turn;
@@ -90,6 +91,11 @@ void client_enter_stage(lludp_client *client, lludp_stage stage);
 /* False if the client has had its share of warnings for now. */
 __attribute__((format(printf, 2, 3))) bool client_warn(lludp_client *client, const char *format,
                                                        ...);
+
+/* receive.c */
+
+/* How many more messages the client may send now; negative while it is in debt. */
+int64_t client_intake_left(lludp_client *client);
 
 /* send.c: queues past any limit, also while closing. */
 lludp_status client_queue(lludp_client *client, lludp_category category,

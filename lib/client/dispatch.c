@@ -99,11 +99,13 @@ void dispatch_now(lludp_client *client, const struct incoming *incoming)
     built_in_handler built_in =
         incoming->type ? region->routes[incoming->type->index].built_in : NULL;
     region->handler_depth++;
+    client->asking = true;
     enum verdict verdict = built_in ? built_in(client, incoming) : VERDICT_UNHANDLED;
     if (verdict == VERDICT_UNHANDLED)
         dispatch_past_built_in(client, incoming);
     else if (verdict == VERDICT_HANDLED)
         dispatch_to_host(client, incoming->type, incoming->received.message);
+    client->asking = false;
     region->handler_depth--;
 }
 
@@ -146,7 +148,8 @@ static struct parked_message *unpark(struct parked *parked)
 
 void dispatch_parked(lludp_client *client)
 {
-    while (client->parked.first && !client->jobs_pending && client->life == LIFE_OPEN) {
+    while (client->parked.first && !client->jobs_pending && client->life == LIFE_OPEN &&
+           client_intake_left(client) >= 0) {
         struct parked_message *message = unpark(&client->parked);
         struct incoming incoming = {
             .received = {.number = message->number, .body = {message->body, message->size}},

@@ -20,7 +20,7 @@ void dispatch_park(lludp_client *client, struct parked_message *message);
 
 void dispatch_now(lludp_client *client, const struct incoming *incoming);
 
-/* Dispatches what has been waiting, until another job holds it up. */
+/* Dispatches what has been waiting, until another job or the client's rate holds it up. */
 void dispatch_parked(lludp_client *client);
 void dispatch_free(lludp_client *client);
 

@@ -13,10 +13,15 @@ static void refuse(lludp_client *client)
     client->region->statistics.refused++;
 }
 
-static bool is_within_rate(lludp_client *client)
+int64_t client_intake_left(lludp_client *client)
 {
     bucket_fill(&client->intake, INTAKE_PER_S, INTAKE_BURST, client->region->uplink.now);
-    if (bucket_balance(&client->intake) <= 0)
+    return bucket_balance(&client->intake);
+}
+
+static bool is_within_rate(lludp_client *client)
+{
+    if (client_intake_left(client) <= 0)
         return false;
     bucket_spend(&client->intake, 1);
     return true;
@@ -27,7 +32,7 @@ static bool check(lludp_client *client, struct incoming *incoming)
 {
     lludp_message_number number = incoming->received.number;
     if (!is_within_rate(client)) {
-        client_warn(client, "sends more than %d messages a second", INTAKE_PER_S);
+        client_warn(client, "sends more than %d messages' worth of work a second", INTAKE_PER_S);
     } else if (message_is_trusted(number)) {
         client_warn(client, "sent message number 0x%X, which only servers may", number);
     } else if (!dispatch_decode(client->region, incoming)) {

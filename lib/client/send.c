@@ -10,6 +10,9 @@ enum {
     ESTATE_HEADINGS = 2 + ESTATE_LIST_KINDS
 };
 
+/* In messages of the asker's rate: writing LLSD is far more work than reading a datagram. */
+enum { QUEUED_REPLY_COST = 10 };
+
 struct destination {
     struct circuit *circuit;
     lludp_category category;
@@ -42,6 +45,8 @@ lludp_status client_send(lludp_client *client, lludp_message_number number, cons
     if (type->transport != TRANSPORT_UDP && host->queue_event) {
         if (!message_is_valid(type, message))
             return LLUDP_INVALID;
+        if (client->asking)
+            bucket_spend(&client->intake, QUEUED_REPLY_COST);
         lludp_llsd *body = message_to_llsd(type, message);
         return body ? host->queue_event(client, type->name, body, host->context) : LLUDP_NO_MEMORY;
     }

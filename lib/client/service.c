@@ -173,7 +173,7 @@ static lludp_time_ms serve_open(lludp_client *client, lludp_time_ms now)
     lludp_time_ms due = least(circuit_deadline(circuit), circuit->heard_at + patience_ms(client));
     due = least(least(due, admission_deadline(client)),
                 least(greeting_due(client), scene_due(client)));
-    if (bulk_data_is_active(client))
+    if (bulk_data_is_active(client) || (client->parked.first && !client->jobs_pending))
         due = least(due, next_multiple(now, RESEND_CHECK_MS));
     return has_more_to_send(client) ? least(due, next_multiple(now, TICK_MS)) : due;
 }

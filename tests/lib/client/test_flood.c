@@ -136,11 +136,63 @@ static void a_real_viewers_traffic_passes_every_limit_and_id_check(void **state)
     }
 }
 
+static void describe_parcels(lludp_client *client, const lludp_parcel_properties_request *request,
+                             void *context)
+{
+    for (unsigned i = 0; i < *(const unsigned *)context; i++)
+        lludp_send_parcel_properties(
+            client, &(lludp_parcel_properties){.sequence_id = request->sequence_id});
+}
+
+static bool hold_job(lludp_job *job, void *held)
+{
+    *(lludp_job **)held = job;
+    return true;
+}
+
+static void replies_by_the_event_queue_count_against_the_one_who_asked(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    unsigned parcels = 16;
+    lludp_on_parcel_properties_request(sim->region, describe_parcels, &parcels);
+    struct viewer *flooder = sim_join(sim);
+    lludp_parcel_properties_request request = {.agent_id = flooder->session.agent_id,
+                                               .session_id = flooder->session.session_id};
+    for (unsigned ms = 0; ms < 1000; ms++) {
+        viewer_send(flooder, 0, LLUDP_MESSAGE_PARCEL_PROPERTIES_REQUEST, &request);
+        sim_run(sim, 1);
+    }
+    assert_in_range(sim->scene.queued_events, 256, 600);
+
+    struct viewer *hoarder = sim_join(sim);
+    unsigned events_before = sim->scene.queued_events;
+    request.agent_id = hoarder->session.agent_id;
+    request.session_id = hoarder->session.session_id;
+    lludp_job *job = NULL;
+    lludp_client_defer_on(hoarder->client, (lludp_executor){hold_job, &job}, NULL, NULL, NULL);
+    for (unsigned i = 0; i < 100; i++)
+        viewer_send(hoarder, 0, LLUDP_MESSAGE_PARCEL_PROPERTIES_REQUEST, &request);
+    sim_run(sim, 100);
+    lludp_job_finish(job);
+    sim_run(sim, 1000);
+    assert_in_range(sim->scene.queued_events - events_before, 256, 600);
+    sim_run(sim, 15000);
+    assert_int_equal(sim->scene.queued_events - events_before, 100 * parcels);
+
+    struct viewer *bystander = sim_join(sim);
+    parcels = 1000;
+    describe_parcels(bystander->client, &request, &parcels);
+    viewer_say(bystander, 1);
+    sim_run(sim, 100);
+    assert_int_equal(viewer_statistics(bystander).refused, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(a_flood_is_cut_off_while_another_viewers_chat_goes_straight_through),
         SIM_TEST(a_flood_of_pings_is_not_answered_one_for_one),
+        SIM_TEST(replies_by_the_event_queue_count_against_the_one_who_asked),
         SIM_TEST(a_real_viewers_traffic_passes_every_limit_and_id_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
