@@ -13,6 +13,8 @@ enum {
 /* In messages of the asker's rate: writing LLSD is far more work than reading a datagram. */
 enum { QUEUED_REPLY_COST = 10 };
 
+enum { PONG_RESERVE_BYTES = 64 * 1024 };
+
 struct destination {
     struct circuit *circuit;
     lludp_category category;
@@ -52,9 +54,9 @@ lludp_status client_send(lludp_client *client, lludp_message_number number, cons
     }
     if (type->transport == TRANSPORT_QUEUE)
         return LLUDP_UNSUPPORTED;
-    /* A viewer drops the circuit unless its pings are answered, and those are never kept. */
-    if (client->circuit.event_bytes >= CIRCUIT_EVENT_BYTES_MAX &&
-        number != LLUDP_MESSAGE_COMPLETE_PING_CHECK)
+    /* A viewer drops the circuit unless its pings are answered. */
+    uint32_t reserve_bytes = number == LLUDP_MESSAGE_COMPLETE_PING_CHECK ? PONG_RESERVE_BYTES : 0;
+    if (client->circuit.event_bytes >= CIRCUIT_EVENT_BYTES_MAX + reserve_bytes)
         return LLUDP_FULL;
     return client_queue(client, type->category, number, message);
 }

@@ -187,11 +187,30 @@ static void replies_by_the_event_queue_count_against_the_one_who_asked(void **st
     assert_int_equal(viewer_statistics(bystander).refused, 0);
 }
 
+static void answers_to_pings_do_not_pile_up_behind_a_full_window(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *flooder = sim_join(sim);
+    flooder->never_acks = true;
+    while (lludp_send_teleport_start(flooder->client, &(lludp_teleport_start){0}) == LLUDP_OK)
+        continue;
+    size_t full_bytes = viewer_statistics(flooder).queued_bytes;
+    flooder->crashed = true;
+    const uint8_t ping[] = {0, 0, 0, 0, 1, 0, LLUDP_MESSAGE_START_PING_CHECK, 0, 0, 0, 0, 0};
+    for (unsigned i = 0; i < 10000; i++) {
+        sim_inject(sim, flooder->address, (lludp_bytes){ping, sizeof ping});
+        if (i % 100 == 0)
+            sim_run(sim, 100);
+    }
+    assert_true(viewer_statistics(flooder).queued_bytes < full_bytes + 100000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(a_flood_is_cut_off_while_another_viewers_chat_goes_straight_through),
         SIM_TEST(a_flood_of_pings_is_not_answered_one_for_one),
+        SIM_TEST(answers_to_pings_do_not_pile_up_behind_a_full_window),
         SIM_TEST(replies_by_the_event_queue_count_against_the_one_who_asked),
         SIM_TEST(a_real_viewers_traffic_passes_every_limit_and_id_check),
     };
