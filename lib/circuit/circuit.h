@@ -47,6 +47,7 @@ struct circuit {
     unsigned backoff;
     lludp_time_ms acked_at; /* or when something last began to wait for that */
     lludp_time_ms probed_at;
+    uint32_t excused_ms;   /* of pauses, since the last acknowledgement */
     struct ring abandoned; /* numbers of lost state, which the peer still sees as gaps */
 
     lludp_time_ms ping_due;
@@ -94,8 +95,9 @@ void circuit_send_state_message(struct circuit *circuit, lludp_category category
 /* Declares losses and sends pings, as the time requires. */
 void circuit_run_timers(struct circuit *circuit);
 
-/* The peer has said that it reads again: it is pinged, and its pause is not held against it. */
-void circuit_resume(struct circuit *circuit);
+/* The peer has said that it reads again: it is pinged, and its pause is not held against it,
+ * up to `longest_pause_ms` in all until it next acknowledges something. */
+void circuit_resume(struct circuit *circuit, uint32_t longest_pause_ms);
 
 /* Sends what need not wait for the throttle. */
 void circuit_send_urgent(struct circuit *circuit);

@@ -80,6 +80,7 @@ void circuit_hear(struct circuit *circuit, const lludp_packet *packet)
     if (!batch.progress)
         return;
     circuit->acked_at = now;
+    circuit->excused_ms = 0;
     circuit->backoff = 0;
     if (batch.sampled)
         round_trip_sample(&circuit->round_trip, batch.longest_ms);
@@ -154,11 +155,16 @@ void circuit_hear_pong(struct circuit *circuit, uint8_t ping_id)
     circuit->pinged_at = LLUDP_NEVER;
 }
 
-void circuit_resume(struct circuit *circuit)
+void circuit_resume(struct circuit *circuit, uint32_t longest_pause_ms)
 {
     circuit->ping_due = circuit->uplink->now;
-    circuit->acked_at = circuit->uplink->now;
     circuit->backoff = 0;
+    if (circuit->unacked.count == 0)
+        return;
+    uint32_t pause_ms = (uint32_t)least(circuit->uplink->now - circuit->acked_at,
+                                        longest_pause_ms - circuit->excused_ms);
+    circuit->acked_at += pause_ms;
+    circuit->excused_ms += pause_ms;
 }
 
 static struct outgoing *oldest_if_overdue(const struct circuit *circuit)

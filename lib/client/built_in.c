@@ -37,7 +37,7 @@ static enum verdict on_pause(lludp_client *client, const struct incoming *incomi
 {
     client->paused = incoming->received.number == LLUDP_MESSAGE_AGENT_PAUSE;
     if (!client->paused) {
-        circuit_resume(&client->circuit);
+        circuit_resume(&client->circuit, client->region->config.paused_timeout_ms);
         client_wake(client, 0);
     }
     return VERDICT_HANDLED;

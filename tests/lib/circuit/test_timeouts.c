@@ -169,6 +169,20 @@ static void an_idle_region_asks_for_no_wake_up_and_an_idle_viewer_for_few(void *
     assert_true(sim->updates <= 60);
 }
 
+static void resuming_again_and_again_does_not_excuse_a_viewer_from_acknowledging(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_join(sim);
+    viewer->never_acks = true;
+    sim_tell(viewer, 1);
+    for (unsigned i = 0; i < 13 && viewer->client; i++) {
+        viewer_send_bare(viewer, LLUDP_MESSAGE_AGENT_RESUME);
+        sim_run(sim, 30000);
+    }
+    assert_null(viewer->client);
+    assert_int_equal(viewer->close_reason, LLUDP_CLOSED_NOT_ACKNOWLEDGING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +193,7 @@ int main(void)
         SIM_TEST(a_viewer_back_from_a_long_pause_gets_what_it_missed),
         SIM_TEST(any_datagram_keeps_a_viewer_alive),
         SIM_TEST(a_viewer_that_talks_but_never_acknowledges_is_dropped_in_bounded_memory),
+        SIM_TEST(resuming_again_and_again_does_not_excuse_a_viewer_from_acknowledging),
         SIM_TEST(a_viewer_that_stalls_for_15_s_carries_on_and_is_not_buried_in_resends),
         SIM_TEST(a_viewer_that_stops_reading_for_half_of_each_second_gets_little_twice),
         SIM_TEST(an_idle_region_asks_for_no_wake_up_and_an_idle_viewer_for_few),
