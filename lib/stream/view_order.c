@@ -15,7 +15,7 @@
 #define REORDER_DISTANCE_M 8.0F
 #define REORDER_LIKENESS 0.8F /* the cosine of a turn that is worth a new order */
 
-enum { REORDER_INTERVAL_MS = 250 };
+enum { REORDER_INTERVAL_MS = 250, SWEEP_INTERVAL_MS = 5000 };
 
 static const unsigned turns_per_round[LANE_TASK_COUNT] = {
     [LANE_AVATARS_NEAR] = 96, [LANE_AVATARS_MIDDLE] = 48,
@@ -285,7 +285,11 @@ void view_follow_viewpoint(struct view *view)
     lludp_time_ms now = view->circuit->uplink->now;
     if (now - view->ordered_at < REORDER_INTERVAL_MS)
         return;
-    if (has_moved(&view->ordered_from, &view->viewpoint, REORDER_DISTANCE_M) ||
+    /* Tombstones hold their slots while they wait in a lane, however slow its viewer. Ordering
+     * afresh drops those that it was never sent. */
+    bool needs_sweep =
+        view->task_count > view->scene->count && now - view->ordered_at >= SWEEP_INTERVAL_MS;
+    if (needs_sweep || has_moved(&view->ordered_from, &view->viewpoint, REORDER_DISTANCE_M) ||
         vec3_dot(view->ordered_from.direction, view->viewpoint.direction) < REORDER_LIKENESS) {
         view->ordered_from = view->viewpoint;
         view->ordered_at = now;

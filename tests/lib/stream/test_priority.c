@@ -187,6 +187,28 @@ static void steady_motion_is_left_to_the_viewer_but_a_turn_and_the_stop_are_sent
     assert_same_scene(viewer);
 }
 
+static void a_viewer_that_takes_nothing_does_not_keep_what_came_and_went_meanwhile(void **state)
+{
+    enum { ROUNDS = 100, PRIMS = 100 };
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_join(sim);
+    viewer->never_acks = true;
+    for (unsigned i = 0; i < 4096; i++) /* fills its window */
+        sim_tell(viewer, i);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        struct thing *prims[PRIMS];
+        for (unsigned i = 0; i < PRIMS; i++)
+            prims[i] = scene_add_prim(sim, NULL, viewer->start);
+        sim_run(sim, 500);
+        for (unsigned i = 0; i < PRIMS; i++)
+            scene_remove(sim, prims[i]);
+    }
+    assert_true(viewer_statistics(viewer).queued_entities < ROUNDS * PRIMS / 4);
+    viewer->never_acks = false;
+    sim_run(sim, 30000);
+    assert_same_scene(viewer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +217,7 @@ int main(void)
         SIM_TEST(the_order_follows_the_camera),
         SIM_TEST(a_host_can_supply_the_priority),
         SIM_TEST(changes_to_one_entity_merge_and_cost_no_memory),
+        SIM_TEST(a_viewer_that_takes_nothing_does_not_keep_what_came_and_went_meanwhile),
         SIM_TEST(a_crowd_that_overloads_the_throttle_starves_nothing),
         SIM_TEST(steady_motion_is_left_to_the_viewer_but_a_turn_and_the_stop_are_sent),
     };
