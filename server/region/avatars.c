@@ -59,10 +59,8 @@ void avatars_steer(struct region *region, struct agent *agent, const struct cont
 void avatars_animate(struct region *region, struct agent *agent, lludp_uuid animation_id,
                      bool start)
 {
-    if (!agent->has_arrived)
-        return;
-    crowd_animate(&region->crowd, &agent->avatar, animation_id, start);
-    avatars_publish(region);
+    if (agent->has_arrived)
+        crowd_animate(&region->crowd, &agent->avatar, animation_id, start);
 }
 
 void avatars_pilot(struct region *region, struct agent *agent, lludp_vec3 target)

@@ -5,6 +5,7 @@
 #include "region/state.h"
 
 void avatars_steer(struct region *region, struct agent *agent, const struct controls *controls);
+/* The caller follows a batch of these with one avatars_publish(): every viewer pays for each. */
 void avatars_animate(struct region *region, struct agent *agent, lludp_uuid animation_id,
                      bool start);
 /* Any values will do. */

@@ -26,6 +26,7 @@ static void on_animation(lludp_client *client, const lludp_agent_animation *mess
     for (size_t i = 0; i < message->animation_list_count; i++)
         avatars_animate(frontend->region, visit_of(client)->agent,
                         message->animation_list[i].anim_id, message->animation_list[i].start_anim);
+    avatars_publish(frontend->region);
 }
 
 static void on_autopilot(lludp_client *client, lludp_vec3 target, void *context)
