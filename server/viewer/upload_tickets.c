@@ -37,6 +37,7 @@ static bool is_expired(const struct upload_ticket *ticket, lludp_time_ms now_ms)
 static void expire(struct upload_tickets *tickets, lludp_time_ms now_ms)
 {
     for (struct upload_ticket *ticket = TAILQ_FIRST(&tickets->by_age), *next;
+         // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow TAILQ_REMOVE to the head
          ticket && is_expired(ticket, now_ms); ticket = next) {
         next = TAILQ_NEXT(ticket, by_age);
         free(take_out(tickets, ticket));
