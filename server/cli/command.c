@@ -84,7 +84,7 @@ static void print_overview(FILE *out, const struct command *const *commands, siz
           "Commands:\n",
           out);
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-18s%s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\nskerry COMMAND --help lists a command's options; skerry --version shows the version.\n",
         out);

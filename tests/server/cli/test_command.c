@@ -8,6 +8,7 @@ static void help_and_version_succeed(void **state)
     struct scratch *scratch = *state;
     assert_run(SKERRY(scratch, "", "--version"), 0, "skerry " SKERRY_VERSION "\n");
     assert_run(SKERRY(scratch, "", "--help"), 0, "  user import ");
+    assert_run(SKERRY(scratch, "", "--help"), 0, "  inventory import ");
     assert_run(SKERRY(scratch, "", "user", "-h"), 0, "  user add ");
     assert_run(SKERRY(scratch, "", "user", "add", "--help"), 0, "  --password-stdin ");
     assert_int_not_equal(access(scratch->data.text, F_OK), 0);
