@@ -11,6 +11,7 @@ struct outbox {
     int descriptor;
     pthread_mutex_t lock;
     TAILQ_HEAD(, http_request) answered;
+    _Atomic uint8_t claims[UINT16_MAX + 1];
 };
 
 struct outbox *outbox_create(void)
@@ -55,8 +56,20 @@ struct http_request *outbox_issue(struct outbox *outbox, const struct http_reque
     return request;
 }
 
+bool http_request_claim(struct http_request *request, uint16_t sender, uint8_t limit)
+{
+    _Atomic uint8_t *claims = &request->outbox->claims[sender];
+    if (*claims >= limit)
+        return false;
+    ++*claims;
+    request->claims = claims;
+    return true;
+}
+
 static void free_request(struct http_request *request)
 {
+    if (request->claims)
+        --*request->claims;
     outbox_release(request->outbox);
     if (request->reply.release)
         request->reply.release(request->reply.owner);

@@ -41,6 +41,7 @@ struct http_request {
     struct range range;
     struct fallback fallback;
     struct reply reply;
+    _Atomic uint8_t *claims; /* its sender's count, if it is counted */
 
     /* Guarded by the outbox's lock. */
     struct outbox *outbox;

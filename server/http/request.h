@@ -48,6 +48,10 @@ lludp_address http_request_peer(const struct http_request *request);
 /* The address that the client connected to, as this machine knows it. */
 lludp_address http_request_local(const struct http_request *request);
 
+/* In the handler: counts the request against a sender until it is answered, even if its connection
+ * closes first. False if that sender has `limit` unanswered already. */
+bool http_request_claim(struct http_request *request, uint16_t sender, uint8_t limit);
+
 /* Gives the body to the caller, who frees it. NULL if it is empty. */
 uint8_t *http_request_take_body(struct http_request *request);
 

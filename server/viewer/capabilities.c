@@ -14,6 +14,7 @@ enum {
     SMALL_BODY_BYTES = 32 << 10, /* the largest, a seed request, has 4 kB */
     LIST_BODY_BYTES = 256 << 10, /* about 1,800 item ids */
     UPLOAD_BODY_BYTES = 24 << 20,
+    WAITING_PER_SESSION = 128, /* a viewer opens a few dozen connections */
     SECRET_LENGTH = sizeof(lludp_uuid_text) - 1,
 };
 
@@ -258,6 +259,15 @@ static size_t body_limit(const struct http_request *request, void *context)
                : SMALL_BODY_BYTES;
 }
 
+/* So that one session can fill neither the pools' queues nor the connections. The secret is random,
+ * so two sessions rarely share a count. */
+static bool may_wait(const struct capability_call *call)
+{
+    uint16_t sender;
+    memcpy(&sender, call->session.capability_secret.bytes, sizeof sender);
+    return http_request_claim(call->request, sender, WAITING_PER_SESSION);
+}
+
 static void handle(struct http_request *request, void *context)
 {
     const struct capabilities *capabilities = context;
@@ -270,6 +280,9 @@ static void handle(struct http_request *request, void *context)
         http_reply_text(request, HTTP_NOT_FOUND, "no such capability, or its session has ended");
     } else if (!(capability->methods & http_request_method(request))) {
         http_reply_text(request, HTTP_METHOD_NOT_ALLOWED, "this capability takes another method");
+    } else if (capability->handle != poll_events && !may_wait(&call)) {
+        http_reply_text(request, HTTP_UNAVAILABLE,
+                        "this session has too many requests waiting; try again");
     } else if (capability->job) {
         enqueue(config->grid, capability, &call);
     } else if (parse_body(capability, request, http_request_body(request), &body)) {

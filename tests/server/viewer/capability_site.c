@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_CLIENTS = 16, SHORT_HOLD_MS = 20 };
+enum { MAX_CLIENTS = 256, SHORT_HOLD_MS = 20 };
 
 static void on_seed(const struct session *session, uint32_t features, void *context)
 {

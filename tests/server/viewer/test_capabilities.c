@@ -4,6 +4,7 @@
 
 #include <lludp/client.h>
 
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -174,12 +175,43 @@ static void an_asset_is_served_only_as_its_own_type_and_private_types_never(void
         web_get(client, session_capability_url(&site->ann, "ViewerAsset?texture_id=1").text), 400);
 }
 
+static void block_until_posted(struct db *db, void *gate)
+{
+    (void)db;
+    sem_wait(gate);
+}
+
+static void one_session_cannot_keep_more_than_128_requests_waiting(void **state)
+{
+    enum { LIMIT = 128 };
+    struct site *site = *state;
+    static sem_t gate;
+    sem_init(&gate, 0, 0);
+    assert_true(grid_submit(site->scratch->grid, GRID_COMMITS, block_until_posted, &gate));
+    struct web_client clients[LIMIT];
+    for (size_t i = 0; i < LIMIT; i++) {
+        clients[i] = web_connect(http_server_port(site->http));
+        site_send(site, &clients[i], "FetchInventory2", "{'items':[]}");
+    }
+    int status = HTTP_OK;
+    for (int tries = 0; status == HTTP_OK && tries < 1000; tries++)
+        status = site_ask(site, SESSION_SEED_CAPABILITY, "[]");
+    sem_post(&gate);
+    for (size_t i = 0; i < LIMIT; i++) {
+        assert_int_equal(site_receive(site, &clients[i]), HTTP_OK);
+        web_close(&clients[i]);
+    }
+    assert_int_equal(status, HTTP_UNAVAILABLE);
+    assert_int_equal(site_ask(site, "FetchInventory2", "{'items':[]}"), HTTP_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SITE_TEST(the_seed_grants_what_was_asked_for_and_is_served),
         SITE_TEST(recorded_seed_requests_get_what_their_clients_require),
         SITE_TEST(a_capability_dies_with_its_session),
+        SITE_TEST(one_session_cannot_keep_more_than_128_requests_waiting),
         SITE_TEST(bad_paths_methods_and_bodies_get_a_4xx),
         SITE_TEST(features_announce_mesh_and_the_chat_ranges),
         SITE_TEST(five_pipelined_ranges_return_in_order_with_the_exact_bytes),
