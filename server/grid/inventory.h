@@ -107,6 +107,12 @@ static inline bool inventory_is_link(const struct inventory_item *item)
     return item->asset_type == ASSET_LINK || item->asset_type == ASSET_FOLDER_LINK;
 }
 
+/* As viewers do, the owner gets no right that the base mask lacks. */
+static inline uint32_t inventory_owner_rights(const struct inventory_item *item)
+{
+    return item->base_mask & item->owner_mask;
+}
+
 /* A row with its own text, to which the row points: copy one with inventory_keep_...(), never by
  * assignment. */
 struct kept_item {
@@ -131,6 +137,10 @@ bool inventory_get_folder(struct db *db, lludp_uuid owner_id, lludp_uuid id,
 /* As inventory_get_item, but a link to an item gives that item. */
 bool inventory_get_target(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct kept_item *kept,
                           struct error *error);
+
+/* As inventory_get_target, or else the library's item of that id. */
+bool inventory_get_readable(struct db *db, lludp_uuid owner_id, lludp_uuid id,
+                            struct kept_item *kept, struct error *error);
 
 /* Listings call back once per row, so a large one needs no copy. The row and its text are valid
  * during the call only. A NULL callback skips rows of that kind. */

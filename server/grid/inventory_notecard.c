@@ -1,15 +1,14 @@
-/* A notecard is text that a client wrote, so what it says of an item proves nothing.
- *
- * The rights are therefore those of the item that was embedded, as it is stored now. If that item
- * has gone or changed, the notecard is believed only about kinds of asset that anyone may download
- * by id anyway. */
+/* A notecard is text that a client wrote, so what it says of its items is checked when it is
+ * uploaded. A stored one, which passed that or came from the operator's archive, is believed. */
 #include "grid/inventory_notecard.h"
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/asset_access.h"
 #include "grid/inventory_start.h"
 
 enum { HEXADECIMAL = 16 };
@@ -47,6 +46,12 @@ static void read_text(const char *value, void *text)
     ((char *)text)[strcspn(text, "|")] = '\0';
 }
 
+/* Every other type is taken from the asset. */
+static void read_type(const char *value, void *type)
+{
+    *(enum asset_type *)type = strcmp(value, "callcard") == 0 ? ASSET_CALLING_CARD : ASSET_UNKNOWN;
+}
+
 static const struct field {
     const char *key;
     void (*read)(const char *value, void *member);
@@ -60,101 +65,193 @@ static const struct field {
     {"base_mask", read_mask, offsetof(struct kept_item, item.base_mask)},
     {"owner_mask", read_mask, offsetof(struct kept_item, item.owner_mask)},
     {"next_owner_mask", read_mask, offsetof(struct kept_item, item.next_owner_mask)},
+    {"type", read_type, offsetof(struct kept_item, item.asset_type)},
     {"flags", read_mask, offsetof(struct kept_item, item.flags)},
     {"name", read_text, offsetof(struct kept_item, name)},
     {"desc", read_text, offsetof(struct kept_item, description)},
 };
 
-/* Items are lines of a key, a tab and a value. They come before the notecard's own text. */
-static bool find_embedded(char *text, lludp_uuid id, struct kept_item *found, struct error *error)
+/* The array moves as it grows, so an item's text is read from beside it, not through its pointers.
+ */
+struct embedded {
+    struct kept_item *items;
+    size_t count;
+};
+
+static bool add_item(struct embedded *embedded, struct error *error)
 {
-    static const struct inventory_item BLANK = {.name = "", .description = ""};
-    inventory_keep_item(found, &BLANK);
-    char *rest;
-    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+    if (embedded->count == NOTECARD_MAX_ITEMS)
+        return error_set_kind(error, ERROR_REFUSED, "a notecard can hold at most %d items",
+                              NOTECARD_MAX_ITEMS);
+    struct kept_item *items = array_extend(embedded->items, embedded->count, sizeof *items);
+    if (!items)
+        return error_no_memory(error);
+    *embedded = (struct embedded){items, embedded->count + 1};
+    return true;
+}
+
+/* Items are lines of a key, a tab and a value. They come before the notecard's own text. */
+static bool parse(lludp_bytes content, struct embedded *embedded, struct error *error)
+{
+    static const char TEXT_FOLLOWS[] = "Text length";
+    char *text = strndup((const char *)content.data, content.size), *rest;
+    if (!text)
+        return error_no_memory(error);
+    bool is_parsed = true;
+    for (char *line = strtok_r(text, "\r\n", &rest); line && is_parsed;
+         line = strtok_r(NULL, "\r\n", &rest)) {
         const char *key = line + strspn(line, " \t");
+        if (strncmp(key, TEXT_FOLLOWS, strlen(TEXT_FOLLOWS)) == 0)
+            break;
         char *value = strchr(key, '\t');
         if (value)
             *value++ = '\0';
-        const bool is_last = strncmp(key, "Text length", strlen("Text length")) == 0;
-        if (is_last || strcmp(key, "inv_item") == 0) {
-            if (!lludp_uuid_is_null(id) && lludp_uuid_equal(found->item.id, id))
-                return true;
-            if (is_last)
-                break;
-            inventory_keep_item(found, &BLANK);
-        }
-        for (size_t i = 0; value && i < sizeof FIELDS / sizeof FIELDS[0]; i++) {
+        if (strcmp(key, "inv_item") == 0)
+            is_parsed = add_item(embedded, error);
+        for (size_t i = 0; value && embedded->count && i < sizeof FIELDS / sizeof FIELDS[0]; i++) {
             if (strcmp(key, FIELDS[i].key) == 0)
-                FIELDS[i].read(value, (char *)found + FIELDS[i].offset);
+                FIELDS[i].read(value,
+                               (char *)&embedded->items[embedded->count - 1] + FIELDS[i].offset);
         }
     }
-    return error_set_kind(error, ERROR_NOT_FOUND, "the notecard holds no such item; save it first");
+    free(text);
+    return is_parsed;
+}
+
+static bool load(struct db *db, lludp_uuid asset_id, struct embedded *embedded, struct error *error)
+{
+    struct asset asset;
+    if (!assets_load(db, asset_id, &asset, error))
+        return false;
+    const bool is_parsed = asset.type != ASSET_NOTECARD ||
+                           parse((lludp_bytes){asset.data, asset.size}, embedded, error);
+    free(asset.data);
+    return is_parsed;
+}
+
+static const struct kept_item *find(const struct embedded *embedded, lludp_uuid id)
+{
+    for (size_t i = 0; i < embedded->count; i++) {
+        if (lludp_uuid_equal(embedded->items[i].item.id, id))
+            return &embedded->items[i];
+    }
+    return NULL;
+}
+
+static uint32_t next_owner_rights(const struct inventory_item *item)
+{
+    return inventory_owner_rights(item) & item->next_owner_mask;
+}
+
+static bool is_true_to(const struct kept_item *claim, const struct kept_item *original)
+{
+    const struct inventory_item *said = &claim->item, *real = &original->item;
+    const uint32_t gained = (inventory_owner_rights(said) & ~inventory_owner_rights(real)) |
+                            (next_owner_rights(said) & ~next_owner_rights(real));
+    return !inventory_is_link(real) && real->asset_type != ASSET_CALLING_CARD &&
+           !(gained & (PERMISSION_COPY | PERMISSION_MODIFY | PERMISSION_TRANSFER)) &&
+           lludp_uuid_equal(said->asset_id, real->asset_id) &&
+           lludp_uuid_equal(said->owner_id, real->owner_id) &&
+           lludp_uuid_equal(said->creator_id, real->creator_id) &&
+           (inventory_owner_rights(real) & PERMISSION_MODIFY ||
+            strcmp(claim->name, original->name) == 0);
+}
+
+/* Viewers give calling cards and landmarks every right, whatever the server says. */
+static bool check_claim(struct db *db, lludp_uuid author_id, const struct kept_item *claim,
+                        const struct embedded *before, struct error *error)
+{
+    const struct kept_item *earlier = find(before, claim->item.id);
+    if (claim->item.asset_type == ASSET_CALLING_CARD || (earlier && is_true_to(claim, earlier)))
+        return true;
+    enum asset_type type = ASSET_UNKNOWN;
+    if (!assets_find_type(db, claim->item.asset_id, &type, error) && error->kind != ERROR_NOT_FOUND)
+        return false;
+    if (type == ASSET_LANDMARK)
+        return true;
+    struct kept_item original;
+    const bool exists = inventory_get_readable(db, author_id, claim->item.id, &original, error);
+    if (!exists && error->kind != ERROR_NOT_FOUND)
+        return false;
+    return (exists && is_true_to(claim, &original)) ||
+           error_set_kind(error, ERROR_REFUSED,
+                          "\"%s\" is not as it is in your inventory; take it out of the notecard",
+                          claim->name);
+}
+
+bool notecard_check_items(struct db *db, lludp_uuid author_id, lludp_bytes text,
+                          lludp_uuid replaced_id, struct error *error)
+{
+    struct embedded claims = {0}, before = {0};
+    bool is_true = parse(text, &claims, error) &&
+                   (claims.count == 0 || load(db, replaced_id, &before, error) ||
+                    error->kind == ERROR_NOT_FOUND);
+    for (size_t i = 0; is_true && i < claims.count; i++)
+        is_true = check_claim(db, author_id, &claims.items[i], &before, error);
+    free(claims.items);
+    free(before.items);
+    return is_true;
 }
 
 static bool read_embedded(struct db *db, lludp_uuid notecard_id,
-                          const struct inventory_item *wanted, struct kept_item *embedded,
+                          const struct inventory_item *wanted, struct kept_item *copy,
                           struct error *error)
 {
     struct kept_item notecard;
-    if (!inventory_get_target(db, wanted->owner_id, notecard_id, &notecard, error) &&
-        (error->kind != ERROR_NOT_FOUND ||
-         !inventory_get_item(db, INVENTORY_LIBRARY_OWNER, notecard_id, &notecard, error)))
+    if (!inventory_get_readable(db, wanted->owner_id, notecard_id, &notecard, error))
         return false;
-    if (notecard.item.asset_type != ASSET_NOTECARD)
-        return error_set_kind(error, ERROR_REFUSED, "%s is not a notecard", notecard.name);
-    struct asset asset;
-    if (!assets_load(db, notecard.item.asset_id, &asset, error))
-        return false;
-    char *text = strndup((const char *)asset.data, asset.size);
-    free(asset.data);
-    const bool is_found =
-        text ? find_embedded(text, wanted->id, embedded, error) : error_no_memory(error);
-    free(text);
+    if (notecard.item.asset_type != ASSET_NOTECARD ||
+        !asset_may_be_read(ASSET_NOTECARD, inventory_owner_rights(&notecard.item)))
+        return error_set_kind(error, ERROR_REFUSED, "%s is not a notecard that you may read",
+                              notecard.name);
+    struct embedded embedded = {0};
+    const bool is_loaded = load(db, notecard.item.asset_id, &embedded, error);
+    const struct kept_item *found = is_loaded ? find(&embedded, wanted->id) : NULL;
+    const bool is_found = found != NULL;
+    if (is_found) {
+        struct inventory_item item = found->item;
+        item.name = found->name;
+        item.description = found->description;
+        inventory_keep_item(copy, &item);
+    } else if (is_loaded) {
+        error_set_kind(error, ERROR_NOT_FOUND, "the notecard holds no such item; save it first");
+    }
+    free(embedded.items);
     return is_found;
 }
 
-static bool verify(struct db *db, struct kept_item *embedded, struct error *error)
+static bool find_type(struct db *db, struct inventory_item *item, struct error *error)
 {
-    struct inventory_item *item = &embedded->item;
-    struct kept_item original;
-    const bool exists = inventory_get_item(db, item->owner_id, item->id, &original, error);
-    if (!exists && error->kind != ERROR_NOT_FOUND)
-        return false;
-    if (exists && !inventory_is_link(&original.item) &&
-        lludp_uuid_equal(original.item.asset_id, item->asset_id)) {
-        inventory_keep_item(embedded, &original.item);
-        return true;
-    }
-    if (!assets_find_type(db, item->asset_id, &item->asset_type, error))
+    if (item->asset_type == ASSET_CALLING_CARD)
+        item->asset_id = (lludp_uuid){{0}};
+    else if (!assets_find_type(db, item->asset_id, &item->asset_type, error))
         return false;
     item->inventory_type = inventory_type_for(item->asset_type, INVENTORY_NONE);
-    return (item->asset_type != ASSET_OBJECT && item->asset_type != ASSET_NOTECARD &&
-            item->asset_type != ASSET_SCRIPT && item->inventory_type != INVENTORY_NONE) ||
-           error_set_kind(error, ERROR_REFUSED,
-                          "%s has been changed or deleted since it was put in the notecard",
-                          item->name);
+    return item->inventory_type != INVENTORY_NONE ||
+           error_set_kind(error, ERROR_REFUSED, "%s is of an unknown kind", item->name);
 }
 
 bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
                                   const struct inventory_item *wanted, struct kept_item *copy,
                                   struct error *error)
 {
-    if (!read_embedded(db, notecard_id, wanted, copy, error) || !verify(db, copy, error))
-        return false;
     struct inventory_item *item = &copy->item;
+    if (!read_embedded(db, notecard_id, wanted, copy, error) || !find_type(db, item, error))
+        return false;
     const bool is_handed_on = !lludp_uuid_equal(item->owner_id, wanted->owner_id);
     /* A notecard can be copied from again and again, so the next owner too must be free to copy. */
-    const uint32_t rights =
-        is_handed_on ? item->owner_mask & item->next_owner_mask : item->owner_mask;
-    if (!(rights & PERMISSION_COPY) || (is_handed_on && !(item->owner_mask & PERMISSION_TRANSFER)))
+    const uint32_t rights = is_handed_on ? next_owner_rights(item) : inventory_owner_rights(item);
+    if (!(rights & PERMISSION_COPY) ||
+        (is_handed_on && !(inventory_owner_rights(item) & PERMISSION_TRANSFER)))
         return error_set_kind(error, ERROR_REFUSED, "you have no permission to copy %s",
                               item->name);
+    /* What its prims hold would keep the rights of the old owner. */
+    if (is_handed_on && item->asset_type == ASSET_OBJECT &&
+        !lludp_uuid_equal(item->owner_id, INVENTORY_LIBRARY_OWNER))
+        return error_set_kind(error, ERROR_REFUSED, "objects cannot change owner yet");
     if (is_handed_on) {
         item->last_owner_id = item->owner_id;
-        item->base_mask = item->owner_mask = item->next_owner_mask = rights & item->base_mask;
-        item->group_mask = item->everyone_mask = 0;
-        item->sale_type = 0;
+        item->base_mask = item->owner_mask = item->next_owner_mask = rights;
     }
     if (item->asset_type == ASSET_GESTURE)
         item->flags &= ~(uint32_t)ITEM_GESTURE_ACTIVE;

@@ -120,6 +120,14 @@ bool inventory_get_target(struct db *db, lludp_uuid owner_id, lludp_uuid id, str
             inventory_get_item(db, owner_id, kept->item.asset_id, kept, error));
 }
 
+bool inventory_get_readable(struct db *db, lludp_uuid owner_id, lludp_uuid id,
+                            struct kept_item *kept, struct error *error)
+{
+    return inventory_get_target(db, owner_id, id, kept, error) ||
+           (error->kind == ERROR_NOT_FOUND &&
+            inventory_get_item(db, INVENTORY_LIBRARY_OWNER, id, kept, error));
+}
+
 bool inventory_list_skeleton(struct db *db, lludp_uuid owner_id,
                              const struct inventory_visitor *visitor, struct error *error)
 {

@@ -9,12 +9,12 @@ enum { SALE_NOT = 0, SALE_LAST_TYPE = 3 };
 
 static bool may(const struct inventory_item *item, uint32_t right)
 {
-    return inventory_is_link(item) || item->owner_mask & right;
+    return inventory_is_link(item) || inventory_owner_rights(item) & right;
 }
 
 uint32_t inventory_next_owner_mask(const struct inventory_item *item, uint32_t wanted)
 {
-    if (!(wanted & item->owner_mask & PERMISSION_COPY))
+    if (!(wanted & inventory_owner_rights(item) & PERMISSION_COPY))
         wanted |= PERMISSION_TRANSFER;
     return (wanted | PERMISSION_MOVE) & item->base_mask & (item->owner_mask | PERMISSION_MOVE);
 }
@@ -24,7 +24,7 @@ static uint32_t shared_mask(const struct inventory_item *item, uint32_t wanted)
 {
     if (!may(item, PERMISSION_TRANSFER))
         wanted &= ~(uint32_t)PERMISSION_COPY;
-    return wanted & item->owner_mask;
+    return wanted & inventory_owner_rights(item);
 }
 
 /* What the viewer merely repeats stays as it is, however it came to be. */

@@ -23,12 +23,14 @@ bool upload_items_create(struct db *db, const struct upload *upload, struct inve
     return db_transaction(db, create, &(struct binding){upload, .item = item}, error);
 }
 
-bool upload_items_check_change(enum asset_type held, uint32_t rights, enum asset_type given,
-                               struct error *error)
+static bool get_changeable(struct db *db, const struct upload *upload, lludp_uuid item_id,
+                           struct kept_item *kept, struct error *error)
 {
-    if (held != given)
+    if (!inventory_get_item(db, upload->account_id, item_id, kept, error))
+        return false;
+    if (kept->item.asset_type != upload->type)
         return error_set_kind(error, ERROR_REFUSED, "the item is of another type");
-    return rights & PERMISSION_MODIFY ||
+    return inventory_owner_rights(&kept->item) & PERMISSION_MODIFY ||
            error_set_kind(error, ERROR_REFUSED, "you may not modify the item");
 }
 
@@ -36,19 +38,19 @@ bool upload_items_check_update(struct db *db, const struct upload *upload, lludp
                                struct error *error)
 {
     struct kept_item kept;
-    return inventory_get_item(db, upload->account_id, item_id, &kept, error) &&
-           upload_items_check_change(kept.item.asset_type,
-                                     kept.item.base_mask & kept.item.owner_mask, upload->type,
-                                     error);
+    return get_changeable(db, upload, item_id, &kept, error);
 }
 
 static bool update(struct db *db, void *context, struct error *error)
 {
     const struct binding *binding = context;
-    const struct upload *upload = binding->upload;
-    return upload_items_check_update(db, upload, binding->item_id, error) &&
-           uploads_store(db, upload, error) &&
-           inventory_set_asset(db, upload->account_id, binding->item_id, upload->asset_id, error);
+    struct upload upload = *binding->upload;
+    struct kept_item kept;
+    if (!get_changeable(db, &upload, binding->item_id, &kept, error))
+        return false;
+    upload.replaced_id = kept.item.asset_id;
+    return uploads_store(db, &upload, error) &&
+           inventory_set_asset(db, upload.account_id, binding->item_id, upload.asset_id, error);
 }
 
 bool upload_items_update(struct db *db, const struct upload *upload, lludp_uuid item_id,

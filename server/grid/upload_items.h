@@ -9,12 +9,7 @@
 bool upload_items_create(struct db *db, const struct upload *upload, struct inventory_item *item,
                          struct error *error);
 
-/* ERROR_REFUSED unless an item of type `held` with these rights may get an asset of type `given`.
- */
-bool upload_items_check_change(enum asset_type held, uint32_t rights, enum asset_type given,
-                               struct error *error);
-
-/* The same for an item of the account's, or ERROR_NOT_FOUND. */
+/* ERROR_NOT_FOUND or ERROR_REFUSED unless the account has the item, and may give it the upload. */
 bool upload_items_check_update(struct db *db, const struct upload *upload, lludp_uuid item_id,
                                struct error *error);
 bool upload_items_update(struct db *db, const struct upload *upload, lludp_uuid item_id,

@@ -1,6 +1,7 @@
 #include "grid/uploads.h"
 
 #include "grid/asset_check.h"
+#include "grid/inventory_notecard.h"
 
 static const int64_t DEFAULT_QUOTA_BYTES = (int64_t)UPLOADS_DEFAULT_QUOTA_MIB << 20;
 
@@ -53,6 +54,9 @@ static bool store_and_charge(struct db *db, void *context, struct error *error)
 {
     const struct upload *upload = context;
     const int64_t cost_bytes = (int64_t)upload->content.size + UPLOADS_OVERHEAD_BYTES;
+    if (upload->type == ASSET_NOTECARD && !upload->is_checked &&
+        !notecard_check_items(db, upload->account_id, upload->content, upload->replaced_id, error))
+        return false;
     bool is_new;
     if (!store_asset(db, upload, &is_new, error))
         return false;

@@ -21,11 +21,13 @@ struct upload {
     lludp_uuid asset_id;
     enum asset_type type;
     lludp_bytes content;
-    bool is_checked; /* asset_check() has passed it already, or the server made it */
+    bool is_checked;        /* asset_check() has passed it already, or the server made it */
+    lludp_uuid replaced_id; /* the asset of the item that is being saved, if any */
 };
 
 /* ERROR_REFUSED, in words for the uploader, if the content is not what it claims, is too large or
- * exceeds the quota, or if the id names something else. Repeating an upload is free. */
+ * exceeds the quota, if the id names something else, or if a notecard embeds an item that is not
+ * the account's to embed. Repeating an upload is free. */
 bool uploads_store(struct db *db, const struct upload *upload, struct error *error);
 
 /* The same for a baked texture. */

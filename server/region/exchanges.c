@@ -101,7 +101,7 @@ bool drop_write(struct db *db, struct drop *drop, struct error *error)
     struct kept_item kept;
     if (!inventory_get_item(db, owner_id, drop->item_id, &kept, error))
         return false;
-    drop->removes_item = !(kept.item.base_mask & kept.item.owner_mask & PERMISSION_COPY);
+    drop->removes_item = !(inventory_owner_rights(&kept.item) & PERMISSION_COPY);
     return object_item_save_kept(db, &kept.item, error) &&
            storage_insert_object(db, drop->hold, drop->on_ground, error) &&
            (!drop->removes_item || inventory_remove_item(db, owner_id, drop->item_id, error));

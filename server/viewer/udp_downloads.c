@@ -44,15 +44,14 @@ static bool resolve_item(struct db *db, struct download *download)
     struct kept_item kept;
     struct error error;
     const struct inventory_item *item = &kept.item;
-    if (inventory_get_target(db, download->agent_id, download->item_id, &kept, &error)) {
-        download->refusal = LLUDP_TRANSFER_NOT_PERMITTED;
-        if (!asset_may_be_read(item->asset_type, item->base_mask & item->owner_mask))
-            return false;
-    } else if (error.kind != ERROR_NOT_FOUND ||
-               !inventory_get_item(db, INVENTORY_LIBRARY_OWNER, download->item_id, &kept, &error)) {
+    if (!inventory_get_readable(db, download->agent_id, download->item_id, &kept, &error)) {
         download->refusal = refusal_for(&error);
         return false;
     }
+    download->refusal = LLUDP_TRANSFER_NOT_PERMITTED;
+    if (!lludp_uuid_equal(item->owner_id, INVENTORY_LIBRARY_OWNER) &&
+        !asset_may_be_read(item->asset_type, inventory_owner_rights(item)))
+        return false;
     download->asset_id = item->asset_id;
     download->type = item->asset_type;
     return true;

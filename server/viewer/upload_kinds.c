@@ -1,5 +1,6 @@
 /* What each upload capability takes, and what it makes of it. Nothing costs money. */
 #include "base/permissions.h"
+#include "grid/inventory_rights.h"
 #include "grid/upload_items.h"
 #include "viewer/upload_call.h"
 
@@ -135,10 +136,8 @@ static bool plan_file(struct db *db, struct upload_call *call, struct error *err
     item.folder_id = id_at(call, "folder_id");
     item.group_mask = mask_at(call, "group_mask", PERMISSION_ALL);
     item.everyone_mask = mask_at(call, "everyone_mask", PERMISSION_COPY | PERMISSION_MOVE);
-    item.next_owner_mask = mask_at(call, "next_owner_mask", PERMISSION_ALL) | PERMISSION_MOVE;
-    /* What can be neither copied nor passed on would be stuck with its next owner. */
-    if (!(item.next_owner_mask & PERMISSION_COPY))
-        item.next_owner_mask |= PERMISSION_TRANSFER;
+    item.next_owner_mask =
+        inventory_next_owner_mask(&item, mask_at(call, "next_owner_mask", PERMISSION_ALL));
     inventory_keep_item(&call->ticket->kept, &item);
     reply_integer(call, "upload_price", 0);
     return type->asset_type == ASSET_OBJECT ? plan_model(db, call, error)

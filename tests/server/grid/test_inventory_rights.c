@@ -8,7 +8,9 @@
 #include "grid/inventory_notecard.h"
 #include "grid/inventory_rights.h"
 #include "grid/inventory_start.h"
+#include "grid/upload_items.h"
 #include "server/scratch.h"
+#include "support/http_message.h"
 
 enum { COPY = PERMISSION_COPY, MODIFY = PERMISSION_MODIFY, TRANSFER = PERMISSION_TRANSFER };
 enum { MOVE = PERMISSION_MOVE, FULL = COPY | MODIFY | TRANSFER | MOVE };
@@ -259,68 +261,146 @@ static void starting_assets_pass_the_checks_of_an_upload(void **state)
                  ERROR_REFUSED, "must be uploaded");
 }
 
-/* Gives the reader a notecard that claims every right to `item`, and copies that out. */
-static bool copy_embedded(struct scratch *scratch, lludp_uuid reader_id,
-                          const struct inventory_item *item, struct kept_item *copy)
+static void a_right_must_be_in_the_base_mask_too(void **state)
 {
-    char text[1024];
-    snprintf(
-        text, sizeof text,
-        "Linden text version 2\n{\nLLEmbeddedItems version 1\n{\ncount 1\n{\n"
-        "ext char index 0\n\tinv_item\t0\n\t{\n\t\titem_id\t%s\n\tpermissions 0\n\t{\n"
-        "\t\tbase_mask\t7fffffff\n\t\towner_mask\t7fffffff\n\t\tnext_owner_mask\t7fffffff\n"
-        "\t\towner_id\t%s\n\t}\n\t\tshadow_id\t%s\n\t\tname\tClaimed|\n\t\tdesc\t|\n\t}\n}\n}\n"
-        "Text length 0\n}\n",
-        lludp_uuid_format(item->id).text, lludp_uuid_format(item->owner_id).text,
-        lludp_uuid_format(notecard_unshadow(item->asset_id)).text);
-    const struct inventory_item notecard = add_item(scratch, reader_id, ASSET_NOTECARD, FULL);
-    enum asset_outcome outcome;
-    const lludp_bytes content = {(const uint8_t *)text, strlen(text)};
-    assert_true(assets_store(scratch->db, notecard.asset_id, ASSET_NOTECARD, content, &outcome,
-                             &scratch->error));
-    assert_true(assets_store(scratch->db, item->asset_id, item->asset_type, content, &outcome,
-                             &scratch->error));
-    const struct inventory_item wanted = {.id = item->id, .owner_id = reader_id};
-    return inventory_copy_from_notecard(scratch->db, notecard.id, &wanted, copy, &scratch->error);
+    struct scratch *scratch = *state;
+    struct inventory_item item = add_item(scratch, add_ann(scratch), ASSET_OBJECT, FULL);
+    item.base_mask = TRANSFER | MOVE;
+    assert_true(inventory_replace_item(scratch->db, &item, &scratch->error));
+    struct kept_item copy;
+    assert_fails(
+        scratch,
+        inventory_copy_item(scratch->db, item.owner_id, item.id, &item, &copy, &scratch->error),
+        ERROR_REFUSED, "no permission to copy");
 }
 
-static void an_embedded_item_has_the_rights_of_its_original(void **state)
+/* With an asset that exists. */
+static struct inventory_item add_whole_item(struct scratch *scratch, lludp_uuid owner_id,
+                                            enum asset_type type, uint32_t rights)
+{
+    const struct inventory_item item = add_item(scratch, owner_id, type, rights);
+    enum asset_outcome outcome;
+    assert_true(
+        assets_store(scratch->db, item.asset_id, type, bytes_of("x"), &outcome, &scratch->error));
+    return item;
+}
+
+/* Saves the notecard with `item` in it. An import skips the checks. */
+static bool embed(struct scratch *scratch, const struct inventory_item *notecard,
+                  const struct inventory_item *item, bool is_imported)
+{
+    char text[1024];
+    snprintf(text, sizeof text,
+             "Linden text version 2\n{\nLLEmbeddedItems version 1\n{\ncount 1\n{\n"
+             "ext char index 0\n\tinv_item\t0\n\t{\n\t\titem_id\t%s\n\tpermissions 0\n\t{\n"
+             "\t\tbase_mask\t%08x\n\t\towner_mask\t%08x\n\t\tnext_owner_mask\t%08x\n"
+             "\t\tcreator_id\t%s\n\t\towner_id\t%s\n\t}\n\t\tshadow_id\t%s\n\t\tname\t%s|\n"
+             "\t\tdesc\t|\n\t}\n}\n}\nText length 0\n}\n",
+             lludp_uuid_format(item->id).text, item->base_mask, item->owner_mask,
+             item->next_owner_mask, lludp_uuid_format(item->creator_id).text,
+             lludp_uuid_format(item->owner_id).text,
+             lludp_uuid_format(notecard_unshadow(item->asset_id)).text, item->name);
+    const struct upload upload = {notecard->owner_id, random_uuid(), ASSET_NOTECARD, bytes_of(text),
+                                  .is_checked = is_imported};
+    return upload_items_update(scratch->db, &upload, notecard->id, &scratch->error);
+}
+
+static bool copy_out(struct scratch *scratch, const struct inventory_item *notecard,
+                     const struct inventory_item *item, struct kept_item *copy)
+{
+    const struct inventory_item wanted = {.id = item->id, .owner_id = notecard->owner_id};
+    return inventory_copy_from_notecard(scratch->db, notecard->id, &wanted, copy, &scratch->error);
+}
+
+static void a_notecard_that_lies_about_an_item_is_not_saved(void **state)
 {
     struct scratch *scratch = *state;
     const lludp_uuid ann = add_ann(scratch);
     const lludp_uuid bob = scratch_add_account(scratch, "Bob Lee", NULL, false);
-    struct kept_item copy;
-    struct inventory_item item = add_item(scratch, ann, ASSET_OBJECT, FULL & ~COPY);
-    assert_fails(scratch, copy_embedded(scratch, ann, &item, &copy), ERROR_REFUSED,
-                 "no permission");
-    item = add_item(scratch, ann, ASSET_OBJECT, FULL & ~TRANSFER);
-    assert_fails(scratch, copy_embedded(scratch, bob, &item, &copy), ERROR_REFUSED,
-                 "no permission");
+    const struct inventory_item notecard = add_whole_item(scratch, ann, ASSET_NOTECARD, FULL);
+    const struct inventory_item unique = add_whole_item(scratch, ann, ASSET_TEXTURE, TRANSFER);
+    const struct inventory_item own = add_whole_item(scratch, ann, ASSET_SCRIPT, COPY);
+    const struct inventory_item bobs = add_whole_item(scratch, bob, ASSET_SCRIPT, FULL);
 
-    item = add_item(scratch, ann, ASSET_OBJECT, FULL);
-    item.next_owner_mask = COPY | MOVE;
-    assert_true(inventory_replace_item(scratch->db, &item, &scratch->error));
-    assert_succeeds(scratch, copy_embedded(scratch, bob, &item, &copy));
-    assert_true(inventory_get_item(scratch->db, bob, copy.item.id, &copy, &scratch->error));
-    assert_int_equal(copy.item.owner_mask, COPY | MOVE);
-    assert_true(lludp_uuid_equal(copy.item.last_owner_id, ann));
-    assert_true(lludp_uuid_equal(copy.item.folder_id, system_folder(scratch, bob, FOLDER_OBJECTS)));
+    /* A link's asset id is that of a folder, which a viewer chooses. */
+    struct inventory_item link = add_item(scratch, ann, ASSET_FOLDER_LINK, FULL);
+    link.asset_id = bobs.asset_id;
+    assert_true(inventory_replace_item(scratch->db, &link, &scratch->error));
+
+    struct inventory_item lies[] = {unique, unique, own, own, own, own, bobs, link};
+    lies[0].base_mask = lies[0].owner_mask = FULL;
+    lies[1] = lies[0];
+    lies[1].id = random_uuid();
+    lies[2].asset_id = bobs.asset_id;
+    lies[3].creator_id = bob;
+    lies[4].name = "Renamed";
+    lies[5].owner_id = bob;
+    for (size_t i = 0; i < COUNT_OF(lies); i++)
+        assert_fails(scratch, embed(scratch, &notecard, &lies[i], false), ERROR_REFUSED,
+                     "take it out");
+
+    struct kept_item copy;
+    assert_succeeds(scratch, embed(scratch, &notecard, &unique, false));
+    assert_fails(scratch, copy_out(scratch, &notecard, &unique, &copy), ERROR_REFUSED,
+                 "no permission");
 }
 
-static void without_its_original_only_a_public_asset_leaves_a_notecard(void **state)
+static void an_embedded_item_outlasts_its_original_and_later_edits(void **state)
 {
     struct scratch *scratch = *state;
     const lludp_uuid ann = add_ann(scratch);
+    const struct inventory_item notecard = add_whole_item(scratch, ann, ASSET_NOTECARD, FULL);
+    struct inventory_item item = add_whole_item(scratch, ann, ASSET_OBJECT, COPY | MOVE);
+    assert_succeeds(scratch, embed(scratch, &notecard, &item, false));
+    assert_true(inventory_remove_item(scratch->db, ann, item.id, &scratch->error));
+    assert_succeeds(scratch, embed(scratch, &notecard, &item, false));
     struct kept_item copy;
-    struct inventory_item item = inventory_new_item(random_uuid(), ASSET_SCRIPT, 0, "");
-    item.asset_id = random_uuid();
-    assert_fails(scratch, copy_embedded(scratch, ann, &item, &copy), ERROR_REFUSED, "or deleted");
-    item.asset_id = random_uuid();
-    item.asset_type = ASSET_LANDMARK;
-    assert_succeeds(scratch, copy_embedded(scratch, ann, &item, &copy));
-    assert_string_equal(copy.name, "Claimed");
-    assert_int_equal(copy.item.inventory_type, INVENTORY_LANDMARK);
+    assert_succeeds(scratch, copy_out(scratch, &notecard, &item, &copy));
+    assert_true(inventory_get_item(scratch->db, ann, copy.item.id, &copy, &scratch->error));
+    assert_int_equal(copy.item.owner_mask, COPY | MOVE);
     assert_true(lludp_uuid_equal(copy.item.asset_id, item.asset_id));
+    assert_true(lludp_uuid_equal(copy.item.folder_id, system_folder(scratch, ann, FOLDER_OBJECTS)));
+
+    item.base_mask = item.owner_mask = FULL;
+    assert_fails(scratch, embed(scratch, &notecard, &item, false), ERROR_REFUSED, "take it out");
+}
+
+static void anothers_embedded_item_comes_with_the_next_owners_rights(void **state)
+{
+    struct scratch *scratch = *state;
+    const lludp_uuid ann = add_ann(scratch);
+    const lludp_uuid bob = scratch_add_account(scratch, "Bob Lee", NULL, false);
+    const struct inventory_item notecard = add_whole_item(scratch, bob, ASSET_NOTECARD, FULL);
+    struct inventory_item item = add_whole_item(scratch, ann, ASSET_SCRIPT, FULL);
+    item.next_owner_mask = COPY | MOVE;
+    struct kept_item copy;
+    assert_true(embed(scratch, &notecard, &item, true));
+    assert_succeeds(scratch, copy_out(scratch, &notecard, &item, &copy));
+    assert_int_equal(copy.item.owner_mask, COPY | MOVE);
+    assert_true(lludp_uuid_equal(copy.item.last_owner_id, ann));
+
+    item.owner_mask = FULL & ~TRANSFER;
+    assert_true(embed(scratch, &notecard, &item, true));
+    assert_fails(scratch, copy_out(scratch, &notecard, &item, &copy), ERROR_REFUSED,
+                 "no permission");
+    item = add_whole_item(scratch, ann, ASSET_OBJECT, FULL);
+    assert_true(embed(scratch, &notecard, &item, true));
+    assert_fails(scratch, copy_out(scratch, &notecard, &item, &copy), ERROR_REFUSED,
+                 "change owner");
+}
+
+static void anyones_landmark_can_be_embedded(void **state)
+{
+    struct scratch *scratch = *state;
+    const lludp_uuid ann = add_ann(scratch);
+    const lludp_uuid bob = scratch_add_account(scratch, "Bob Lee", NULL, false);
+    const struct inventory_item notecard = add_whole_item(scratch, bob, ASSET_NOTECARD, FULL);
+    const struct inventory_item item = add_whole_item(scratch, ann, ASSET_LANDMARK, FULL);
+    struct kept_item copy;
+    assert_succeeds(scratch, embed(scratch, &notecard, &item, false) &&
+                                 copy_out(scratch, &notecard, &item, &copy));
+    assert_string_equal(copy.name, "Thing");
+    assert_int_equal(copy.item.inventory_type, INVENTORY_LANDMARK);
 }
 
 int main(void)
@@ -334,8 +414,11 @@ int main(void)
         WORLD_TEST(neither_creating_nor_moving_passes_the_limit_of_depth),
         WORLD_TEST(a_large_purge_takes_turns_and_outruns_the_viewers_count),
         WORLD_TEST(starting_assets_pass_the_checks_of_an_upload),
-        WORLD_TEST(an_embedded_item_has_the_rights_of_its_original),
-        WORLD_TEST(without_its_original_only_a_public_asset_leaves_a_notecard),
+        WORLD_TEST(a_right_must_be_in_the_base_mask_too),
+        WORLD_TEST(a_notecard_that_lies_about_an_item_is_not_saved),
+        WORLD_TEST(an_embedded_item_outlasts_its_original_and_later_edits),
+        WORLD_TEST(anothers_embedded_item_comes_with_the_next_owners_rights),
+        WORLD_TEST(anyones_landmark_can_be_embedded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

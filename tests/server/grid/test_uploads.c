@@ -21,7 +21,7 @@ static lludp_uuid numbered(unsigned number)
 static struct upload upload_of(lludp_uuid account_id, unsigned number, size_t size)
 {
     return (struct upload){
-        account_id, numbered(number), ASSET_TEXTURE, {noise + number, size}, true};
+        account_id, numbered(number), ASSET_TEXTURE, {noise + number, size}, .is_checked = true};
 }
 
 static bool store(struct scratch *scratch, struct upload upload)
