@@ -7,11 +7,11 @@ static const struct format {
     enum asset_type type;
     const char *name;
     size_t max_bytes;
-    asset_checker *fault;
+    asset_checker *fault; /* NULL for a mesh */
 } FORMATS[] = {
     {ASSET_TEXTURE, "texture", ASSET_MAX_TEXTURE_BYTES, texture_fault},
     {ASSET_SOUND, "sound", ASSET_MAX_SOUND_BYTES, sound_fault},
-    {ASSET_MESH, "mesh", ASSET_MAX_MESH_BYTES, mesh_fault},
+    {ASSET_MESH, "mesh", ASSET_MAX_MESH_BYTES, NULL},
     {ASSET_ANIMATION, "animation", ASSET_MAX_DOCUMENT_BYTES, animation_fault},
     {ASSET_BODY_PART, "body part", ASSET_MAX_DOCUMENT_BYTES, body_part_fault},
     {ASSET_CLOTHING, "piece of clothing", ASSET_MAX_DOCUMENT_BYTES, clothing_fault},
@@ -38,7 +38,8 @@ size_t asset_upload_limit(enum asset_type type)
     return format ? format->max_bytes : 0;
 }
 
-bool asset_check(enum asset_type type, lludp_bytes content, struct error *error)
+bool asset_check_part(enum asset_type type, lludp_bytes content, size_t *unpacked_bytes,
+                      struct error *error)
 {
     const struct format *format = format_of(type);
     if (!format)
@@ -46,7 +47,14 @@ bool asset_check(enum asset_type type, lludp_bytes content, struct error *error)
     if (content.size > format->max_bytes)
         return error_set_kind(error, ERROR_REFUSED, "the %s has %zu bytes; the limit is %zu MiB",
                               format->name, content.size, format->max_bytes >> 20);
-    const char *fault = format->fault(content);
+    const char *fault =
+        format->fault ? format->fault(content) : mesh_fault(content, unpacked_bytes);
     return !fault ||
            error_set_kind(error, ERROR_REFUSED, "this is not a valid %s: %s", format->name, fault);
+}
+
+bool asset_check(enum asset_type type, lludp_bytes content, struct error *error)
+{
+    size_t unpacked_bytes = 0;
+    return asset_check_part(type, content, &unpacked_bytes, error);
 }

@@ -20,3 +20,7 @@ size_t asset_upload_limit(enum asset_type type);
 
 /* ERROR_REFUSED, in words for the uploader. A mesh is unpacked, which takes time. */
 bool asset_check(enum asset_type type, lludp_bytes content, struct error *error);
+
+/* The same for a part of a model, whose meshes share one limit. `unpacked_bytes` starts at 0. */
+bool asset_check_part(enum asset_type type, lludp_bytes content, size_t *unpacked_bytes,
+                      struct error *error);

@@ -6,7 +6,9 @@
 typedef const char *asset_checker(lludp_bytes content);
 
 /* asset_formats_binary.c */
-asset_checker texture_fault, sound_fault, animation_fault, mesh_fault;
+asset_checker texture_fault, sound_fault, animation_fault;
+/* Adds to `unpacked_bytes`, and stops once that passes the limit. */
+const char *mesh_fault(lludp_bytes content, size_t *unpacked_bytes);
 
 /* asset_formats_text.c */
 asset_checker body_part_fault, clothing_fault, notecard_fault, script_fault, gesture_fault;

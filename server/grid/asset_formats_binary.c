@@ -51,6 +51,13 @@ static const char *image_size_fault(lludp_reader segment)
     size_t channels = read_u16_big_endian(&segment);
     if (channels == 0 || channels > MAX_CHANNELS || lludp_reader_left(&segment) != 3 * channels)
         return "it must have 1 to 5 channels";
+    /* Viewers read every channel as if it were as large as the picture. */
+    while (channels-- > 0) {
+        lludp_read_u8(&segment); /* its depth */
+        const unsigned step_x = lludp_read_u8(&segment), step_y = lludp_read_u8(&segment);
+        if (step_x != 1 || step_y != 1)
+            return "each channel must have a sample for every pixel";
+    }
     for (int axis = 0; axis < 2; axis++) {
         uint64_t end = pairs[END][axis], start = pairs[START][axis], tile = pairs[TILE][axis];
         if (end <= start || end - start > ASSET_MAX_TEXTURE_SIDE)
@@ -212,11 +219,10 @@ static const char *block_fault(lludp_bytes block, size_t *unpacked_bytes)
     return status == Z_STREAM_END ? NULL : "one of its blocks is damaged";
 }
 
-static const char *blocks_fault(const lludp_llsd *header, lludp_bytes rest)
+static const char *blocks_fault(const lludp_llsd *header, lludp_bytes rest, size_t *unpacked_bytes)
 {
     static const char *const NAMES[] = {"high_lod", "medium_lod",   "low_lod",       "lowest_lod",
                                         "skin",     "physics_mesh", "physics_convex"};
-    size_t unpacked_bytes = 0;
     for (size_t i = 0; i < sizeof NAMES / sizeof NAMES[0]; i++) {
         const lludp_llsd *place = lludp_llsd_get(header, NAMES[i]);
         int32_t size = lludp_llsd_as_integer(lludp_llsd_get(place, "size"));
@@ -227,14 +233,14 @@ static const char *blocks_fault(const lludp_llsd *header, lludp_bytes rest)
         lludp_reader reader = lludp_reader_of(rest);
         lludp_read_bytes(&reader, (uint32_t)lludp_llsd_as_integer(lludp_llsd_get(place, "offset")));
         lludp_bytes block = lludp_read_bytes(&reader, (uint32_t)size);
-        const char *fault = reader.failed ? CUT_SHORT : block_fault(block, &unpacked_bytes);
+        const char *fault = reader.failed ? CUT_SHORT : block_fault(block, unpacked_bytes);
         if (fault)
             return fault;
     }
     return NULL;
 }
 
-const char *mesh_fault(lludp_bytes content)
+const char *mesh_fault(lludp_bytes content, size_t *unpacked_bytes)
 {
     const lludp_bytes start = {
         content.data, content.size < MESH_HEADER_MAX_BYTES ? content.size : MESH_HEADER_MAX_BYTES};
@@ -242,8 +248,8 @@ const char *mesh_fault(lludp_bytes content)
     size_t size;
     if (lludp_llsd_parse_binary_prefix(start, &header, &size) != LLUDP_OK)
         return "its header is damaged";
-    const char *fault =
-        blocks_fault(header, (lludp_bytes){content.data + size, content.size - size});
+    const char *fault = blocks_fault(
+        header, (lludp_bytes){content.data + size, content.size - size}, unpacked_bytes);
     lludp_llsd_free(header);
     return fault;
 }

@@ -32,9 +32,11 @@ bool model_upload_prepare(struct model_upload *upload, const lludp_llsd *resourc
     };
     if (!model_read(resources, &details, &upload->model, error))
         return false;
+    size_t unpacked_bytes = 0;
     for (size_t i = 0; i < model->mesh_count + model->texture_count; i++) {
         if (!is_left_out(model, i) &&
-            !asset_check(type_of_part(model, i), model->parts[i].content, error))
+            !asset_check_part(type_of_part(model, i), model->parts[i].content, &unpacked_bytes,
+                              error))
             return false;
     }
     return object_asset_write(&upload->object_asset, model->object, NULL, error);

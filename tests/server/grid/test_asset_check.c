@@ -114,6 +114,7 @@ static void a_texture_with_absurd_dimensions_is_refused(void **state)
 {
     (void)state;
     enum { WIDTH_AT = 8, TILE_WIDTH_AT = 24, TILE_HEIGHT_AT = 28, CHANNELS_AT = 40 };
+    enum { SECOND_SAMPLING_AT = 46 };
     const lludp_bytes good = content_find(CONTENT_DEFAULT_LOOK.bakes[0].asset_id)->bytes;
     uint8_t *copy = malloc(good.size);
     const lludp_bytes spoiled = {copy, good.size};
@@ -129,6 +130,11 @@ static void a_texture_with_absurd_dimensions_is_refused(void **state)
     assert_refused(ASSET_TEXTURE, spoiled, "more than 4096 tiles");
     copy[CHANNELS_AT] = 1;
     assert_refused(ASSET_TEXTURE, spoiled, "channels");
+    for (size_t axis = 0; axis < 2; axis++) {
+        memcpy(copy, good.data, good.size);
+        copy[SECOND_SAMPLING_AT + axis] = 2;
+        assert_refused(ASSET_TEXTURE, spoiled, "every pixel");
+    }
     free(copy);
 }
 
