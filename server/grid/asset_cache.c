@@ -13,6 +13,9 @@ enum {
     LARGEST_SHARE = 4,           /* one entry may fill a quarter */
 };
 
+/* Of every entry that lives, in a table or only in a reader's hands. It may outlive its cache. */
+static atomic_size_t held_bytes;
+
 struct entry {
     struct asset asset; /* first, so that it leads to its entry */
     lludp_uuid id;
@@ -41,18 +44,19 @@ struct asset_cache *asset_cache_create(size_t limit_bytes)
     return cache;
 }
 
+static size_t cost_of(const struct entry *entry)
+{
+    return entry->asset.size + ENTRY_OVERHEAD_BYTES;
+}
+
 void asset_cache_release(void *asset)
 {
     struct entry *entry = asset;
     if (entry && atomic_fetch_sub(&entry->references, 1) == 1) {
+        held_bytes -= cost_of(entry);
         free(entry->asset.data);
         free(entry);
     }
-}
-
-static size_t cost_of(const struct entry *entry)
-{
-    return entry->asset.size + ENTRY_OVERHEAD_BYTES;
 }
 
 static void evict(struct asset_cache *cache, struct entry *entry)
@@ -143,6 +147,10 @@ const struct asset *asset_cache_load(struct asset_cache *cache, struct db *db, l
     const struct asset *found = asset_cache_find(cache, id, first, last);
     if (found)
         return found;
+    if (held_bytes >= ASSET_CACHE_HELD_MULTIPLE * cache->limit_bytes) {
+        error_set_kind(error, ERROR_BUSY, "too many downloads are under way; try again");
+        return NULL;
+    }
     struct entry *entry = malloc(sizeof *entry);
     if (!entry) {
         error_no_memory(error);
@@ -153,6 +161,7 @@ const struct asset *asset_cache_load(struct asset_cache *cache, struct db *db, l
         return NULL;
     }
     entry->id = id;
+    held_bytes += cost_of(entry);
     atomic_init(&entry->references, 1);
     if (cost_of(entry) <= cache->limit_bytes / LARGEST_SHARE) {
         pthread_mutex_lock(&cache->lock);

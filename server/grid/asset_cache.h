@@ -6,7 +6,10 @@
 
 #include "grid/assets.h"
 
-enum { ASSET_CACHE_BYTES = 64 << 20 };
+enum {
+    ASSET_CACHE_BYTES = 64 << 20,
+    ASSET_CACHE_HELD_MULTIPLE = 16, /* of the cache's size, with what readers still hold */
+};
 
 struct asset_cache;
 
@@ -21,7 +24,8 @@ void asset_cache_clear(struct asset_cache *cache);
 const struct asset *asset_cache_find(struct asset_cache *cache, lludp_uuid id, size_t first,
                                      size_t last);
 
-/* The same, but reads what is missing, and fails as assets_load() does. */
+/* The same, but reads what is missing, and fails as assets_load() does. ERROR_BUSY while too much
+ * is held. */
 const struct asset *asset_cache_load(struct asset_cache *cache, struct db *db, lludp_uuid id,
                                      size_t first, size_t last, struct error *error);
 

@@ -58,9 +58,13 @@ static bool store_and_charge(struct db *db, void *context, struct error *error)
         !notecard_check_items(db, upload->account_id, upload->content, upload->replaced_id, error))
         return false;
     bool is_new;
-    if (!store_asset(db, upload, &is_new, error))
+    /* If it came as a bake before, it must no longer make way for newer ones. */
+    if (!store_asset(db, upload, &is_new, error) ||
+        !db_run(db, "DELETE FROM uploaded_bakes WHERE asset_id = $1",
+                DB_ARGUMENTS(db_uuid(upload->asset_id)), error))
         return false;
-    return !is_new ||
+    const bool was_bake = db_changed_rows(db) > 0;
+    return !(is_new || was_bake) ||
            (uploads_check_room(db, upload->account_id, upload->content.size, error) &&
             db_run(db,
                    "INSERT INTO upload_quotas (account_id, used_bytes) VALUES ($1, $2) ON CONFLICT"

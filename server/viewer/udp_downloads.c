@@ -34,7 +34,8 @@ static lludp_transfer_refusal refusal_for(const struct error *error)
 {
     if (error->kind == ERROR_NOT_FOUND)
         return LLUDP_TRANSFER_NOT_FOUND;
-    log_error("a viewer's download failed: %s", error->text);
+    if (error->kind != ERROR_BUSY)
+        log_error("a viewer's download failed: %s", error->text);
     return LLUDP_TRANSFER_FAILED;
 }
 

@@ -100,6 +100,19 @@ static void old_bakes_make_way_unless_worn_and_none_counts_against_the_quota(voi
     assert_int_equal(chunks, UPLOADS_SPARE_BAKES + 1);
 }
 
+static void a_bake_that_is_uploaded_again_for_an_item_is_charged_and_stays(void **state)
+{
+    struct scratch *scratch = *state;
+    lludp_uuid ann = scratch_add_account(scratch, "Ann Tester", NULL, false);
+    store_bake(scratch, upload_of(ann, 1, 100));
+    assert_succeeds(scratch, store(scratch, upload_of(ann, 1, 100)));
+    assert_int_equal(used_bytes(scratch, ann), 100 + UPLOADS_OVERHEAD_BYTES);
+    store_bake(scratch, upload_of(ann, 1, 100));
+    for (unsigned i = 0; i < UPLOADS_SPARE_BAKES; i++)
+        store_bake(scratch, upload_of(ann, 10 + i, 100));
+    assert_true(exists(scratch, 1));
+}
+
 static void spare_bakes_are_also_bounded_by_their_size(void **state)
 {
     struct scratch *scratch = *state;
@@ -169,6 +182,29 @@ static void the_cache_drops_the_longest_unused_but_not_from_under_its_holder(voi
     }
 }
 
+static void slow_readers_cannot_hold_more_than_a_multiple_of_the_cache(void **state)
+{
+    struct scratch *scratch = *state;
+    lludp_uuid ann = scratch_add_account(scratch, "Ann Tester", NULL, false);
+    assert_succeeds(scratch, store(scratch, upload_of(ann, 1, MIB)));
+    struct asset_cache *cache = asset_cache_create(MIB);
+    const struct asset *held[100];
+    size_t count = 0;
+    while (count < COUNT_OF(held) &&
+           (held[count] =
+                asset_cache_load(cache, scratch->db, numbered(1), 0, SIZE_MAX, &scratch->error)))
+        count++;
+    const size_t most = count;
+    while (count > 0)
+        asset_cache_release((void *)held[--count]);
+    held[0] = asset_cache_load(cache, scratch->db, numbered(1), 0, SIZE_MAX, &scratch->error);
+    const bool has_recovered = held[0] != NULL;
+    asset_cache_release((void *)held[0]);
+    asset_cache_destroy(cache);
+    assert_int_equal(most, 16);
+    assert_true(has_recovered);
+}
+
 static void reading_an_item_takes_more_rights_the_more_it_gives_away(void **state)
 {
     (void)state;
@@ -189,9 +225,11 @@ int main(void)
         WORLD_TEST(an_upload_past_the_quota_leaves_nothing_and_touches_no_other_account),
         WORLD_TEST(an_unchecked_upload_is_checked),
         WORLD_TEST(old_bakes_make_way_unless_worn_and_none_counts_against_the_quota),
+        WORLD_TEST(a_bake_that_is_uploaded_again_for_an_item_is_charged_and_stays),
         WORLD_TEST(spare_bakes_are_also_bounded_by_their_size),
         WORLD_TEST(any_span_is_read_as_its_chunks_and_no_more),
         WORLD_TEST(the_cache_drops_the_longest_unused_but_not_from_under_its_holder),
+        WORLD_TEST(slow_readers_cannot_hold_more_than_a_multiple_of_the_cache),
         cmocka_unit_test(reading_an_item_takes_more_rights_the_more_it_gives_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
