@@ -76,11 +76,12 @@ static void correct(lludp_client *client, const struct edit *edit)
         inventory_send_folder_removal(client, edit->wanted.folder.folder.id);
 }
 
+/* Whatever may move a folder is slow, since it measures the depth of everything inside. */
 static const struct edit_kind CREATION = {"create the folder", create_folder, read_truth, correct,
                                           false},
                               UPDATE = {"change the folder", update_folder, read_truth, correct,
-                                        false},
-                              MOVE = {"move the folder", move_folder, read_truth, correct, false},
+                                        true},
+                              MOVE = {"move the folder", move_folder, read_truth, correct, true},
                               PURGE = {"empty the folder", purge_folder, read_truth, correct, true},
                               REMOVAL = {"delete the folder", remove_folder, read_truth, correct,
                                          true};
