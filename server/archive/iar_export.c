@@ -11,6 +11,8 @@
 #include "archive/iar_item.h"
 #include "archive/oar_layout.h"
 #include "archive/tar_writer.h"
+#include "base/ids.h"
+#include "base/text.h"
 
 static const char CONTROL[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
                               "<archive major_version=\"0\" minor_version=\"3\">\n"
@@ -38,15 +40,10 @@ struct exporter {
     struct error *error;
 };
 
-static int compare_ids(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(lludp_uuid));
-}
-
 /* False if there is no such asset. */
 static bool need_asset(struct exporter *exporter, lludp_uuid id)
 {
-    if (tfind(&id, &exporter->needed, compare_ids))
+    if (tfind(&id, &exporter->needed, ids_compare))
         return true;
     if (exporter->has_failed || lludp_uuid_is_null(id) ||
         lludp_uuid_equal(id, exporter->last_absent_id))
@@ -62,7 +59,7 @@ static bool need_asset(struct exporter *exporter, lludp_uuid id)
     struct needed_asset *asset = malloc(sizeof *asset);
     if (asset)
         *asset = (struct needed_asset){id, exporter->unwritten};
-    if (!asset || !tsearch(asset, &exporter->needed, compare_ids)) {
+    if (!asset || !tsearch(asset, &exporter->needed, ids_compare)) {
         free(asset);
         exporter->has_failed = !error_no_memory(exporter->error);
         return false;
@@ -174,7 +171,7 @@ static bool write_entries(struct db *db, void *context, struct error *error)
 {
     struct exporter *exporter = context;
     struct kept_folder top;
-    const lludp_bytes control = {(const uint8_t *)CONTROL, strlen(CONTROL)};
+    const lludp_bytes control = text_bytes(CONTROL);
     if (!inventory_get_folder(db, exporter->owner_id, exporter->folder_id, &top, error) ||
         !tar_add_file(exporter->writer, "archive.xml", control, error))
         return false;

@@ -1,13 +1,14 @@
 /* The text is what waits, since it is many times smaller than the parsed form. */
 #include "archive/import_environments.h"
 
+#include "base/text.h"
 #include "region/environment.h"
 
 static bool read_environment(struct db *db, const char *text, struct environment *environment,
                              struct error *error)
 {
     *environment = (struct environment){0};
-    lludp_llsd *map = environment_parse((lludp_bytes){(const uint8_t *)text, strlen(text)}, error);
+    lludp_llsd *map = environment_parse(text_bytes(text), error);
     const bool is_read = map && environment_default(environment, error) &&
                          environment_change(db, environment, map, DAY_EVERY_TRACK, error);
     lludp_llsd_free(map);

@@ -3,6 +3,15 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+
+#include <lludp/types.h>
+
+/* Without its NUL. */
+static inline lludp_bytes text_bytes(const char *text)
+{
+    return (lludp_bytes){(const uint8_t *)text, strlen(text)};
+}
 
 /* Well-formed UTF-8 with no control character. */
 bool text_is_printable(const char *text);

@@ -126,7 +126,7 @@ static bool set_text(struct prim *prim, enum prim_field field, const char *text,
 {
     char cut[PRIM_MAX_TEXT_BYTES + 1];
     text_copy(cut, sizeof cut, text);
-    return prim_set_field(prim, field, (lludp_bytes){(const uint8_t *)cut, strlen(cut)}, error);
+    return prim_set_field(prim, field, text_bytes(cut), error);
 }
 
 static bool add_prim(struct model *model, const lludp_llsd *instances, size_t index,

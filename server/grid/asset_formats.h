@@ -1,7 +1,7 @@
 /* One checker for each format. It returns what is wrong, as a phrase, or NULL. */
 #pragma once
 
-#include <lludp/types.h>
+#include <lludp/llsd.h>
 
 typedef const char *asset_checker(lludp_bytes content);
 
@@ -13,3 +13,6 @@ const char *mesh_fault(lludp_bytes content, size_t *unpacked_bytes);
 /* asset_formats_text.c */
 asset_checker body_part_fault, clothing_fault, notecard_fault, script_fault, gesture_fault;
 asset_checker landmark_fault, settings_fault, material_fault;
+
+/* In any of the three forms, with or without a header that names it. NULL if it is in none. */
+lludp_llsd *asset_parse_llsd(lludp_bytes content);

@@ -152,8 +152,7 @@ const char *landmark_fault(lludp_bytes content)
     return has_region && strstr(read_line(&reader).text, "local_pos ") ? NULL : "it names no place";
 }
 
-/* In any of the three forms, with or without a header that names it. NULL if it is in none. */
-static lludp_llsd *parse_llsd(lludp_bytes content)
+lludp_llsd *asset_parse_llsd(lludp_bytes content)
 {
     static const char XML_HEADER[] = "<? LLSD/XML ?>\n";
     const size_t skipped = sizeof XML_HEADER - 1;
@@ -176,7 +175,7 @@ static const char *text_at(const lludp_llsd *map, const char *key)
 
 const char *settings_fault(lludp_bytes content)
 {
-    lludp_llsd *settings = parse_llsd(content);
+    lludp_llsd *settings = asset_parse_llsd(content);
     const char *type = text_at(settings, "type");
     bool is_valid = strcmp(type, "sky") == 0 || strcmp(type, "water") == 0 ||
                     (strcmp(type, "daycycle") == 0 &&
@@ -188,7 +187,7 @@ const char *settings_fault(lludp_bytes content)
 
 const char *material_fault(lludp_bytes content)
 {
-    lludp_llsd *material = parse_llsd(content);
+    lludp_llsd *material = asset_parse_llsd(content);
     const char *json = text_at(material, "data");
     bool is_valid = strcmp(text_at(material, "type"), "GLTF 2.0") == 0 &&
                     *text_at(material, "version") && json[strspn(json, " \t\r\n")] == '{';

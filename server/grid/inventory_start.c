@@ -8,6 +8,7 @@
 #include <sodium.h>
 
 #include "base/random.h"
+#include "base/text.h"
 #include "grid/uploads.h"
 
 enum { LANDMARK_SIZE = 256 };
@@ -65,7 +66,7 @@ int32_t inventory_type_for(enum asset_type type, int32_t wanted)
 static bool store_text(struct db *db, struct inventory_item *item, const char *text,
                        struct error *error)
 {
-    const lludp_bytes content = {(const uint8_t *)text, strlen(text)};
+    const lludp_bytes content = text_bytes(text);
     random_start();
     crypto_generichash(item->asset_id.bytes, sizeof item->asset_id.bytes, content.data,
                        content.size, NULL, 0);
@@ -84,8 +85,7 @@ static bool store_landmark(struct db *db, struct inventory_item *item, const str
              (double)place->position.y, (double)place->position.z, place->region_handle);
     item->asset_id = random_uuid();
     const struct upload upload = {item->owner_id, item->asset_id, ASSET_LANDMARK,
-                                  .content = {(const uint8_t *)text, strlen(text)},
-                                  .is_checked = true};
+                                  .content = text_bytes(text), .is_checked = true};
     return uploads_store(db, &upload, error);
 }
 

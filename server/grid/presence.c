@@ -1,6 +1,7 @@
 /* Each session is in three search trees, one for each id that it can be found by. */
 #include "grid/presence.h"
 
+#include "base/ids.h"
 #include "base/random.h"
 
 #include <pthread.h>
@@ -24,11 +25,6 @@ struct presence {
     struct presence_listener listener;
 };
 
-static int compare_ids(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(lludp_uuid));
-}
-
 static struct session *session_at(void *node, enum index index)
 {
     return node ? (struct session *)(*(char **)node - key_offsets[index]) : NULL;
@@ -36,13 +32,13 @@ static struct session *session_at(void *node, enum index index)
 
 static struct session *find(struct presence *presence, enum index index, lludp_uuid id)
 {
-    return session_at(tfind(&id, &presence->trees[index], compare_ids), index);
+    return session_at(tfind(&id, &presence->trees[index], ids_compare), index);
 }
 
 static void discard(struct presence *presence, struct session *session)
 {
     for (enum index index = 0; index < INDEX_COUNT; index++)
-        tdelete((char *)session + key_offsets[index], &presence->trees[index], compare_ids);
+        tdelete((char *)session + key_offsets[index], &presence->trees[index], ids_compare);
     presence->count--;
     free(session);
 }
@@ -66,7 +62,7 @@ static bool enter(struct presence *presence, const struct session *original)
     bool entered = true;
     for (enum index index = 0; entered && index < INDEX_COUNT; index++)
         entered =
-            tsearch((char *)session + key_offsets[index], &presence->trees[index], compare_ids);
+            tsearch((char *)session + key_offsets[index], &presence->trees[index], ids_compare);
     if (entered && presence->listener.begins)
         entered = presence->listener.begins(session, presence->listener.context);
     if (!entered)

@@ -2,29 +2,18 @@
 #include "region/environment.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/text.h"
 #include "content/content.h"
+#include "grid/asset_formats.h"
 #include "grid/assets.h"
 
-enum { DAY_NAME_SIZE = 64, HEADER_SIZE = 24 };
+enum { DAY_NAME_SIZE = 64 };
 
 void environment_free(struct environment *environment)
 {
     lludp_llsd_free(environment->day);
     environment->day = NULL;
-}
-
-/* Without a header, such as "<? llsd/notation ?>", the first character tells. */
-static lludp_llsd_form form_of(lludp_bytes text)
-{
-    char header[HEADER_SIZE] = "";
-    if (text.size > 0)
-        memcpy(header, text.data, MIN(text.size, sizeof header - 1));
-    if (header[0] != '<' || strcasestr(header, "llsd/notation"))
-        return LLUDP_LLSD_AS_NOTATION;
-    return strcasestr(header, "llsd/binary") ? LLUDP_LLSD_AS_BINARY : LLUDP_LLSD_AS_XML;
 }
 
 lludp_llsd *environment_parse(lludp_bytes text, struct error *error)
@@ -33,7 +22,7 @@ lludp_llsd *environment_parse(lludp_bytes text, struct error *error)
     if (text.size > ENVIRONMENT_MAX_BYTES)
         error_set_kind(error, ERROR_REFUSED, "the environment is larger than %d MiB",
                        ENVIRONMENT_MAX_BYTES >> 20);
-    else if (lludp_llsd_parse(form_of(text), text, &value) != LLUDP_OK)
+    else if (!(value = asset_parse_llsd(text)))
         error_set_kind(error, ERROR_REFUSED, "the environment is not well-formed LLSD");
     return value;
 }

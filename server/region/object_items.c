@@ -2,6 +2,7 @@
 #include "region/object_items.h"
 
 #include "base/random.h"
+#include "base/text.h"
 #include "formats/object_asset.h"
 #include "grid/uploads.h"
 #include "region/storage.h"
@@ -22,11 +23,6 @@ static bool read_asset(struct db *db, const struct inventory_item *item, struct 
     buffer_free(&xml);
     reading_free(reading);
     return is_read;
-}
-
-static lludp_bytes text_bytes(const char *text)
-{
-    return (lludp_bytes){(const uint8_t *)text, strlen(text)};
 }
 
 static bool follow_item(struct object *object, const struct inventory_item *item,

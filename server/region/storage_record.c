@@ -48,8 +48,7 @@ void record_write_members(struct buffer *out, const struct layout *layout, const
         const void *value = (const uint8_t *)from + member->offset;
         if (member->type == MEMBER_TEXT) {
             const char *text = *(char *const *)value;
-            record_write_entry(out, (uint8_t)tag,
-                               (lludp_bytes){(const uint8_t *)text, strlen(text)});
+            record_write_entry(out, (uint8_t)tag, text_bytes(text));
         } else if (member->size > 0 && !is_all_zeros(value, member->size)) {
             uint8_t *room = open_entry(out, (uint8_t)tag, member->size);
             if (room)

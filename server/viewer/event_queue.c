@@ -3,6 +3,7 @@
 #include "viewer/event_queue.h"
 
 #include "base/clock.h"
+#include "base/ids.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -43,14 +44,9 @@ struct event_queues {
     struct goodbye goodbyes[MAX_GOODBYES];
 };
 
-static int compare_ids(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(lludp_uuid));
-}
-
 static struct queue *find(struct event_queues *queues, lludp_uuid session_id)
 {
-    struct queue **node = tfind(&session_id, &queues->tree, compare_ids);
+    struct queue **node = tfind(&session_id, &queues->tree, ids_compare);
     return node ? *node : NULL;
 }
 
@@ -78,7 +74,7 @@ static bool on_session_begin(const struct session *session, void *context)
         return false;
     queue->session_id = session->session_id;
     pthread_mutex_lock(&queues->lock);
-    bool added = tsearch(queue, &queues->tree, compare_ids);
+    bool added = tsearch(queue, &queues->tree, ids_compare);
     pthread_mutex_unlock(&queues->lock);
     if (!added)
         free(queue);
@@ -91,7 +87,7 @@ static void on_session_end(const struct session *session, void *context)
     pthread_mutex_lock(&queues->lock);
     struct queue *queue = find(queues, session->session_id);
     if (queue) {
-        tdelete(queue, &queues->tree, compare_ids);
+        tdelete(queue, &queues->tree, ids_compare);
         free_queue(queue);
     }
     queues->goodbyes[queues->goodbye_count++ % MAX_GOODBYES] =
