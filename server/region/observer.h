@@ -7,6 +7,7 @@
 
 struct agent;
 struct object;
+struct prim;
 
 /* What the region's thread has been doing since the last report. */
 struct region_load {
@@ -36,6 +37,8 @@ struct region_observer {
     /* Of the world's objects and of attachments. One that is removed is about to be freed. */
     void (*object_added)(const struct object *object, void *context);
     void (*object_removed)(const struct object *object, void *context);
+    /* `what` is LLUDP_CHANGED_... bits. */
+    void (*prim_changed)(const struct prim *prim, unsigned what, void *context);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

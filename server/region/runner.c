@@ -34,6 +34,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->step_timer);
     uv_timer_init(&region->loop, &region->farewell_timer);
     uv_timer_init(&region->loop, &region->upkeep.timer);
+    uv_timer_init(&region->loop, &region->changes.timer);
     return true;
 }
 
@@ -161,6 +162,7 @@ bool region_destroy(struct region *region, struct error *error)
 {
     finish_jobs(region);
     bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
+    is_saved = changes_close(region, error) && is_saved;
     close_loop(&region->loop);
     unload(region);
     free(region);

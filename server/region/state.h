@@ -4,6 +4,7 @@
 
 #include "grid/estate.h"
 #include "grid/regions.h"
+#include "region/changes.h"
 #include "region/departures.h"
 #include "region/mailbox.h"
 #include "region/observer.h"
@@ -41,6 +42,7 @@ struct region {
     TAILQ_HEAD(, agent) agents;
     uint32_t agent_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */
+    struct changes changes;
     struct departures departures;
     struct upkeep upkeep;
     struct region_observer observer;

@@ -28,6 +28,17 @@ bool storage_insert_object(struct db *db, const struct region_hold *hold,
 bool storage_delete_object(struct db *db, const struct region_hold *hold,
                            const struct object *object, struct error *error);
 
+/* An object as it was at one moment, for another thread to save. */
+struct object_snapshot {
+    lludp_uuid id, owner_id;
+    struct buffer record; /* from stored_object_encode() */
+};
+
+/* Inside the caller's transaction. One that has no row any more is passed over. */
+bool storage_update_objects(struct db *db, const struct region_hold *hold,
+                            const struct object_snapshot *snapshots, size_t count,
+                            struct error *error);
+
 /* Full ids are unique across regions, since a viewer may see several at once. */
 bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,
                                bool *is_elsewhere, struct error *error);

@@ -120,6 +120,20 @@ bool storage_delete_object(struct db *db, const struct region_hold *hold,
     return is_deleted;
 }
 
+bool storage_update_objects(struct db *db, const struct region_hold *hold,
+                            const struct object_snapshot *snapshots, size_t count,
+                            struct error *error)
+{
+    bool is_saved = regions_check_hold(db, hold, error);
+    for (size_t i = 0; is_saved && i < count; i++)
+        is_saved = db_run(
+            db, "UPDATE objects SET owner_id = $3, record = $4 WHERE id = $1 AND region_id = $2",
+            DB_ARGUMENTS(db_uuid(snapshots[i].id), db_uuid(hold->region_id),
+                         db_uuid(snapshots[i].owner_id), buffer_value(&snapshots[i].record)),
+            error);
+    return is_saved;
+}
+
 static bool replace_contents(struct db *db, void *context, struct error *error)
 {
     struct saving *saving = context;

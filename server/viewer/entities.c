@@ -153,6 +153,12 @@ void entities_remove_object(const struct object *object, void *context)
         lludp_entity_remove(frontend->lludp, object->prims[link]->local_id);
 }
 
+void entities_change_prim(const struct prim *prim, unsigned what, void *context)
+{
+    const struct frontend *frontend = context;
+    lludp_entity_changed(frontend->lludp, prim->local_id, what);
+}
+
 /* Only prims are asked about: the handlers below see to that. */
 void entities_properties(const lludp_client *client, void *handle,
                          lludp_object_properties_object_data *properties, void *context)

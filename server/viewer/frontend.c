@@ -129,6 +129,7 @@ static void connect_subjects(struct frontend *frontend)
         .sound_heard = effects_deliver_sound,
         .object_added = entities_add_object,
         .object_removed = entities_remove_object,
+        .prim_changed = entities_change_prim,
         .report = on_report,
         .stopping = on_stopping,
     };

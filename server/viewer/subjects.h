@@ -77,6 +77,7 @@ void entities_subscribe(struct frontend *frontend);
 bool entities_add_prims(struct frontend *frontend, struct error *error);
 void entities_add_object(const struct object *object, void *context);
 void entities_remove_object(const struct object *object, void *context);
+void entities_change_prim(const struct prim *prim, unsigned what, void *context);
 lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent);
 void entities_describe(void *handle, lludp_entity *entity, void *context);
 void entities_properties(const lludp_client *client, void *handle,

@@ -6,6 +6,8 @@
 
 #include <lludp/entity.h>
 
+#include <sys/queue.h>
+
 #include "base/error.h"
 #include "base/permissions.h"
 
@@ -123,6 +125,8 @@ struct object {
     struct avatar *wearer; /* NULL unless it is an attachment */
     struct object *next_worn;
     lludp_uuid item_id; /* the wearer's item that it was made from */
+    bool is_unsaved;
+    TAILQ_ENTRY(object) among_unsaved;
 };
 
 static inline struct prim *object_root(const struct object *object)

@@ -18,6 +18,7 @@ struct world *world_create(uint32_t size_m, struct error *error)
         return NULL;
     }
     *world = (struct world){.size_m = size_m, .settings = settings_defaults()};
+    TAILQ_INIT(&world->unsaved);
     world_renumber(world);
     const float height_m = world->settings.water_height_m + LEVEL_LAND_HEIGHT_M;
     if (terrain_init(&world->terrain, size_m, height_m, error) &&
@@ -117,8 +118,18 @@ bool world_add_object(struct world *world, struct object *object, struct error *
     return true;
 }
 
+void world_set_unsaved(struct world *world, struct object *object, bool is_unsaved)
+{
+    if (is_unsaved && !object->is_unsaved)
+        TAILQ_INSERT_TAIL(&world->unsaved, object, among_unsaved);
+    else if (!is_unsaved && object->is_unsaved)
+        TAILQ_REMOVE(&world->unsaved, object, among_unsaved);
+    object->is_unsaved = is_unsaved;
+}
+
 void world_remove_object(struct world *world, struct object *object)
 {
+    world_set_unsaved(world, object, false);
     struct object *last = world->objects[--world->object_count];
     last->world_index = object->world_index;
     world->objects[last->world_index] = last;

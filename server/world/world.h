@@ -39,6 +39,7 @@ struct world {
     size_t object_count;
     size_t prim_count, item_count;
     struct prim_index prim_index;
+    TAILQ_HEAD(, object) unsaved; /* changed since their last snapshots, the oldest first */
     size_t worn_prim_count, worn_item_count; /* see attachments.h */
     struct prim_index worn_index;
 
@@ -65,6 +66,9 @@ bool world_add_object(struct world *world, struct object *object, struct error *
 
 /* Gives the object back to the caller. The order of `objects` changes. */
 void world_remove_object(struct world *world, struct object *object);
+
+/* Puts one of its objects on the list `unsaved`, or takes it off. */
+void world_set_unsaved(struct world *world, struct object *object, bool is_unsaved);
 
 /* Numbers the object's prims as above, and enters all or none of them in one of the world's two
  * indexes, which will then hold `total`. */

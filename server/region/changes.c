@@ -1,0 +1,156 @@
+/* One batch is under way at a time. Its objects leave the world's list of unsaved ones when their
+ * snapshots are taken, and go back on it if the commit fails. */
+#include "region/changes.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/log.h"
+#include "region/state.h"
+#include "region/storage.h"
+#include "region/storage_form.h"
+
+struct batch {
+    struct letter letter;
+    struct region *region;
+    struct object_snapshot *snapshots;
+    size_t count, size;
+    bool succeeded;
+};
+
+static bool add_snapshot(struct batch *batch, const struct object *object)
+{
+    struct object_snapshot *snapshots =
+        array_extend(batch->snapshots, batch->count, sizeof *snapshots);
+    if (!snapshots)
+        return false;
+    batch->snapshots = snapshots;
+    struct object_snapshot snapshot = {.id = object_root(object)->id, .owner_id = object->owner_id};
+    stored_object_encode(&snapshot.record, object);
+    if (snapshot.record.failed) {
+        buffer_free(&snapshot.record);
+        return false;
+    }
+    snapshots[batch->count++] = snapshot;
+    batch->size += snapshot.record.size;
+    return true;
+}
+
+/* A reserved object waits: its snapshot would be committed after the exchange, and undo it. */
+static void fill(struct batch *batch)
+{
+    struct world *world = batch->region->world;
+    struct object *next = TAILQ_FIRST(&world->unsaved);
+    while (next && batch->size < CHANGES_BATCH_BYTES) {
+        struct object *object = next;
+        next = TAILQ_NEXT(object, among_unsaved);
+        if (!object->is_reserved && add_snapshot(batch, object))
+            world_set_unsaved(world, object, false);
+    }
+}
+
+static void release(struct batch *batch)
+{
+    struct world *world = batch->region->world;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct prim *root = world_find_prim_by_id(world, batch->snapshots[i].id);
+        if (root && !batch->succeeded)
+            world_set_unsaved(world, root->object, true);
+        buffer_free(&batch->snapshots[i].record);
+    }
+    free(batch->snapshots);
+}
+
+static bool write_batch(struct db *db, void *context, struct error *error)
+{
+    const struct batch *batch = context;
+    return storage_update_objects(db, &batch->region->hold, batch->snapshots, batch->count, error);
+}
+
+static bool commit(struct db *db, struct batch *batch, struct error *error)
+{
+    batch->succeeded = db_transaction(db, write_batch, batch, error);
+    return batch->succeeded || error_prefix(error, "cannot save %zu changed objects", batch->count);
+}
+
+static void run_save(struct db *db, void *context)
+{
+    struct batch *batch = context;
+    struct error error;
+    if (!commit(db, batch, &error))
+        log_error("%s; trying again shortly", error.text);
+    mailbox_reply(&batch->region->mailbox, &batch->letter);
+}
+
+static void on_due(uv_timer_t *timer);
+
+static void schedule(struct region *region, unsigned delay_ms)
+{
+    struct changes *changes = &region->changes;
+    if (!TAILQ_EMPTY(&region->world->unsaved) && !uv_is_active((uv_handle_t *)&changes->timer))
+        uv_timer_start(&changes->timer, on_due, delay_ms, 0);
+}
+
+static void finish_save(struct letter *letter)
+{
+    struct batch *batch = (struct batch *)letter;
+    struct region *region = batch->region;
+    region->changes.is_saving = false;
+    release(batch);
+    /* Unless the timer is running, whatever is unsaved has had its delay already. */
+    if (!batch->succeeded)
+        uv_timer_stop(&region->changes.timer);
+    schedule(region, batch->succeeded ? 0 : CHANGES_RETRY_MS);
+    free(batch);
+}
+
+static void on_due(uv_timer_t *timer)
+{
+    struct region *region = timer->loop->data;
+    if (region->changes.is_saving)
+        return;
+    struct batch *batch = malloc(sizeof *batch);
+    if (batch) {
+        *batch = (struct batch){.letter.deliver = finish_save, .region = region};
+        fill(batch);
+        region->changes.is_saving =
+            batch->count > 0 && grid_submit(region->grid, GRID_COMMITS, run_save, batch);
+        if (region->changes.is_saving)
+            return;
+        release(batch);
+        free(batch);
+    }
+    schedule(region, CHANGES_DELAY_MS);
+}
+
+bool changes_are_possible(const struct region *region, const struct prim *prim, struct error *error)
+{
+    if (prim->object->is_reserved)
+        return error_set_kind(error, ERROR_REFUSED, "it is being taken or put down");
+    return region->world->next_ids.crc < region->world->id_limits.crc ||
+           error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
+}
+
+void changes_mark(struct region *region, struct prim *prim, unsigned what)
+{
+    prim->crc = world_draw_crc(region->world);
+    upkeep_renew_id_limits(region);
+    region->observer.prim_changed(prim, what, region->observer.context);
+    if (prim->object->wearer)
+        return;
+    world_set_unsaved(region->world, prim->object, true);
+    schedule(region, CHANGES_DELAY_MS);
+}
+
+bool changes_close(struct region *region, struct error *error)
+{
+    bool is_saved = true;
+    while (is_saved && !TAILQ_EMPTY(&region->world->unsaved)) {
+        struct batch batch = {.region = region};
+        fill(&batch);
+        is_saved = batch.count > 0 ? commit(grid_db(region->grid), &batch, error)
+                                   : error_set(error, "some changed objects could not be saved");
+        release(&batch);
+    }
+    return is_saved;
+}

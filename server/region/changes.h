@@ -1,0 +1,37 @@
+/* Edits to the prims of a running world. For the region's thread.
+ *
+ *     if (changes_are_possible(region, prim, error) && prim_set_field(prim, ...))
+ *         changes_mark(region, prim, LLUDP_CHANGED_DESCRIPTION);
+ *
+ * Viewers see an edit at once. Its object is then saved whole, as a snapshot on the ordered commit
+ * queue. A save only updates a row, so it cannot bring back a removed object; nor can it change
+ * which prims an object has. The timer runs only while something is unsaved. */
+#pragma once
+
+#include <uv.h>
+
+#include "world/prim.h"
+
+enum {
+    CHANGES_DELAY_MS = 250, /* from the first edit to its snapshot */
+    CHANGES_RETRY_MS = 2000,
+    CHANGES_BATCH_BYTES = 1 << 20, /* a batch ends with the object that passes this */
+};
+
+struct region;
+
+struct changes {
+    uv_timer_t timer;
+    bool is_saving;
+};
+
+/* Whether the prim can take one edit now. It checks nobody's rights. */
+bool changes_are_possible(const struct region *region, const struct prim *prim,
+                          struct error *error);
+
+/* Gives the prim a new CRC and tells viewers; `what` is LLUDP_CHANGED_... bits. An attachment is
+ * not saved. */
+void changes_mark(struct region *region, struct prim *prim, unsigned what);
+
+/* Saves what is left, once the thread has stopped and no job remains. It blocks. */
+bool changes_close(struct region *region, struct error *error);
