@@ -23,15 +23,21 @@ bool upload_items_create(struct db *db, const struct upload *upload, struct inve
     return db_transaction(db, create, &(struct binding){upload, .item = item}, error);
 }
 
+bool upload_items_check_change(enum asset_type held, uint32_t rights, enum asset_type given,
+                               struct error *error)
+{
+    if (held != given)
+        return error_set_kind(error, ERROR_REFUSED, "the item is of another type");
+    return rights & PERMISSION_MODIFY ||
+           error_set_kind(error, ERROR_REFUSED, "you may not modify the item");
+}
+
 static bool get_changeable(struct db *db, const struct upload *upload, lludp_uuid item_id,
                            struct kept_item *kept, struct error *error)
 {
-    if (!inventory_get_item(db, upload->account_id, item_id, kept, error))
-        return false;
-    if (kept->item.asset_type != upload->type)
-        return error_set_kind(error, ERROR_REFUSED, "the item is of another type");
-    return inventory_owner_rights(&kept->item) & PERMISSION_MODIFY ||
-           error_set_kind(error, ERROR_REFUSED, "you may not modify the item");
+    return inventory_get_item(db, upload->account_id, item_id, kept, error) &&
+           upload_items_check_change(kept->item.asset_type, inventory_owner_rights(&kept->item),
+                                     upload->type, error);
 }
 
 bool upload_items_check_update(struct db *db, const struct upload *upload, lludp_uuid item_id,

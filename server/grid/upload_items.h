@@ -14,3 +14,7 @@ bool upload_items_check_update(struct db *db, const struct upload *upload, lludp
                                struct error *error);
 bool upload_items_update(struct db *db, const struct upload *upload, lludp_uuid item_id,
                          struct error *error);
+
+/* ERROR_REFUSED unless an item of type `held`, wherever it is, may get an asset of type `given`. */
+bool upload_items_check_change(enum asset_type held, uint32_t rights, enum asset_type given,
+                               struct error *error);

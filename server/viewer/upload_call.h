@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grid/uploads.h"
+#include "region/contents.h"
 #include "region/model_upload.h"
 #include "viewer/capability_call.h"
 #include "viewer/upload_tickets.h"
@@ -15,19 +16,26 @@ struct upload_call {
     struct upload upload; /* of the body, under a new id */
     lludp_llsd *document; /* the body, if it has been parsed */
     struct model_upload model;
+    struct contents_change change;
     lludp_llsd *reply;
+    const struct upload_stage *stage; /* the next */
+    void (*succeed)(struct upload_call *call);
 };
 
-/* Each may add to the reply. */
-typedef bool upload_step(struct db *db, struct upload_call *call, struct error *error);
+/* One of the two functions is set. Either may add to the reply. */
+struct upload_stage {
+    enum grid_queue queue;
+    bool (*on_queue)(struct db *db, struct upload_call *call, struct error *error);
+    bool (*on_region)(struct region *region, struct upload_call *call, struct error *error);
+};
 
+enum { UPLOAD_MAX_STAGES = 4 };
+
+/* Each list ends at its first empty stage. */
 struct upload_kind {
-    const char *capability;
-    enum asset_type type;
-    upload_step *plan;    /* reads the first request into the ticket; may be NULL */
-    upload_step *prepare; /* slow work on the second, away from the commits; may be NULL */
-    upload_step *store;   /* commits it */
+    struct upload_stage plan[UPLOAD_MAX_STAGES + 1];  /* reads the first request into the ticket */
+    struct upload_stage store[UPLOAD_MAX_STAGES + 1]; /* commits the second */
 };
 
 /* upload_kinds.c. The name must be that of an upload capability. */
-const struct upload_kind *upload_kind_named(const char *capability);
+void upload_kinds_start_ticket(struct upload_ticket *ticket, const char *capability);

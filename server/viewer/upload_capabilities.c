@@ -9,12 +9,13 @@
 #include "base/random.h"
 #include "viewer/upload_call.h"
 
-enum { QUICK_BODY_BYTES = 64 << 10 }; /* a larger first step holds a model */
+enum { QUICK_BODY_BYTES = 64 << 10 }; /* a larger one is kept off the queue of reads */
 
 static void end(struct upload_call *call)
 {
     upload_tickets_release_bytes(call->config->upload_tickets, call->upload.content.size);
     model_upload_free(&call->model);
+    buffer_free(&call->change.snapshot.record);
     lludp_llsd_free(call->document);
     lludp_llsd_free(call->reply);
     free(call->ticket);
@@ -47,10 +48,45 @@ static void fail(struct upload_call *call, const struct error *error)
     answer(call, "error");
 }
 
-static void submit(struct upload_call *call, enum grid_queue queue, grid_job *job)
+static void advance(struct upload_call *call);
+
+static void run_on_queue(struct db *db, void *context)
 {
-    if (!capability_submit(call->config->grid, queue, call->request, job, call))
-        end(call);
+    struct upload_call *call = context;
+    struct error error;
+    if (call->stage++->on_queue(db, call, &error))
+        advance(call);
+    else
+        fail(call, &error);
+}
+
+static void run_on_region(struct agent *agent, void *observer_context, void *context)
+{
+    (void)observer_context;
+    struct upload_call *call = context;
+    struct error error;
+    if (agent ? call->stage++->on_region(call->config->region, call, &error)
+              : error_set_kind(&error, ERROR_REFUSED, "you have left the region"))
+        advance(call);
+    else
+        fail(call, &error);
+}
+
+static void advance(struct upload_call *call)
+{
+    const struct upload_stage *stage = call->stage;
+    if (!stage->on_queue && !stage->on_region) {
+        call->succeed(call);
+        return;
+    }
+    const bool is_slow = stage->queue == GRID_READS && call->upload.content.size > QUICK_BODY_BYTES;
+    if (stage->on_queue
+            ? grid_submit(call->config->grid, is_slow ? GRID_HASHING : stage->queue, run_on_queue,
+                          call)
+            : region_call(call->config->region, call->session.session_id, run_on_region, call))
+        return;
+    http_reply_text(call->request, HTTP_UNAVAILABLE, "the server is busy; try again");
+    end(call);
 }
 
 /* Takes the ticket. NULL, having replied, if there is no room. */
@@ -80,15 +116,8 @@ static struct upload_call *begin(const struct capabilities_config *config,
     return call;
 }
 
-static void plan(struct db *db, void *context)
+static void issue_ticket(struct upload_call *call)
 {
-    struct upload_call *call = context;
-    upload_step *step = call->ticket->kind->plan;
-    struct error error;
-    if (step && !step(db, call, &error)) {
-        fail(call, &error);
-        return;
-    }
     const lludp_uuid id = upload_tickets_issue(call->config->upload_tickets, call->ticket,
                                                call->session.session_id, clock_now_ms());
     call->ticket = NULL;
@@ -104,35 +133,19 @@ void capability_plan_upload(const struct capabilities_config *config,
                             const struct capability_call *given)
 {
     struct upload_ticket *ticket = calloc(1, sizeof *ticket);
-    if (ticket) {
-        ticket->kind = upload_kind_named(given->name);
-        ticket->kept.item.asset_type = ticket->kind->type;
-    }
+    if (ticket)
+        upload_kinds_start_ticket(ticket, given->name);
     struct upload_call *call = begin(config, given, ticket);
-    if (call)
-        submit(call, call->upload.content.size > QUICK_BODY_BYTES ? GRID_HASHING : GRID_READS,
-               plan);
+    if (!call)
+        return;
+    call->stage = call->ticket->kind->plan;
+    call->succeed = issue_ticket;
+    advance(call);
 }
 
-static void store(struct db *db, void *context)
+static void confirm(struct upload_call *call)
 {
-    struct upload_call *call = context;
-    struct error error;
-    lludp_llsd_set(call->reply, "new_asset", lludp_llsd_uuid(call->upload.asset_id));
-    if (call->ticket->kind->store(db, call, &error))
-        answer(call, "complete");
-    else
-        fail(call, &error);
-}
-
-static void prepare(struct db *db, void *context)
-{
-    struct upload_call *call = context;
-    struct error error;
-    if (call->ticket->kind->prepare(db, call, &error))
-        submit(call, GRID_COMMITS, store);
-    else
-        fail(call, &error);
+    answer(call, "complete");
 }
 
 void capability_receive_upload(const struct capabilities_config *config,
@@ -151,10 +164,12 @@ void capability_receive_upload(const struct capabilities_config *config,
         return;
     }
     struct upload_call *call = begin(config, given, ticket);
-    if (call && call->ticket->kind->prepare)
-        submit(call, GRID_HASHING, prepare);
-    else if (call)
-        submit(call, GRID_COMMITS, store);
+    if (!call)
+        return;
+    lludp_llsd_set(call->reply, "new_asset", lludp_llsd_uuid(call->upload.asset_id));
+    call->stage = call->ticket->kind->store;
+    call->succeed = confirm;
+    advance(call);
 }
 
 void capability_mesh_upload_flag(struct db *db, const struct capability_call *call)

@@ -87,7 +87,8 @@ static bool store_model(struct db *db, struct upload_call *call, struct error *e
 /* The first step of a model asks for its fee. Land counts an object by its prims. */
 static bool plan_model(struct db *db, struct upload_call *call, struct error *error)
 {
-    static const struct upload_kind MODEL = {.prepare = prepare_model, .store = store_model};
+    static const struct upload_kind MODEL = {.store = {{GRID_HASHING, .on_queue = prepare_model},
+                                                       {GRID_COMMITS, .on_queue = store_model}}};
     call->ticket->kind = &MODEL;
     if (!check_model(db, call, lludp_llsd_get(call->document, "asset_resources"), error))
         return false;
@@ -172,32 +173,91 @@ static bool store_update(struct db *db, struct upload_call *call, struct error *
     return upload_items_update(db, &call->upload, call->ticket->kept.item.id, error);
 }
 
-static bool refuse_in_prim(struct db *db, struct upload_call *call, struct error *error)
+/* Items in prims. The asset is committed first, then the object that names it. */
+
+static bool plan_in_prim(struct db *db, struct upload_call *call, struct error *error)
 {
-    (void)db, (void)call;
-    return error_set_kind(error, ERROR_REFUSED,
-                          "this server cannot yet save changes to an object's contents");
+    if (!parse_body(call, error))
+        return false;
+    call->ticket->kept.item.id = id_at(call, "item_id");
+    call->ticket->prim_id = id_at(call, "task_id");
+    return uploads_check_room(db, call->upload.account_id, 0, error);
 }
 
-static const struct upload_kind KINDS[] = {
-    {"UploadBakedTexture", ASSET_TEXTURE, .store = store_bake},
-    {"NewFileAgentInventory", ASSET_UNKNOWN, plan_file, .store = store_file},
-    {"UpdateNotecardAgentInventory", ASSET_NOTECARD, plan_update, .store = store_update},
-    {"UpdateGestureAgentInventory", ASSET_GESTURE, plan_update, .store = store_update},
-    {"UpdateSettingsAgentInventory", ASSET_SETTINGS, plan_update, .store = store_update},
-    {"UpdateMaterialAgentInventory", ASSET_MATERIAL, plan_update, .store = store_update},
-    {"UpdateScriptAgent", ASSET_SCRIPT, plan_update, .store = store_update},
-    {"UpdateNotecardTaskInventory", ASSET_NOTECARD, .plan = refuse_in_prim},
-    {"UpdateGestureTaskInventory", ASSET_GESTURE, .plan = refuse_in_prim},
-    {"UpdateSettingsTaskInventory", ASSET_SETTINGS, .plan = refuse_in_prim},
-    {"UpdateMaterialTaskInventory", ASSET_MATERIAL, .plan = refuse_in_prim},
-    {"UpdateScriptTask", ASSET_SCRIPT, .plan = refuse_in_prim},
+static struct contents_change change_of(const struct upload_call *call)
+{
+    return (struct contents_change){call->upload.account_id, call->ticket->prim_id,
+                                    call->ticket->kept.item.id, call->upload.type,
+                                    .asset_id = call->upload.asset_id};
+}
+
+static bool check_in_prim(struct region *region, struct upload_call *call, struct error *error)
+{
+    call->change = change_of(call);
+    return contents_check(region, &call->change, error);
+}
+
+static bool store_asset(struct db *db, struct upload_call *call, struct error *error)
+{
+    call->upload.replaced_id = call->change.replaced_id;
+    return uploads_store(db, &call->upload, error);
+}
+
+static bool apply_in_prim(struct region *region, struct upload_call *call, struct error *error)
+{
+    return contents_apply(region, &call->change, error);
+}
+
+static bool save_prim(struct db *db, struct upload_call *call, struct error *error)
+{
+    describe_update(call);
+    return contents_save(db, &call->change, error);
+}
+
+static const struct upload_kind BAKE = {.store = {{GRID_COMMITS, .on_queue = store_bake}}};
+
+static const struct upload_kind NEW_FILE = {
+    .plan = {{GRID_READS, .on_queue = plan_file}},
+    .store = {{GRID_COMMITS, .on_queue = store_file}},
 };
 
-const struct upload_kind *upload_kind_named(const char *capability)
+static const struct upload_kind UPDATE = {
+    .plan = {{GRID_READS, .on_queue = plan_update}},
+    .store = {{GRID_COMMITS, .on_queue = store_update}},
+};
+
+static const struct upload_kind UPDATE_IN_PRIM = {
+    .plan = {{GRID_READS, .on_queue = plan_in_prim}, {.on_region = check_in_prim}},
+    .store = {{.on_region = check_in_prim},
+              {GRID_COMMITS, .on_queue = store_asset},
+              {.on_region = apply_in_prim},
+              {GRID_COMMITS, .on_queue = save_prim}},
+};
+
+static const struct named_kind {
+    const char *capability;
+    const struct upload_kind *kind;
+    enum asset_type type;
+} KINDS[] = {
+    {"UploadBakedTexture", &BAKE, ASSET_TEXTURE},
+    {"NewFileAgentInventory", &NEW_FILE, ASSET_UNKNOWN},
+    {"UpdateNotecardAgentInventory", &UPDATE, ASSET_NOTECARD},
+    {"UpdateNotecardTaskInventory", &UPDATE_IN_PRIM, ASSET_NOTECARD},
+    {"UpdateGestureAgentInventory", &UPDATE, ASSET_GESTURE},
+    {"UpdateGestureTaskInventory", &UPDATE_IN_PRIM, ASSET_GESTURE},
+    {"UpdateSettingsAgentInventory", &UPDATE, ASSET_SETTINGS},
+    {"UpdateSettingsTaskInventory", &UPDATE_IN_PRIM, ASSET_SETTINGS},
+    {"UpdateMaterialAgentInventory", &UPDATE, ASSET_MATERIAL},
+    {"UpdateMaterialTaskInventory", &UPDATE_IN_PRIM, ASSET_MATERIAL},
+    {"UpdateScriptAgent", &UPDATE, ASSET_SCRIPT},
+    {"UpdateScriptTask", &UPDATE_IN_PRIM, ASSET_SCRIPT},
+};
+
+void upload_kinds_start_ticket(struct upload_ticket *ticket, const char *capability)
 {
-    const struct upload_kind *kind = KINDS;
-    while (strcmp(kind->capability, capability) != 0)
-        kind++;
-    return kind;
+    const struct named_kind *named = KINDS;
+    while (strcmp(named->capability, capability) != 0)
+        named++;
+    ticket->kind = named->kind;
+    ticket->kept.item.asset_type = named->type;
 }

@@ -216,8 +216,11 @@ test('assets go up and come down', async (t) => {
     assert.equal(await transfer(bob, note), NOT_PERMITTED);
     assert.equal(await transfer(ann, { ...note, item: box.script }), NOT_PERMITTED);
     assert.equal(await transfer(ann, { ...note, item: randomUUID() }), NOT_FOUND);
+
     const update = { task_id: box.id, item_id: box.note };
-    assert.match((await begin(ann, 'UpdateNotecardTaskInventory', update)).message, /cannot yet/);
+    assert.match((await begin(bob, 'UpdateNotecardTaskInventory', update)).message, /no object/);
+    const locked = { task_id: box.id, item_id: box.script };
+    assert.match((await begin(ann, 'UpdateScriptTask', locked)).message, /may not modify/);
   });
 
   await t.test('a model becomes an object with its meshes and textures', async () => {
@@ -287,11 +290,15 @@ test('assets go up and come down', async (t) => {
   });
 
   await t.test('all that was confirmed survives a crash', async () => {
+    const [note, bytes] = [{ task_id: box.id, item_id: box.note }, make.notecard('last words')];
+    assert.equal((await upload(ann, 'UpdateNotecardTaskInventory', note, bytes)).state, 'complete');
     await server.crash();
     ann.crash();
     const next = await world.serve();
     const viewers = await Promise.all([Viewer.join(next, 'Ann'), Viewer.join(next, 'Bob')]);
     assert.ok(kept.length > 0);
     await Promise.all(kept.map((check) => check(...viewers)));
+    const inBox = { type: TYPE.notecard, prim: box.id, item: box.note };
+    assert.deepEqual(await transfer(viewers[0], inBox), bytes);
   });
 });
