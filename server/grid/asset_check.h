@@ -10,6 +10,7 @@ enum {
     ASSET_MAX_TEXTURE_BYTES = 16 << 20,
     ASSET_MAX_TEXTURE_SIDE = 4096,
     ASSET_MAX_MESH_BYTES = 16 << 20,
+    ASSET_MAX_MESH_BLOCK_BYTES = 32 << 20, /* unpacked */
     ASSET_MAX_MESH_UNPACKED_BYTES = 128 << 20,
     ASSET_MAX_SOUND_BYTES = 8 << 20,
     ASSET_MAX_DOCUMENT_BYTES = 1 << 20, /* of every other type */

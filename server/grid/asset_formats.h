@@ -7,7 +7,8 @@ typedef const char *asset_checker(lludp_bytes content);
 
 /* asset_formats_binary.c */
 asset_checker texture_fault, sound_fault, animation_fault;
-/* Adds to `unpacked_bytes`, and stops once that passes the limit. */
+
+/* asset_formats_mesh.c. Adds to `unpacked_bytes`, and stops once that passes the limit. */
 const char *mesh_fault(lludp_bytes content, size_t *unpacked_bytes);
 
 /* asset_formats_text.c */

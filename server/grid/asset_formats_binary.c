@@ -1,11 +1,7 @@
-/* Textures, sounds, animations and meshes. */
+/* Textures, sounds and animations. */
 #include "grid/asset_formats.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <lludp/bytes.h>
-#include <lludp/llsd.h>
 
 #include "grid/asset_check.h"
 
@@ -196,60 +192,4 @@ const char *animation_fault(lludp_bytes content)
     size_t constraints = lludp_read_u32(&reader);
     lludp_read_bytes(&reader, constraints <= MAX_CONSTRAINTS ? constraints * CONSTRAINT_BYTES : 0);
     return reader.failed ? CUT_SHORT : NULL;
-}
-
-/* A mesh: a map in binary LLSD, which places compressed blocks in what follows it. */
-
-enum { MESH_HEADER_MAX_BYTES = 4096 }; /* a viewer's first request */
-
-static const char *block_fault(lludp_bytes block, size_t *unpacked_bytes)
-{
-    z_stream stream = {.next_in = block.data, .avail_in = (uInt)block.size};
-    uint8_t discarded[16 << 10];
-    int status = inflateInit(&stream);
-    while (status == Z_OK && *unpacked_bytes <= ASSET_MAX_MESH_UNPACKED_BYTES) {
-        stream.next_out = discarded;
-        stream.avail_out = sizeof discarded;
-        status = inflate(&stream, Z_NO_FLUSH);
-        *unpacked_bytes += sizeof discarded - stream.avail_out;
-    }
-    inflateEnd(&stream);
-    if (*unpacked_bytes > ASSET_MAX_MESH_UNPACKED_BYTES)
-        return "it unpacks to more than 128 MiB";
-    return status == Z_STREAM_END ? NULL : "one of its blocks is damaged";
-}
-
-static const char *blocks_fault(const lludp_llsd *header, lludp_bytes rest, size_t *unpacked_bytes)
-{
-    static const char *const NAMES[] = {"high_lod", "medium_lod",   "low_lod",       "lowest_lod",
-                                        "skin",     "physics_mesh", "physics_convex"};
-    for (size_t i = 0; i < sizeof NAMES / sizeof NAMES[0]; i++) {
-        const lludp_llsd *place = lludp_llsd_get(header, NAMES[i]);
-        int32_t size = lludp_llsd_as_integer(lludp_llsd_get(place, "size"));
-        if (size == 0 && i == 0)
-            return "it has no highest level of detail";
-        if (size == 0)
-            continue;
-        lludp_reader reader = lludp_reader_of(rest);
-        lludp_read_bytes(&reader, (uint32_t)lludp_llsd_as_integer(lludp_llsd_get(place, "offset")));
-        lludp_bytes block = lludp_read_bytes(&reader, (uint32_t)size);
-        const char *fault = reader.failed ? CUT_SHORT : block_fault(block, unpacked_bytes);
-        if (fault)
-            return fault;
-    }
-    return NULL;
-}
-
-const char *mesh_fault(lludp_bytes content, size_t *unpacked_bytes)
-{
-    const lludp_bytes start = {
-        content.data, content.size < MESH_HEADER_MAX_BYTES ? content.size : MESH_HEADER_MAX_BYTES};
-    lludp_llsd *header;
-    size_t size;
-    if (lludp_llsd_parse_binary_prefix(start, &header, &size) != LLUDP_OK)
-        return "its header is damaged";
-    const char *fault = blocks_fault(
-        header, (lludp_bytes){content.data + size, content.size - size}, unpacked_bytes);
-    lludp_llsd_free(header);
-    return fault;
 }

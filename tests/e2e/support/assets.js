@@ -42,9 +42,11 @@ export const ANIMATION = Buffer.concat([
 
 // A header in binary LLSD, and one block.
 export function mesh() {
-  const block = zlib.deflateSync(randomBytes(6000));
   const marked = (mark, number) => [Buffer.from(mark), bigEndian(number)];
   const key = (name) => [...marked('k', name.length), Buffer.from(name)];
+  const face = [marked('{', 1), key('Position'), marked('b', 6000), randomBytes(6000)];
+  const faces = [marked('[', 1), ...face, Buffer.from('}]')];
+  const block = zlib.deflateSync(Buffer.concat(faces.flat()));
   const place = [key('offset'), marked('i', 0), key('size'), marked('i', block.length)];
   const header = [marked('{', 1), key('high_lod'), marked('{', 2), ...place, Buffer.from('}}')];
   return Buffer.concat([...header.flat(), block]);
