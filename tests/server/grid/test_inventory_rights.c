@@ -327,16 +327,18 @@ static void a_notecard_that_lies_about_an_item_is_not_saved(void **state)
     link.asset_id = bobs.asset_id;
     assert_true(inventory_replace_item(scratch->db, &link, &scratch->error));
 
-    struct inventory_item lies[] = {unique, unique, own, own, own, own, bobs, link};
-    lies[0].base_mask = lies[0].owner_mask = FULL;
-    lies[1] = lies[0];
-    lies[1].id = random_uuid();
-    lies[2].asset_id = bobs.asset_id;
-    lies[3].creator_id = bob;
-    lies[4].name = "Renamed";
-    lies[5].owner_id = bob;
+    struct inventory_item raised = unique, swapped = own, credited = own, renamed = own,
+                          given = own;
+    raised.base_mask = raised.owner_mask = FULL;
+    struct inventory_item invented = raised;
+    invented.id = random_uuid();
+    swapped.asset_id = bobs.asset_id;
+    credited.creator_id = given.owner_id = bob;
+    renamed.name = "Renamed";
+    const struct inventory_item *const lies[] = {&raised,  &invented, &swapped, &credited,
+                                                 &renamed, &given,    &bobs,    &link};
     for (size_t i = 0; i < COUNT_OF(lies); i++)
-        assert_fails(scratch, embed(scratch, &notecard, &lies[i], false), ERROR_REFUSED,
+        assert_fails(scratch, embed(scratch, &notecard, lies[i], false), ERROR_REFUSED,
                      "take it out");
 
     struct kept_item copy;
@@ -397,8 +399,8 @@ static void anyones_landmark_can_be_embedded(void **state)
     const struct inventory_item notecard = add_whole_item(scratch, bob, ASSET_NOTECARD, FULL);
     const struct inventory_item item = add_whole_item(scratch, ann, ASSET_LANDMARK, FULL);
     struct kept_item copy;
-    assert_succeeds(scratch, embed(scratch, &notecard, &item, false) &&
-                                 copy_out(scratch, &notecard, &item, &copy));
+    assert_succeeds(scratch, embed(scratch, &notecard, &item, false));
+    assert_succeeds(scratch, copy_out(scratch, &notecard, &item, &copy));
     assert_string_equal(copy.name, "Thing");
     assert_int_equal(copy.item.inventory_type, INVENTORY_LANDMARK);
 }
