@@ -17,7 +17,7 @@ static const struct place {
     {"landdata/", ".xml", OAR_PARCEL},  {"inventory/", "", OAR_INVENTORY},
 };
 
-/* The numbers are those of the protocol, but for OpenSimulator's own -2. */
+/* The numbers are those of the protocol. */
 static const struct asset_suffix {
     const char *suffix;
     int type;
@@ -43,7 +43,7 @@ static const struct asset_suffix {
     {"_mesh.llmesh", ASSET_MESH},
     {"_settings.bin", ASSET_SETTINGS},
     {"_prmat.dat", ASSET_MATERIAL},
-    {"_material.xml", -2},
+    {"_material.xml", ASSET_LEGACY_MATERIAL},
 };
 
 /* What follows the prefix, or NULL. */

@@ -4,8 +4,10 @@
 #include <lludp/bytes.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "formats/writing.h"
+#include "world/media.h"
 
 static const char SEPARATORS[] = ", \t\r\n";
 
@@ -161,6 +163,22 @@ bool bind_prim_bytes(const struct bound *bound, struct error *error)
     return true;
 }
 
+static const char MEDIA_START[] = "<OSMedia type=\"sl\" version=\"0.1\"><OSData>";
+static const char MEDIA_END[] = "</OSData></OSMedia>";
+
+bool bind_prim_media(const struct bound *bound, struct error *error)
+{
+    const char *start = strstr(bound->node->text, "<llsd");
+    const char *end = start ? strstr(start, "</OSData>") : NULL;
+    lludp_llsd *faces = NULL;
+    if (end)
+        lludp_llsd_parse(LLUDP_LLSD_AS_XML,
+                         (lludp_bytes){(const uint8_t *)start, (size_t)(end - start)}, &faces);
+    const bool is_set = media_load(bound->member, faces, error);
+    lludp_llsd_free(faces);
+    return is_set || reading_leave_out(bound->reading, error);
+}
+
 /* Names, as OpenSimulator writes them, unless the kept flags are a number. */
 void write_prim_flags(const struct written *written)
 {
@@ -256,4 +274,22 @@ void write_prim_bytes(const struct written *written)
         bytes = buffer_bytes(converted);
     }
     written_as_base64(written, bytes);
+}
+
+void write_prim_media(const struct written *written)
+{
+    if (prim_bytes(written->member, PRIM_FACE_MEDIA).size == 0)
+        return;
+    lludp_llsd *faces = media_of(written->member);
+    struct buffer *document = written_scratch(written);
+    char *xml = NULL;
+    size_t size = 0;
+    document->failed |= lludp_llsd_format(LLUDP_LLSD_AS_XML, faces, &xml, &size) != LLUDP_OK;
+    buffer_append_text(document, MEDIA_START);
+    buffer_append(document, xml, size);
+    buffer_append(document, MEDIA_END, sizeof MEDIA_END);
+    if (!document->failed)
+        written_as_text(written, (const char *)document->data);
+    free(xml);
+    lludp_llsd_free(faces);
 }

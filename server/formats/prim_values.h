@@ -18,6 +18,10 @@ binding_writer write_profile_half;
 binding_reader bind_prim_text, bind_prim_bytes;
 binding_writer write_prim_text, write_prim_bytes;
 
+/* The member is a prim. The text is a document of its own, around LLSD. */
+binding_reader bind_prim_media;
+binding_writer write_prim_media;
+
 /* Notes a value that the prim has refused as mended. False after any other failure. */
 bool reading_leave_out(struct reading *reading, const struct error *error);
 

@@ -128,6 +128,7 @@ static const struct binding SHAPE_BINDINGS[] = {
     {"TextureEntry", BYTES_FIELD(PRIM_TEXTURE_ENTRY)},
     {"ExtraParams", BYTES_FIELD(PRIM_EXTRA_PARAMS)},
     {"MatOvrd", BYTES_FIELD(PRIM_MATERIAL_OVERRIDES)},
+    {"Media", bind_prim_media, PART(prim), .write = write_prim_media},
     {.name = "SculptData"}, /* old servers' cached copy of an asset */
     {0},
 };

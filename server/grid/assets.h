@@ -11,6 +11,7 @@ enum {
 
 /* The protocol's numbers. Others are stored as they come. */
 enum asset_type {
+    ASSET_LEGACY_MATERIAL = -2, /* OpenSimulator's own number */
     ASSET_UNKNOWN = -1,
     ASSET_TEXTURE = 0,
     ASSET_SOUND = 1,

@@ -1,7 +1,10 @@
-/* The estate's manager may do anything, and a parcel's owner what the estate allows. */
+/* On land, the estate's manager may do anything, and a parcel's owner what the estate allows. An
+ * object is for its owner alone. */
 #include "region/authority.h"
 
 #include <math.h>
+
+#include "world/rights.h"
 
 /* Viewers that know only 256 m regions send this for any coordinate beyond. */
 #define CLAMPED_COORDINATE_M 255.5F
@@ -44,4 +47,16 @@ bool authority_choose_home(const struct region *region, const struct agent *agen
     return may(region, agent,
                land_parcel_at(&region->world->land, home->position.x, home->position.y),
                SETTING_ALLOW_SET_HOME, "set your home", error);
+}
+
+bool authority_to_modify(const struct region *region, const struct agent *agent,
+                         const struct prim *prim, struct error *error)
+{
+    if (!agent || !agent->has_arrived || !prim || prim->object->wearer)
+        return error_set_kind(error, ERROR_REFUSED, "it is not on the ground in your region");
+    if (!lludp_uuid_equal(prim->object->owner_id, agent->session.agent_id))
+        return error_set_kind(error, ERROR_REFUSED, "it is not yours");
+    if (!(rights_of_owner(prim->object) & PERMISSION_MODIFY))
+        return error_set_kind(error, ERROR_REFUSED, "you have no right to modify it");
+    return changes_are_possible(region, prim, error);
 }

@@ -46,6 +46,8 @@ static bool load(struct region *region, struct error *error)
     region->world = storage_load(db, &region->record, &region->hold, error);
     if (!region->world)
         return false;
+    for (size_t i = 0; i < region->world->object_count; i++)
+        faces_list_materials_of(&region->legacy_materials, region->world->objects[i]);
     crowd_init(&region->crowd, region->world);
     region->land_use = land_use_count(region->world, error);
     return region->land_use != NULL;

@@ -11,6 +11,7 @@
 #include "region/region.h"
 #include "region/upkeep.h"
 #include "world/crowd.h"
+#include "world/faces.h"
 #include "world/land_use.h"
 
 /* One person's visit, from the login until leaving. */
@@ -19,7 +20,7 @@ struct agent {
     bool has_arrived;
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;
-    struct allowance chat_allowance, effect_allowance, sound_allowance;
+    struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;
     lludp_vec3 start_position, start_look_at;
     float hover_height_m; /* from the account's preferences */
     struct appearance appearance;
@@ -37,6 +38,7 @@ struct region {
 
     struct world *world;
     struct parcel_use *land_use;
+    struct material_list legacy_materials; /* that have been in use since it started */
     struct crowd crowd;
     struct effects effects; /* since the last step */
     TAILQ_HEAD(, agent) agents;

@@ -13,6 +13,8 @@
 enum {
     SMALL_BODY_BYTES = 32 << 10, /* the largest, a seed request, has 4 kB */
     LIST_BODY_BYTES = 256 << 10, /* about 1,800 item ids */
+    MEDIA_BODY_BYTES = 64 << 10,
+    OVERRIDES_BODY_BYTES = 1 << 20, /* 255 faces, each with every override */
     UPLOAD_BODY_BYTES = 24 << 20,
     WAITING_PER_SESSION = 128, /* a viewer opens a few dozen connections */
     SECRET_LENGTH = sizeof(lludp_uuid_text) - 1,
@@ -97,6 +99,13 @@ static const struct capability table[] = {
      .job = capability_create_folder, .queue = GRID_COMMITS},
     {"CopyInventoryFromNotecard", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .handle = capability_copy_from_notecard},
+    {"RenderMaterials", HTTP_GET | HTTP_POST | HTTP_PUT, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_legacy_materials},
+    {"ModifyMaterialParams", HTTP_POST, LLUDP_LLSD_ARRAY, OVERRIDES_BODY_BYTES,
+     .job = capability_modify_materials, .queue = GRID_READS},
+    {"ObjectMedia", HTTP_POST, .max_body_bytes = MEDIA_BODY_BYTES, .handle = capability_media},
+    {"ObjectMediaNavigate", HTTP_POST, .max_body_bytes = SMALL_BODY_BYTES,
+     .handle = capability_media_navigate},
 };
 
 static const struct capability *capability_named(const char *name, size_t length)

@@ -62,3 +62,13 @@ capability_job capability_create_folder;
 
 /* notecard_capability.c */
 capability_handler capability_copy_from_notecard;
+
+/* legacy_materials_capability.c */
+enum { MATERIALS_PER_REQUEST = 50 }; /* what viewers assume */
+capability_handler capability_legacy_materials;
+
+/* pbr_capability.c */
+capability_job capability_modify_materials;
+
+/* media_capabilities.c */
+capability_handler capability_media, capability_media_navigate;

@@ -5,7 +5,8 @@
 
 #include "world/attachments.h"
 
-enum { MAX_TEXTURE_SIDE = 2048 }; /* viewers scale larger pictures down before uploading */
+enum { MAX_TEXTURE_SIDE = 2048 };     /* viewers scale larger pictures down before uploading */
+enum { MATERIAL_REQUESTS_PER_S = 4 }; /* viewers pace themselves by it */
 
 static const struct {
     const char *name;
@@ -27,6 +28,9 @@ void capability_simulator_features(const struct capabilities_config *config,
 
     lludp_llsd_set(features, "MaxTextureResolution", lludp_llsd_integer(MAX_TEXTURE_SIDE));
     lludp_llsd_set(features, "MaxAgentAttachments", lludp_llsd_integer(ATTACHMENTS_MAX));
+    lludp_llsd_set(features, "MaxMaterialsPerTransaction",
+                   lludp_llsd_integer(MATERIALS_PER_REQUEST));
+    lludp_llsd_set(features, "RenderMaterialsCapability", lludp_llsd_real(MATERIAL_REQUESTS_PER_S));
 
     lludp_llsd *extras = lludp_llsd_set(features, "OpenSimExtras", lludp_llsd_map());
     lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));

@@ -17,6 +17,7 @@ enum {
     PRIM_MAX_TEXT_BYTES = 254, /* any name, description, hover text or URL: what a message holds */
     PRIM_MAX_SIZE_M = 8192,    /* also how far a child may be from its root */
     PRIM_MAX_SPIN_RAD_PER_S = 1000000,
+    PRIM_MAX_WIRE_FIELD_BYTES = 1024,
     PRIM_MAX_ANIMATIONS = 64,
     PRIM_MAX_MATERIAL_OVERRIDES = 45,
 };
@@ -46,6 +47,8 @@ enum prim_field {
     PRIM_MATERIAL_OVERRIDES,
     /* The floats of a struct sit_target. */
     PRIM_SIT_TARGET,
+    /* See media.h. */
+    PRIM_FACE_MEDIA,
     PRIM_FIELD_COUNT,
 };
 
@@ -162,6 +165,15 @@ bool object_is_animated_mesh(const struct object *object);
  * and changes nothing. */
 bool prim_set_field(struct prim *prim, enum prim_field field, lludp_bytes value,
                     struct error *error);
+
+struct field_value {
+    enum prim_field field;
+    lludp_bytes value;
+};
+
+/* Sets all of these distinct fields, or none. */
+bool prim_set_fields(struct prim *prim, const struct field_value *values, size_t count,
+                     struct error *error);
 
 /* Fails as prim_set_field() does. */
 bool prim_set_sit_target(struct prim *prim, const struct sit_target *target, struct error *error);

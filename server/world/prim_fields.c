@@ -19,8 +19,8 @@ enum {
     END_OF_FIELDS = 0xFF,
     ENTRY_HEADER_SIZE = 3,
     ENTRY_OVERHEAD = ENTRY_HEADER_SIZE + 1,
-    MAX_WIRE_FIELD_BYTES = 1024,
     MAX_LIST_BYTES = 32768,
+    MAX_MEDIA_BYTES = 40 << 10, /* nine faces at every limit take 34 kB */
     EXTENDED_MESH_ANIMATED = 1,
 };
 
@@ -208,6 +208,15 @@ static bool material_overrides_are_valid(lludp_bytes value)
     return !reader.failed && count <= PRIM_MAX_MATERIAL_OVERRIDES;
 }
 
+static bool face_media_is_valid(lludp_bytes value)
+{
+    lludp_llsd *faces = NULL;
+    lludp_llsd_parse(LLUDP_LLSD_AS_BINARY, value, &faces);
+    const bool is_array = lludp_llsd_type_of(faces) == LLUDP_LLSD_ARRAY;
+    lludp_llsd_free(faces);
+    return is_array;
+}
+
 static const struct field_rule {
     const char *name;
     size_t max_size;
@@ -220,15 +229,17 @@ static const struct field_rule {
     [PRIM_TOUCH_NAME] = {"touch text", PRIM_MAX_TEXT_BYTES, text_is_valid},
     [PRIM_MEDIA_URL] = {"media URL", PRIM_MAX_TEXT_BYTES, text_is_valid},
     [PRIM_TEXTURE_ENTRY] = {"texture entry", LLUDP_TEXTURE_ENTRY_MAX, texture_entry_is_valid},
-    [PRIM_TEXTURE_ANIM] = {"texture animation", MAX_WIRE_FIELD_BYTES, lludp_texture_anim_is_valid},
-    [PRIM_EXTRA_PARAMS] = {"extra parameter list", MAX_WIRE_FIELD_BYTES,
+    [PRIM_TEXTURE_ANIM] = {"texture animation", PRIM_MAX_WIRE_FIELD_BYTES,
+                           lludp_texture_anim_is_valid},
+    [PRIM_EXTRA_PARAMS] = {"extra parameter list", PRIM_MAX_WIRE_FIELD_BYTES,
                            lludp_extra_params_are_valid},
-    [PRIM_PARTICLES] = {"particle system", MAX_WIRE_FIELD_BYTES, lludp_particles_are_valid},
-    [PRIM_SOUND] = {"sound", MAX_WIRE_FIELD_BYTES, sound_is_valid},
+    [PRIM_PARTICLES] = {"particle system", PRIM_MAX_WIRE_FIELD_BYTES, lludp_particles_are_valid},
+    [PRIM_SOUND] = {"sound", PRIM_MAX_WIRE_FIELD_BYTES, sound_is_valid},
     [PRIM_ANIMATIONS] = {"animation list", MAX_LIST_BYTES, animations_are_valid},
     [PRIM_MATERIAL_OVERRIDES] = {"material override list", MAX_LIST_BYTES,
                                  material_overrides_are_valid},
     [PRIM_SIT_TARGET] = {"sit target", sizeof(struct sit_target), sit_target_is_valid},
+    [PRIM_FACE_MEDIA] = {"media list", MAX_MEDIA_BYTES, face_media_is_valid},
 };
 
 const char *prim_field_name(enum prim_field field)
@@ -236,25 +247,39 @@ const char *prim_field_name(enum prim_field field)
     return RULES[field].name;
 }
 
-static bool replace_entry(struct prim *prim, enum prim_field field, lludp_bytes value)
+static bool is_among(uint8_t field, const struct field_value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].field == field)
+            return true;
+    }
+    return false;
+}
+
+static bool replace_entries(struct prim *prim, const struct field_value *values, size_t count)
 {
     static const uint8_t NO_FIELDS[] = {END_OF_FIELDS};
     const uint8_t *const first = prim->fields ? prim->fields : NO_FIELDS;
 
-    size_t size = sizeof NO_FIELDS + (value.size ? ENTRY_OVERHEAD + value.size : 0);
+    size_t size = sizeof NO_FIELDS;
+    for (size_t i = 0; i < count; i++)
+        size += values[i].value.size ? ENTRY_OVERHEAD + values[i].value.size : 0;
     for (const uint8_t *entry = first; *entry != END_OF_FIELDS; entry = next_entry(entry))
-        size += *entry == field ? 0 : (size_t)(next_entry(entry) - entry);
+        size += is_among(*entry, values, count) ? 0 : (size_t)(next_entry(entry) - entry);
     uint8_t *fields = malloc(size);
     if (!fields)
         return false;
 
     lludp_writer writer = lludp_writer_of(fields, size);
     for (const uint8_t *entry = first; *entry != END_OF_FIELDS; entry = next_entry(entry)) {
-        if (*entry != field)
+        if (!is_among(*entry, values, count))
             lludp_write_bytes(&writer, entry, (size_t)(next_entry(entry) - entry));
     }
-    if (value.size) {
-        lludp_write_u8(&writer, (uint8_t)field);
+    for (size_t i = 0; i < count; i++) {
+        const lludp_bytes value = values[i].value;
+        if (value.size == 0)
+            continue;
+        lludp_write_u8(&writer, (uint8_t)values[i].field);
         lludp_write_u16(&writer, (uint16_t)value.size);
         lludp_write_bytes(&writer, value.data, value.size);
         lludp_write_u8(&writer, '\0');
@@ -265,14 +290,23 @@ static bool replace_entry(struct prim *prim, enum prim_field field, lludp_bytes 
     return true;
 }
 
+bool prim_set_fields(struct prim *prim, const struct field_value *values, size_t count,
+                     struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct field_rule *rule = &RULES[values[i].field];
+        const lludp_bytes value = values[i].value;
+        if (value.size > rule->max_size)
+            return error_set_kind(error, ERROR_REFUSED, "the %s is longer than %zu bytes",
+                                  rule->name, rule->max_size);
+        if (value.size > 0 && !rule->is_valid(value))
+            return error_set_kind(error, ERROR_REFUSED, "the %s is malformed", rule->name);
+    }
+    return replace_entries(prim, values, count) || error_no_memory(error);
+}
+
 bool prim_set_field(struct prim *prim, enum prim_field field, lludp_bytes value,
                     struct error *error)
 {
-    const struct field_rule *rule = &RULES[field];
-    if (value.size > rule->max_size)
-        return error_set_kind(error, ERROR_REFUSED, "the %s is longer than %zu bytes", rule->name,
-                              rule->max_size);
-    if (value.size > 0 && !rule->is_valid(value))
-        return error_set_kind(error, ERROR_REFUSED, "the %s is malformed", rule->name);
-    return replace_entry(prim, field, value) || error_no_memory(error);
+    return prim_set_fields(prim, &(struct field_value){field, value}, 1, error);
 }

@@ -59,7 +59,7 @@ export async function parsed(reply) {
   return valueOf(await xml2js.parseStringPromise(reply.body.toString(), options));
 }
 
-function toLlsd(value) {
+export function toLlsd(value) {
   if (Array.isArray(value)) return `<array>${value.map(toLlsd).join('')}</array>`;
   if (value === undefined) return '<undef/>';
   if (Buffer.isBuffer(value)) return `<binary>${value.toString('base64')}</binary>`;

@@ -15,8 +15,11 @@ export const xyz = (X, Y, Z) => ({ X, Y, Z });
 export const part = (Name, elements = {}) => ({ UUID: { UUID: randomUUID() }, Name, ...elements });
 
 // Each object is a list of parts, the root first. The land is level. Only its owner may build on
-// the parcel East, from x = 128.
-export function packRegion(world, objects) {
+// the parcel East, from x = 128. `assets` has file names as its keys.
+export function packRegion(world, objects, assets = {}) {
+  for (const [name, content] of Object.entries(assets)) {
+    world.write(`region/assets/${name}`, content);
+  }
   const write = (name, ...xml) => world.write(`region/${name}.xml`, toXml(...xml));
   write('archive', 'archive', { $: { major_version: 0, minor_version: 8 } });
   objects.forEach(([root, ...children], n) => {

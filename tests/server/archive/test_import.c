@@ -29,7 +29,7 @@ static const char LAMP[] = OBJECT(
     "<PathShearX>1</PathShearX><PathTwistBegin>2</PathTwistBegin><PathSkew>3</PathSkew>"
     "<PathRadiusOffset>4</PathRadiusOffset><PathTaperX>5</PathTaperX><PathTaperY>6</PathTaperY>"
     "<ProfileShape>HalfCircle</ProfileShape><HollowShape>Square</HollowShape>"
-    "<MatOvrd>AQILAHsnbWYnOnIwLjV9</MatOvrd><Media>&lt;a/&gt;</Media></Shape>"
+    "<MatOvrd>AQILAHsnbWYnOnIwLjV9</MatOvrd><Later>&lt;a/&gt;</Later></Shape>"
     "<Flags>Phantom Touch DieAtEdge</Flags><VolumeDetectActive>true</VolumeDetectActive>"
     "<BaseMask>1</BaseMask><OwnerMask>2</OwnerMask><GroupMask>3</GroupMask>"
     "<EveryoneMask>4</EveryoneMask><NextOwnerMask>5</NextOwnerMask><Category>6</Category>"
@@ -119,7 +119,7 @@ static void what_is_not_interpreted_is_kept_with_its_prim_or_item(void **state)
     struct world *world = import_one(*state, "objects/lamp.xml", LAMP);
     const struct prim *prim = object_root(world->objects[0]);
     assert_string_equal(kept_xml(*state, prim->kept_id),
-                        "<Shape><Media>&lt;a/&gt;</Media></Shape>"
+                        "<Shape><Later>&lt;a/&gt;</Later></Shape>"
                         "<Flags>Phantom Touch DieAtEdge</Flags>"
                         "<Future kind=\"a&quot;b\"><Deep>1</Deep></Future>");
     assert_string_equal(kept_xml(*state, prim->items[0].kept_id), "<PermsMask>16</PermsMask>");
