@@ -97,8 +97,8 @@ static unsigned send_with_each_id_wrong(struct viewer *viewer, struct expectatio
 {
     const struct message_type *type = expected->type;
     unsigned sent = 0;
-    for (const struct message_block *block = type->blocks; block < type->blocks + type->block_count;
-         block++) {
+    for (size_t index = 0; index < type->block_count; index++) {
+        const struct message_block *block = &type->blocks[index];
         for (const struct message_field *field = block->fields;
              field < block->fields + block->field_count; field++) {
             /* By name, so that a field which the schema forgot to tie is found too. */
