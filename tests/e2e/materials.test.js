@@ -65,7 +65,9 @@ async function legacy(viewer, method, value) {
 }
 
 const put = (viewer, thing, Face, rest) =>
-  legacy(viewer, 'PUT', { FullMaterialsPerFace: [{ ID: primOf(viewer, thing).ID, Face, ...rest }] });
+  legacy(viewer, 'PUT', {
+    FullMaterialsPerFace: [{ ID: primOf(viewer, thing).ID, Face, ...rest }],
+  });
 
 const modify = (viewer, thing, side, rest) =>
   call(viewer, 'ModifyMaterialParams', [{ object_id: idOf(thing), side, ...rest }]);
