@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "content/content.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
 
@@ -98,6 +99,10 @@ static void on_now_wearing(lludp_client *client, const lludp_agent_is_now_wearin
     visit_of(client)->has_loaded_outfit = true;
 }
 
+/* The bakes of the left arm, the left leg and three spare ones: only universal wearables fill them.
+ */
+enum { FIRST_UNIVERSAL_SLOT = 40, UNIVERSAL_SLOTS = 5 };
+
 /* A viewer counts the answers, and bakes nothing until each query has had its one. So an answer
  * must fit one datagram, and a query that cannot be looked up is answered with misses. */
 struct bakes_lookup {
@@ -120,15 +125,36 @@ static bool read_bakes(struct db *db, void *context, struct error *error)
     return true;
 }
 
+static bool was_asked(const struct bakes_lookup *bakes, uint8_t slot)
+{
+    for (size_t i = 0; i < bakes->count; i++) {
+        if (bakes->answers[i].texture_index == slot)
+            return true;
+    }
+    return false;
+}
+
+/* Firestorm asks only about slots that something is worn on. When it logs in already dressed it
+ * bakes the empty universal ones all the same, and is a cloud until it has uploaded them and
+ * fetched them back. An answer that such a slot is unset calls that off. */
 static void send_bakes(lludp_client *client, const struct lookup *lookup)
 {
     const struct bakes_lookup *bakes = (const struct bakes_lookup *)lookup;
+    lludp_agent_cached_texture_response_wearable_data answers[LLUDP_FACES_MAX + UNIVERSAL_SLOTS];
+    size_t count = bakes->count;
+    memcpy(answers, bakes->answers, count * sizeof *answers);
+    for (uint8_t slot = FIRST_UNIVERSAL_SLOT; slot < FIRST_UNIVERSAL_SLOT + UNIVERSAL_SLOTS;
+         slot++) {
+        if (!was_asked(bakes, slot))
+            answers[count++] = (lludp_agent_cached_texture_response_wearable_data){
+                .texture_id = CONTENT_UNSET_TEXTURE, .texture_index = slot};
+    }
     const lludp_agent_cached_texture_response response = {
         .agent_id = bakes->agent_id,
         .session_id = lludp_client_session(client)->session_id,
         .serial_num = bakes->serial,
-        .wearable_data = bakes->answers,
-        .wearable_data_count = bakes->count,
+        .wearable_data = answers,
+        .wearable_data_count = count,
     };
     lludp_send_agent_cached_texture_response(client, &response);
 }

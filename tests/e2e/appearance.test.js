@@ -12,8 +12,10 @@ import { ANIMATION, nmv, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
 const SLOTS = [8, 9, 10, 11, 20];
+const UNIVERSAL_SLOTS = [40, 41, 42, 43, 44];
 const UNSET = 'c228d1cf-4b5d-4ba8-84f4-899a0796aa97';
 const NONE = nmv.UUID.zero().toString();
+const MAX_SLOTS_ANSWERED = 45;
 const VERSION_PARAMETER = 251;
 const TYPE = { link: 24, bodyPart: 13, currentOutfit: 46 };
 
@@ -67,10 +69,17 @@ async function query(viewer, hashes, slots = SLOTS) {
   const blocks = { AgentData: { SerialNum }, WearableData };
   const answer = await viewer.ask('AgentCachedTexture', blocks, 'AgentCachedTextureResponse');
   assert.equal(answer.AgentData.SerialNum, SerialNum);
-  return answer.WearableData.map((block, i) => {
-    assert.equal(block.TextureIndex, slots[i]);
-    return `${block.TextureID}`;
-  });
+  return hitsIn(answer, slots.slice(0, hashes.length));
+}
+
+// After the slots that were asked about, an answer gives the other universal ones as unset.
+function hitsIn(answer, asked) {
+  const unasked = UNIVERSAL_SLOTS.filter((slot) => !asked.includes(slot));
+  const slots = answer.WearableData.map((block) => block.TextureIndex);
+  const ids = answer.WearableData.map((block) => `${block.TextureID}`);
+  assert.deepEqual(slots, [...asked.slice(0, MAX_SLOTS_ANSWERED), ...unasked]);
+  assert.deepEqual(ids.splice(-unasked.length), Array(unasked.length).fill(UNSET));
+  return ids;
 }
 
 function bakesIn(entry) {
@@ -232,6 +241,10 @@ test('appearance', async (t) => {
     assert.deepEqual(await query(ann, [hash]), [NONE]);
   });
 
+  await t.test('a universal slot that is asked about is not answered as unset', async () => {
+    assert.deepEqual(await query(ann, [randomUUID()], [41]), [NONE]);
+  });
+
   await t.test('the longest query still gets one answer', async () => {
     const earlier = ann.received('AgentCachedTextureResponse').length;
     await query(ann, Array(70).fill(outfit.hashes[0]), Array(70).fill(8));
@@ -327,7 +340,7 @@ test('appearance', async (t) => {
         ids,
         parameters,
         hashes,
-        hits: answer.WearableData.map((block) => `${block.TextureID}`),
+        hits: hitsIn(answer, SLOTS),
       };
     }
 
