@@ -16,6 +16,8 @@ enum {
     NS_PER_S = 1000 * NS_PER_MS,
     /* A client that has left lingers for a few seconds, until its last message is acknowledged. */
     PERIODS_UNTIL_REST = 4,
+    /* By then a newcomer has most of the scene, and the memory that sending it took is free. */
+    PERIODS_UNTIL_SETTLED = 4,
 };
 
 struct renewal {
@@ -99,6 +101,8 @@ static void on_period(uv_timer_t *timer)
 
     if (region->agent_count > 0) {
         region->observer.report(&load, region->observer.context);
+        if (++upkeep->periods_since_login == PERIODS_UNTIL_SETTLED)
+            memory_return_unused();
     } else if (++upkeep->empty_periods >= PERIODS_UNTIL_REST &&
                departures_are_saved(&region->departures)) {
         asset_cache_clear(grid_asset_cache(region->grid));
@@ -111,6 +115,7 @@ void upkeep_wake(struct region *region)
 {
     struct upkeep *upkeep = &region->upkeep;
     upkeep->empty_periods = 0;
+    upkeep->periods_since_login = 0;
     if (uv_is_active((uv_handle_t *)&upkeep->timer))
         return;
     begin_period(upkeep);

@@ -12,6 +12,7 @@ struct region;
 struct upkeep {
     uv_timer_t timer;
     unsigned empty_periods;
+    unsigned periods_since_login;
     bool is_renewing_ids;
 
     /* Of the present period. */
@@ -20,7 +21,7 @@ struct upkeep {
     uint32_t control_changes;
 };
 
-/* Starts the timer if it has stopped. */
+/* At each login. Starts the timer if it has stopped. */
 void upkeep_wake(struct region *region);
 
 /* For after drawing many ids, when the next period might come too late. */
