@@ -233,7 +233,7 @@ test('appearance', async (t) => {
 
   await t.test('a missing bake is asked for again, and the last one stays', async () => {
     const [missing, hash] = [randomUUID(), randomUUID()];
-    const ids = outfit.ids.with(0, missing);
+    const ids = [missing, ...outfit.ids.slice(1)];
     await setAppearance(ann, 11, { parameters: shape(101), ids, hashes: [hash], height: 2.5 });
     const rebake = await until('a rebake', () => ann.received('RebakeAvatarTextures')[0]);
     assert.equal(`${rebake.TextureData.TextureID}`, missing);

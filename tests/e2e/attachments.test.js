@@ -114,7 +114,7 @@ function wornBy(viewer, wearer) {
 // Resolves to the attachments, in the order of `itemIds`, once they are exactly those.
 async function seesWearing(viewer, wearer, itemIds) {
   const seen = () => `${wornBy(viewer, wearer).map((worn) => worn.itemId).sort()}`;
-  await until(() => `${itemIds}, not ${seen()}`, () => seen() === `${itemIds.toSorted()}`);
+  await until(() => `${itemIds}, not ${seen()}`, () => seen() === `${[...itemIds].sort()}`);
   return itemIds.map((id) => wornBy(viewer, wearer).find((worn) => worn.itemId === id));
 }
 

@@ -6,6 +6,12 @@ export default [
   {
     languageOptions: { ecmaVersion: 2022, globals: globals.nodeBuiltin },
     rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['toSorted', 'toReversed', 'toSpliced', 'with', 'groupBy', 'withResolvers'].map(
+          (property) => ({ property, message: "Debian 12's Node 18 lacks it." }),
+        ),
+      ],
       eqeqeq: 'error',
       'max-len': ['error', { code: 100 }],
       'no-shadow': 'error',
