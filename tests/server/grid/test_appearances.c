@@ -28,7 +28,11 @@ static struct wearer add_wearer(void **state, const char *name)
 static lludp_uuid upload_bake(const struct wearer *wearer)
 {
     const lludp_uuid id = random_uuid();
-    const struct upload upload = {wearer->id, id, ASSET_TEXTURE, {id.bytes, sizeof id}, true};
+    const struct upload upload = {.account_id = wearer->id,
+                                  .asset_id = id,
+                                  .type = ASSET_TEXTURE,
+                                  .content = {id.bytes, sizeof id},
+                                  .is_checked = true};
     struct scratch *scratch = wearer->scratch;
     assert_succeeds(scratch, uploads_store_bake(scratch->db, &upload, &scratch->error));
     return id;
