@@ -101,7 +101,8 @@ static void on_now_wearing(lludp_client *client, const lludp_agent_is_now_wearin
 
 /* The bakes of the left arm, the left leg and three spare ones: only universal wearables fill them.
  */
-enum { FIRST_UNIVERSAL_SLOT = 40, UNIVERSAL_SLOTS = 5 };
+enum { UNIVERSAL_SLOT_COUNT = 5 };
+static const uint8_t UNIVERSAL_SLOTS[UNIVERSAL_SLOT_COUNT] = {40, 41, 42, 43, 44};
 
 /* A viewer counts the answers, and bakes nothing until each query has had its one. So an answer
  * must fit one datagram, and a query that cannot be looked up is answered with misses. */
@@ -140,11 +141,12 @@ static bool was_asked(const struct bakes_lookup *bakes, uint8_t slot)
 static void send_bakes(lludp_client *client, const struct lookup *lookup)
 {
     const struct bakes_lookup *bakes = (const struct bakes_lookup *)lookup;
-    lludp_agent_cached_texture_response_wearable_data answers[LLUDP_FACES_MAX + UNIVERSAL_SLOTS];
+    lludp_agent_cached_texture_response_wearable_data
+        answers[LLUDP_FACES_MAX + UNIVERSAL_SLOT_COUNT];
     size_t count = bakes->count;
     memcpy(answers, bakes->answers, count * sizeof *answers);
-    for (uint8_t slot = FIRST_UNIVERSAL_SLOT; slot < FIRST_UNIVERSAL_SLOT + UNIVERSAL_SLOTS;
-         slot++) {
+    for (size_t i = 0; i < UNIVERSAL_SLOT_COUNT; i++) {
+        uint8_t slot = UNIVERSAL_SLOTS[i];
         if (!was_asked(bakes, slot))
             answers[count++] = (lludp_agent_cached_texture_response_wearable_data){
                 .texture_id = CONTENT_UNSET_TEXTURE, .texture_index = slot};
