@@ -155,6 +155,13 @@ static char *next_line(char *line, int size, void *context)
         reading->failed = true;
         return NULL;
     }
+    /* A file with such line ends is one line to inih, and perhaps all comment. */
+    const char *carriage_return = strchr(line, '\r');
+    if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")]) {
+        error_set(reading->error, "its lines end in CR alone; save it with LF or CRLF");
+        reading->failed = true;
+        return NULL;
+    }
     const char *start = line + strspn(line, " \t");
     return memmove(line, start, strlen(start) + 1);
 }

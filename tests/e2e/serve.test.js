@@ -96,6 +96,7 @@ test('a wrong option gets status 2, and a wrong configuration is named by line',
     'silence_timeout_s = soon\n': /line 1: silence_timeout_s: 'soon' is not a whole number/,
     'log_level = info\njust words\nother = 1\n': /line 2: expected 'key = value'/,
     '[server]\nmax_agents = 5\n': /line 2: max_agents: .*remove \[server\]/,
+    '; a remark\rmax_agents = 5\r': /line 1: .*CR alone/,
     [`public_host = ${'x'.repeat(500)}\n`]: /line 1: .*at most/,
   };
   for (const [config, line] of Object.entries(faults)) {
