@@ -92,8 +92,7 @@ struct view {
     uint32_t log_read;
     uint32_t own_avatar;
     bool own_avatar_owed;
-    struct ring
-        strays; /* pairs: a linkset's root, and a prim that left it while both were cached */
+    struct ring strays; /* pairs: a root, and a prim that left it while only cached */
 
     struct ring lanes[LANE_COUNT];
     uint32_t task_count; /* in all task lanes */

@@ -17,8 +17,9 @@
  *   before a kill, a placeholder will do.
  * - It may never build a cached child whose root it has in another form, nor one that returns
  *   after a kill. Those are described in full.
- * - It builds a cached child, as an orphan of its cached root, before it applies an update. One
- *   that the update unlinks joins that root again when it is built, and is then described anew.
+ * - It builds a cached child, as an orphan if its root is cached or killed, before it applies an
+ *   update. One that the update unlinks is a stray: it joins that root again when the root is
+ * built, and is then described anew.
  * - It discards a compressed update whose CRC it has cached, even for a killed entity. So whatever
  *   it may have cached is offered by probe, and sent only when it reports a miss. */
 #include "stream/view.h"
@@ -135,9 +136,19 @@ static enum step in_its_turn(const struct view *view, const struct entity *entit
     return step;
 }
 
+/* Such a root is not offered through the cache, since nothing would tell when it is built. */
+static bool has_strays(const struct view *view, const struct entity *root)
+{
+    for (uint32_t i = 0; i < view->strays.count; i += 2) {
+        if (&view->scene->entities[ring_at(&view->strays, i)] == root)
+            return true;
+    }
+    return false;
+}
+
 static bool may_go_by_cache(const struct view *view, const struct entity *entity, unsigned state)
 {
-    if (!entity->cacheable || entity->sitters)
+    if (!entity->cacheable || entity->sitters || has_strays(view, entity))
         return false;
     return !entity->parent || ((view->states[entity->parent] & KNOWN) == KNOWN_CACHED &&
                                (state & KNOWN) != KNOWN_KILLED);
@@ -275,8 +286,7 @@ void view_owe_building(struct view *view, uint32_t slot)
 
 void view_note_relinked(struct view *view, uint32_t slot, uint32_t former_parent)
 {
-    if (is_only_cached(view->states[former_parent]) && is_only_cached(view->states[slot]) &&
-        view->strays.count < 2 * view->scene->capacity) {
+    if (is_only_cached(view->states[slot]) && view->strays.count < 2 * view->scene->capacity) {
         view_owe_building(view, former_parent);
         view->circuit->out_of_memory |=
             !ring_push(&view->strays, former_parent) || !ring_push(&view->strays, slot);
@@ -284,15 +294,20 @@ void view_note_relinked(struct view *view, uint32_t slot, uint32_t former_parent
     doubt_family(view, slot);
 }
 
-/* The viewer has built that root, and has joined its former children to it. */
-static void recall_strays(struct view *view, uint32_t root)
+/* The viewer has built that entity, and has joined any former children to it. A stray stays listed
+ * until it and its former root are both built, since the root may be killed before it arrives. */
+static void recall_strays(struct view *view, uint32_t built)
 {
     for (uint32_t pairs = view->strays.count / 2; pairs; pairs--) {
         uint32_t former_parent = ring_pop(&view->strays);
         uint32_t stray = ring_pop(&view->strays);
-        if (former_parent == root) {
+        unsigned state = view->states[former_parent];
+        bool settled = view->scene->entities[former_parent].removed
+                           ? is_unsent(state)
+                           : is_built(state) && !is_only_cached(view->states[stray]);
+        if (former_parent == built)
             doubt_family(view, stray);
-        } else {
+        if (!settled) {
             (void)ring_push(&view->strays, former_parent);
             (void)ring_push(&view->strays, stray);
         }

@@ -354,7 +354,7 @@ static void edit_at_random(void **state)
 
 static void every_viewer_ends_with_exactly_the_hosts_scene(void **state)
 {
-    sim_for_each_seed(state, 100, edit_at_random);
+    sim_for_each_seed(state, 250, edit_at_random);
 }
 
 int main(void)
