@@ -204,6 +204,13 @@ static const struct block *block_for(struct pass *pass, uint32_t slot, enum bloc
 /* Each step returns whether the pass can go on. One that finds its form unusable changes the state
  * so that another step follows. */
 
+/* Not sent from here: a full description may have to wait for its parent. */
+static bool owe_full(struct pass *pass, uint32_t slot)
+{
+    pass->view->states[slot] |= OWED_FULL;
+    return true;
+}
+
 static bool step_full(struct pass *pass, uint32_t slot, struct entity *entity)
 {
     const struct block *block = block_for(pass, slot, BLOCK_FULL);
@@ -239,7 +246,7 @@ static bool step_compressed(struct pass *pass, uint32_t slot, struct entity *ent
     if (block->size && (pass->view->states[slot] & KNOWN) >= KNOWN_COMPLETED)
         return complete_description(pass, slot, entity);
     if (!entity->cacheable)
-        return step_full(pass, slot, entity);
+        return owe_full(pass, slot);
     return add_description(pass, BATCH_COMPRESSED, tagged_slot(slot, STEP_COMPRESSED), block,
                            flags_for(pass->view, entity));
 }
@@ -250,7 +257,7 @@ static bool step_probe(struct pass *pass, uint32_t slot, struct entity *entity)
     if (!block_for(pass, slot, BLOCK_COMPRESSED))
         return false;
     if (!entity->cacheable)
-        return step_full(pass, slot, entity);
+        return owe_full(pass, slot);
     uint8_t buffer[12];
     lludp_writer probe = lludp_writer_of(buffer, sizeof buffer);
     lludp_write_u32(&probe, entity->local_id);
@@ -280,9 +287,10 @@ static bool step_kill(struct pass *pass, uint32_t slot, struct entity *entity)
 
 static bool step_textures(struct pass *pass, uint32_t slot, struct entity *entity)
 {
+    (void)entity;
     const struct block *block = block_for(pass, slot, BLOCK_TEXTURED);
     if (block && block->size == 0)
-        return step_full(pass, slot, entity);
+        return owe_full(pass, slot);
     return block && add_bytes(pass, BATCH_TERSE, tagged_slot(slot, STEP_TEXTURES),
                               (lludp_bytes){block->bytes, block->size});
 }
@@ -379,7 +387,7 @@ static enum step serve(struct pass *pass, uint32_t slot)
                                        : steps[step](pass, slot, &view->scene->entities[slot]);
         if (!done)
             return step;
-        if (!(view->states[slot] & (OWED_LOOKS | OWED_ANIMATIONS)))
+        if (step == STEP_MOTION && !(view->states[slot] & (OWED_LOOKS | OWED_ANIMATIONS)))
             return STEP_NOTHING;
     }
 }
