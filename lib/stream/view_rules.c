@@ -373,7 +373,12 @@ void view_note_sent(struct view *view, uint32_t slot, enum step step)
         state |= COMPANION_BUSY;
         break;
     }
+    bool is_new = is_unsent(view->states[slot]);
     view->states[slot] = (uint16_t)state;
+    /* A change may bring a root before the tour does, and move it to a cell that the tour has left.
+     */
+    if (is_new)
+        view_enqueue_family(view, slot);
 }
 
 static unsigned after_motion(unsigned state, bool delivered)

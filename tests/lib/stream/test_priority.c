@@ -92,6 +92,20 @@ static void the_order_follows_the_camera(void **state)
     assert_true(share_sent_within(viewer, corner, 400) < 70);
 }
 
+static void a_linkset_that_moves_to_where_the_tour_has_been_arrives_whole(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    scene_scatter(sim, CROWD);
+    struct thing *root = scene_add_prim(sim, NULL, (lludp_vec3){5, 5, 25});
+    struct thing *child = scene_add_prim(sim, root, (lludp_vec3){0, 0, 1});
+    struct viewer *viewer = release_scene(narrow_viewer(sim), 2000);
+    assert_false(viewer_shows(viewer, root));
+    root->entity.motion.position = viewer->camera;
+    scene_moved(sim, root);
+    sim_run(sim, 3000);
+    assert_true(viewer_shows(viewer, child));
+}
+
 static float northernmost_first(const lludp_viewpoint *viewpoint, const lludp_subject *subject,
                                 void *context)
 {
@@ -215,6 +229,7 @@ int main(void)
         SIM_TEST(own_avatar_comes_first_then_avatars_and_attachments_then_prims),
         SIM_TEST(prims_go_by_distance_size_and_direction_and_roots_before_children),
         SIM_TEST(the_order_follows_the_camera),
+        SIM_TEST(a_linkset_that_moves_to_where_the_tour_has_been_arrives_whole),
         SIM_TEST(a_host_can_supply_the_priority),
         SIM_TEST(changes_to_one_entity_merge_and_cost_no_memory),
         SIM_TEST(a_viewer_that_takes_nothing_does_not_keep_what_came_and_went_meanwhile),
