@@ -114,15 +114,18 @@ static void run(struct db *db, void *context)
         asking->body = environment_parse((lludp_bytes){asking->text, asking->text_size}, &error);
     const bool is_done = (asking->method != HTTP_PUT || asking->body) &&
                          (is_change ? db_transaction : db_snapshot)(db, work, asking, &error);
-    if (is_done)
-        http_reply_llsd(asking->request, reply_of(asking));
-    else
-        refuse(asking->request, &error);
+    struct http_request *request = asking->request;
+    lludp_llsd *reply = is_done ? reply_of(asking) : NULL;
     environment_free(&asking->environment);
     lludp_llsd_free(asking->body);
+    /* Before the reply, so that a request which follows it finds the new version. */
     if (!is_done || !is_change ||
         !region_call(asking->region, asking->session_id, announce, asking))
         free(asking);
+    if (is_done)
+        http_reply_llsd(request, reply);
+    else
+        refuse(request, &error);
 }
 
 static bool prepare(const struct region *region, const struct agent *agent, struct asking *asking,
