@@ -8,15 +8,15 @@
 #include "region/runner.h"
 #include "region/wearing.h"
 
-static bool has_agent(const struct region *region, lludp_uuid agent_id)
+struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id)
 {
-    const struct agent *agent;
+    struct agent *agent;
     TAILQ_FOREACH(agent, &region->agents, among_agents)
     {
         if (lludp_uuid_equal(agent->session.agent_id, agent_id))
-            return true;
+            return agent;
     }
-    return false;
+    return NULL;
 }
 
 struct agent *agents_find(const struct region *region, lludp_uuid session_id)
@@ -36,7 +36,8 @@ static const char *reason_to_refuse(const struct region *region, const struct se
     struct session current;
     if (!presence_find(region->presence, session->session_id, &current))
         return "This account has just logged in from somewhere else.";
-    if (region->agent_count >= region_agent_limit(region) && !has_agent(region, session->agent_id))
+    if (region->agent_count >= region_agent_limit(region) &&
+        !agents_find_by_id(region, session->agent_id))
         return "The region is full. Try again when someone has left.";
     return NULL;
 }
@@ -74,6 +75,9 @@ struct region_admission agents_admit(struct region *region, const struct region_
     struct agent *agent = calloc(1, sizeof *agent);
     if (agent) {
         agent->session = *session;
+        agent->actor.id = session->agent_id;
+        agent->actor.owns_estate = lludp_uuid_equal(region->estate.owner_id, session->agent_id);
+        agent->actor.manages_estate = estate_is_managed_by(&region->estate, session->agent_id);
         agent->hover_height_m = arrival->hover_height_m;
         agent->appearance = arrival->appearance;
         snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);

@@ -7,6 +7,7 @@ struct region_admission agents_admit(struct region *region, const struct region_
 
 /* NULL if that session is not here. */
 struct agent *agents_find(const struct region *region, lludp_uuid session_id);
+struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id);
 
 /* Gives the agent its avatar, at the start place. False if the world cannot take one now. The
  * observer hears of the avatar from the next avatars_publish() on. */

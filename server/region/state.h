@@ -2,6 +2,7 @@
  * change it, and the observer only reads it and uses the loop and the mailbox. */
 #pragma once
 
+#include "base/actor.h"
 #include "grid/estate.h"
 #include "grid/regions.h"
 #include "region/changes.h"
@@ -18,6 +19,7 @@
 struct agent {
     struct avatar avatar; /* valid once `has_arrived`; first, so that it leads to its agent */
     bool has_arrived;
+    struct actor actor;
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;
     struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
@@ -43,7 +44,7 @@ static void put_on(lludp_client *client, struct request *request)
     if (wearing->has_refusal && request->is_restoring)
         log_info("%s has not got all attachments back: %s", agent->name, wearing->refusal.text);
     else if (wearing->has_refusal)
-        inventory_send_refusal(client, "attach", &wearing->refusal);
+        alert_refusal(client, "attach", &wearing->refusal);
 }
 
 static bool save_points(struct db *db, void *context, struct error *error)
@@ -64,7 +65,7 @@ static void finish_saving(lludp_client *client, struct commit *commit)
         }
         put_on(client, &saving->request);
     } else if (client) {
-        inventory_send_refusal(client, "attach", &commit->error);
+        alert_refusal(client, "attach", &commit->error);
     }
     wearing_free(wearing);
     free(saving);

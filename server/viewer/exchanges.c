@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
@@ -17,11 +18,6 @@ struct exchange {
         struct drop drop;
     };
 };
-
-static struct agent *agent_of(const lludp_client *client)
-{
-    return client ? visit_of(client)->agent : NULL;
-}
 
 static bool write_pickup(struct db *db, void *context, struct error *error)
 {
@@ -38,8 +34,8 @@ static void finish_pickup(lludp_client *client, struct commit *commit)
     const bool is_on = pickup_finish(exchange->region, agent_of(client), &exchange->pickup,
                                      commit->succeeded, &commit->error);
     if (client && !(commit->succeeded && is_on))
-        inventory_send_refusal(
-            client, is_on ? "attach it" : "attach it, so it is in your inventory", &commit->error);
+        alert_refusal(client, is_on ? "attach it" : "attach it, so it is in your inventory",
+                      &commit->error);
     free(exchange);
 }
 
@@ -54,7 +50,7 @@ static void finish_drop(lludp_client *client, struct commit *commit)
     struct exchange *exchange = (struct exchange *)commit;
     drop_finish(exchange->region, agent_of(client), &exchange->drop, commit->succeeded);
     if (client && !commit->succeeded)
-        inventory_send_refusal(client, "drop it", &commit->error);
+        alert_refusal(client, "drop it", &commit->error);
     else if (client && exchange->drop.removes_item)
         inventory_send_removal(client, exchange->drop.item_id);
     free(exchange);
@@ -72,7 +68,7 @@ static struct exchange *create(struct region *region, db_work *write,
 
 static void refuse(lludp_client *client, const char *action, struct exchange *exchange)
 {
-    inventory_send_refusal(client, action, &exchange->commit.error);
+    alert_refusal(client, action, &exchange->commit.error);
     free(exchange);
 }
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "region/authority.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
-#include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
 
@@ -61,7 +61,7 @@ static void finish(lludp_client *client, struct commit *commit)
     if (client && commit->succeeded)
         lludp_send_alert_message(client, &(lludp_alert_message){.message = HOME_IS_SET});
     else if (client)
-        inventory_send_refusal(client, "set your home", &commit->error);
+        alert_refusal(client, "set your home", &commit->error);
     if (move->request)
         http_reply_llsd(move->request, reply_of(move));
     free(move);

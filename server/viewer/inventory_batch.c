@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 
@@ -53,7 +54,7 @@ static bool write_edits(struct db *db, void *context, struct error *error)
 /* What is true cannot be told, but callbacks are ended. */
 static void give_up(lludp_client *client, const struct batch *batch)
 {
-    inventory_send_refusal(client, batch->edits[batch->first].kind->action, &batch->commit.error);
+    alert_refusal(client, batch->edits[batch->first].kind->action, &batch->commit.error);
     for (size_t i = batch->first; i < batch->count; i++) {
         if (batch->edits[i].callback_id)
             inventory_send_no_item(client, batch->edits[i].callback_id);
@@ -63,7 +64,7 @@ static void give_up(lludp_client *client, const struct batch *batch)
 static void answer(lludp_client *client, struct batch *batch)
 {
     if (batch->refused && !batch->has_told) {
-        inventory_send_refusal(client, batch->refused->kind->action, &batch->refusal);
+        alert_refusal(client, batch->refused->kind->action, &batch->refusal);
         batch->has_told = true;
     }
     for (; batch->first < batch->end; batch->first++) {
@@ -92,7 +93,7 @@ struct batch *batch_create(const struct frontend *frontend, lludp_client *client
     if (!batch) {
         struct error error;
         error_no_memory(&error);
-        inventory_send_refusal(client, "change your inventory", &error);
+        alert_refusal(client, "change your inventory", &error);
         return NULL;
     }
     batch->commit.write = write_edits;

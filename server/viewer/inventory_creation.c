@@ -5,6 +5,7 @@
 
 #include "grid/inventory_rights.h"
 #include "grid/inventory_start.h"
+#include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 #include "viewer/udp_uploads.h"
@@ -48,7 +49,7 @@ static void finish(lludp_client *client, struct commit *commit)
         inventory_send_item(client, &creation->stored.item, creation->callback_id,
                             creation->transaction_id);
     } else if (client) {
-        inventory_send_refusal(client, creation->action, &commit->error);
+        alert_refusal(client, creation->action, &commit->error);
         if (creation->callback_id)
             inventory_send_no_item(client, creation->callback_id);
     }
@@ -78,7 +79,7 @@ static struct creation *begin(const struct frontend *frontend, lludp_client *cli
     } else {
         struct error error;
         error_no_memory(&error);
-        inventory_send_refusal(client, action, &error);
+        alert_refusal(client, action, &error);
     }
     return creation;
 }

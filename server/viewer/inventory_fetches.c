@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
@@ -260,7 +261,7 @@ static void enqueue(struct inventory_fetches *fetches, lludp_client *client, str
     if (!request) {
         struct error error;
         error_set_kind(&error, ERROR_REFUSED, "too many requests are waiting");
-        inventory_send_refusal(client, "fetch inventory", &error);
+        alert_refusal(client, "fetch inventory", &error);
         buffer_free(&wanted->item_ids);
         return;
     }

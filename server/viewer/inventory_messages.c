@@ -1,8 +1,6 @@
 /* The messages that change a viewer's picture of its inventory. */
 #include "viewer/inventory_messages.h"
 
-#include <stdio.h>
-
 void inventory_send_item(lludp_client *client, const struct inventory_item *item,
                          uint32_t callback_id, lludp_uuid transaction_id)
 {
@@ -19,22 +17,6 @@ void inventory_send_removal(lludp_client *client, lludp_uuid item_id)
     const lludp_remove_inventory_item message = {
         lludp_client_agent_id(client), lludp_client_session(client)->session_id, &block, 1};
     lludp_send_remove_inventory_item(client, &message);
-}
-
-void inventory_word_refusal(struct refusal_text *refusal, const char *action,
-                            const struct error *error)
-{
-    const bool is_for_user = error->kind == ERROR_REFUSED || error->kind == ERROR_NOT_FOUND;
-    snprintf(refusal->text, sizeof refusal->text, "Cannot %s: %s.", action,
-             is_for_user ? error->text : "the server could not save it; try again later");
-}
-
-void inventory_send_refusal(lludp_client *client, const char *action, const struct error *error)
-{
-    struct refusal_text refusal;
-    inventory_word_refusal(&refusal, action, error);
-    const lludp_alert_message alert = {.message = refusal.text};
-    lludp_send_alert_message(client, &alert);
 }
 
 void inventory_send_folder(lludp_client *client, const struct inventory_folder *folder)

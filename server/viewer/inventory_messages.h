@@ -14,17 +14,6 @@ void inventory_send_item(lludp_client *client, const struct inventory_item *item
 
 void inventory_send_removal(lludp_client *client, lludp_uuid item_id);
 
-/* Shows "Cannot ACTION: cause." A failure's own text, which is for the operator, is left out. */
-void inventory_send_refusal(lludp_client *client, const char *action, const struct error *error);
-
-/* Those words, for a refusal that travels another way. */
-struct refusal_text {
-    char text[2 * ERROR_TEXT_SIZE];
-};
-
-void inventory_word_refusal(struct refusal_text *refusal, const char *action,
-                            const struct error *error);
-
 /* BulkUpdateInventory, which sets a folder right. */
 void inventory_send_folder(lludp_client *client, const struct inventory_folder *folder);
 

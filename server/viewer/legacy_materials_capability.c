@@ -9,8 +9,8 @@
 #include "formats/legacy_material.h"
 #include "region/authority.h"
 #include "region/legacy_materials.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
-#include "viewer/inventory_messages.h"
 #include "viewer/subjects.h"
 
 struct asking {
@@ -156,8 +156,7 @@ static void apply(struct agent *agent, void *frontend, void *context)
         lludp_llsd_set(entry, "MaterialID", binary_id(id));
     }
     if (asking->has_refusal && agent && agent->has_arrived)
-        inventory_send_refusal(((struct visit *)agent->viewer)->client, "change the material",
-                               &asking->refusal);
+        alert_refusal(client_of(agent), "change the material", &asking->refusal);
     answer(asking, changed);
 }
 

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "region/authority.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
-#include "viewer/inventory_messages.h"
 #include "viewer/subjects.h"
 #include "world/attachments.h"
 #include "world/media.h"
@@ -41,7 +41,7 @@ static bool update(struct region *region, struct agent *agent, struct prim *prim
         changes_mark(region, prim, LLUDP_CHANGED_DESCRIPTION);
         return describe(region, agent, prim, body, reply, error);
     }
-    inventory_send_refusal(((struct visit *)agent->viewer)->client, "change the media", error);
+    alert_refusal(client_of(agent), "change the media", error);
     return false;
 }
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "grid/inventory_notecard.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
-#include "viewer/inventory_messages.h"
 
 struct copying {
     struct http_request *request;
@@ -70,7 +70,7 @@ static void announce(const struct copying *copying)
 static void refuse(const struct copying *copying, const struct error *error)
 {
     struct refusal_text refusal;
-    inventory_word_refusal(&refusal, "copy from the notecard", error);
+    alert_word_refusal(&refusal, "copy from the notecard", error);
     lludp_llsd *message = lludp_llsd_map();
     lludp_llsd_set(add_block(message, "AlertData"), "Message", lludp_llsd_string(refusal.text));
     event_queue_push(copying->events, copying->session_id, "AlertMessage", message);

@@ -4,8 +4,8 @@
 
 #include "formats/gltf_override.h"
 #include "region/authority.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
-#include "viewer/inventory_messages.h"
 #include "viewer/subjects.h"
 
 enum { MAX_CHANGES = 512 }; /* viewers send up to 255 */
@@ -57,8 +57,7 @@ static void apply(struct agent *agent, void *frontend, void *context)
             has_refusal = true;
     }
     if (has_refusal && agent && agent->has_arrived)
-        inventory_send_refusal(((struct visit *)agent->viewer)->client, "change the material",
-                               &refusal);
+        alert_refusal(client_of(agent), "change the material", &refusal);
     answer(asking->request, has_refusal ? &refusal : NULL);
     end(asking);
 }

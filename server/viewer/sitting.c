@@ -3,7 +3,7 @@
  * A seat at hand is taken at once, and no AgentSit follows. For one further off the viewer walks
  * its avatar there, and then sends AgentSit. */
 #include "region/avatars.h"
-#include "viewer/inventory_messages.h"
+#include "viewer/alerts.h"
 #include "viewer/subjects.h"
 
 static void respond(lludp_client *client, const struct seat *seat, bool must_walk)
@@ -31,7 +31,7 @@ static void try_to_sit(struct region *region, struct visit *visit, struct sit_re
     request.may_walk = false;
     visit->awaited_seat = outcome == SIT_AFTER_WALKING ? request : (struct sit_request){0};
     if (outcome == SIT_REFUSED)
-        inventory_send_refusal(visit->client, "sit there", &error);
+        alert_refusal(visit->client, "sit there", &error);
     else
         respond(visit->client, &seat, outcome == SIT_AFTER_WALKING);
 }

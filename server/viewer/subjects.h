@@ -46,6 +46,17 @@ static inline struct visit *visit_of(const lludp_client *client)
     return lludp_client_user_data(client);
 }
 
+/* NULL for a client that has left. */
+static inline struct agent *agent_of(const lludp_client *client)
+{
+    return client ? visit_of(client)->agent : NULL;
+}
+
+static inline lludp_client *client_of(const struct agent *agent)
+{
+    return ((const struct visit *)agent->viewer)->client;
+}
+
 /* appearance.c */
 void appearance_subscribe(struct frontend *frontend);
 void appearance_publish(struct agent *agent, void *context);
