@@ -129,6 +129,7 @@ struct object {
     struct object *next_worn;
     lludp_uuid item_id; /* the wearer's item that it was made from */
     bool is_unsaved;
+    float collider_ms; /* the time spent moving it as a rigid body, for the list of top colliders */
     TAILQ_ENTRY(object) among_unsaved;
 };
 
