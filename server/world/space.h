@@ -1,0 +1,67 @@
+/* Where a world's prims are, and what they are shaped like. Attachments are not in it.
+ *
+ * Everything is in the region's frame. A shape is made when a query first needs it, so queries
+ * change the world. That of a sculpt or mesh comes from an asset, a moment later. */
+#pragma once
+
+#include "geometry/shape.h"
+#include "world/world.h"
+
+/* Call it once any of the object's prims has another place, size, shape, extra parameters or
+ * physics shape type, or has been linked into it. Flags need no call. Adding an object to the
+ * world and removing it need none either. An attachment is ignored. It cannot fail. */
+void space_update_object(struct world *world, struct object *object);
+
+/* Around a prim of the world, as of its last update. */
+struct bounds space_prim_bounds(const struct prim *prim);
+
+/* Returns whether to go on. It may ask for shapes, but not add, remove or update objects. */
+typedef bool space_visitor(struct prim *prim, void *context);
+
+/* Each prim whose bounds overlap `near`, once, be it solid or not. */
+void space_visit(const struct world *world, struct bounds near, space_visitor *visit,
+                 void *context);
+
+enum solidity {
+    SOLIDITY_NONE, /* phantom, flexible, a tree or grass, or the physics shape type "none" */
+    SOLIDITY_SOLID,
+    SOLIDITY_AWAITED, /* its shape is on the way; ask again at the next step */
+    SOLIDITY_UNKNOWN, /* its asset is missing or unusable */
+};
+
+/* What the prim collides as. If that is awaited or unknown, `shape` is the prim's box. Its solid
+ * lasts until the next query, unless it is held. */
+enum solidity space_prim_shape(struct world *world, const struct prim *prim, struct shape *shape);
+
+/* Which prims a query sees. NULL, or all zeros, means the solid ones. */
+struct space_filter {
+    const struct object *ignored;
+    bool (*accepts)(const struct prim *prim, void *context); /* optional */
+    void *context;
+    /* For rays: also prims that are not solid, as they are drawn. Never trees or grass. */
+    bool sees_phantoms;
+    bool skips_terrain; /* for rays */
+};
+
+struct space_hit {
+    struct touch touch;
+    struct prim *prim; /* NULL for the terrain */
+    bool is_awaited;   /* so the answer will change: do not come to rest on it */
+};
+
+/* The deepest overlaps of a capsule with prims, up to `capacity`. Prims whose shapes are awaited or
+ * unknown give none, so nobody is trapped in a mesh's box. */
+size_t space_overlap(struct world *world, struct capsule capsule, const struct space_filter *filter,
+                     struct space_hit *hits, size_t capacity);
+
+/* The first prim that a moving capsule touches, as in shape_sweep(); never the terrain.
+ *
+ * The box of an awaited or unknown shape stops only motion that is mostly downward, as a level
+ * floor. An awaited one does so anywhere within it, so that nobody falls through a floor that is
+ * still loading. An unknown one does so only from outside. */
+bool space_sweep(struct world *world, struct capsule capsule, vec3s motion,
+                 const struct space_filter *filter, struct space_hit *hit);
+
+/* The first prim or ground between two finite points. Awaited and unknown shapes are boxes. */
+bool space_cast_ray(struct world *world, vec3s from, vec3s to, const struct space_filter *filter,
+                    struct space_hit *hit);
