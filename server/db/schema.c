@@ -70,6 +70,7 @@ static const char VERSION_1[] =
     "  x {integer} NOT NULL,"
     "  y {integer} NOT NULL,"
     "  heights {blob} NOT NULL,"
+    "  baked {blob}," /* NULL if the same */
     "  PRIMARY KEY (region_id, y, x)"
     ");"
     "CREATE TABLE parcels ("

@@ -15,6 +15,8 @@ struct batch {
     struct region *region;
     struct object_snapshot *snapshots;
     size_t count, size;
+    struct unsaved_land unsaved_land;
+    struct land_snapshot land;
     bool succeeded;
 };
 
@@ -36,10 +38,34 @@ static bool add_snapshot(struct batch *batch, const struct object *object)
     return true;
 }
 
+static void add_land(struct batch *batch)
+{
+    struct unsaved_land *unsaved = &batch->region->changes.land;
+    if (!unsaved->any)
+        return;
+    if (!land_snapshot_take(&batch->land, batch->region->world, unsaved)) {
+        land_snapshot_free(&batch->land);
+        return;
+    }
+    batch->unsaved_land = *unsaved;
+    *unsaved = (struct unsaved_land){0};
+}
+
+static bool is_empty(const struct batch *batch)
+{
+    return batch->count == 0 && !batch->unsaved_land.any;
+}
+
+static bool has_unsaved(const struct region *region)
+{
+    return !TAILQ_EMPTY(&region->world->unsaved) || region->changes.land.any;
+}
+
 /* A reserved object waits: its snapshot would be committed after the exchange, and undo it. */
 static void fill(struct batch *batch)
 {
     struct world *world = batch->region->world;
+    add_land(batch);
     struct object *next = TAILQ_FIRST(&world->unsaved);
     while (next && batch->size < CHANGES_BATCH_BYTES) {
         struct object *object = next;
@@ -59,18 +85,25 @@ static void release(struct batch *batch)
         buffer_free(&batch->snapshots[i].record);
     }
     free(batch->snapshots);
+    if (!batch->succeeded)
+        unsaved_land_add_all(&batch->region->changes.land, &batch->unsaved_land);
+    land_snapshot_free(&batch->land);
 }
 
 static bool write_batch(struct db *db, void *context, struct error *error)
 {
     const struct batch *batch = context;
-    return storage_update_objects(db, &batch->region->hold, batch->snapshots, batch->count, error);
+    const struct region_hold *hold = &batch->region->hold;
+    return storage_update_objects(db, hold, batch->snapshots, batch->count, error) &&
+           (!batch->unsaved_land.any || land_snapshot_write(db, hold, &batch->land, error));
 }
 
 static bool commit(struct db *db, struct batch *batch, struct error *error)
 {
     batch->succeeded = db_transaction(db, write_batch, batch, error);
-    return batch->succeeded || error_prefix(error, "cannot save %zu changed objects", batch->count);
+    return batch->succeeded ||
+           error_prefix(error, "cannot save %zu changed objects%s", batch->count,
+                        batch->unsaved_land.any ? " and the land" : "");
 }
 
 static void run_save(struct db *db, void *context)
@@ -87,7 +120,7 @@ static void on_due(uv_timer_t *timer);
 static void schedule(struct region *region, unsigned delay_ms)
 {
     struct changes *changes = &region->changes;
-    if (!TAILQ_EMPTY(&region->world->unsaved) && !uv_is_active((uv_handle_t *)&changes->timer))
+    if (has_unsaved(region) && !uv_is_active((uv_handle_t *)&changes->timer))
         uv_timer_start(&changes->timer, on_due, delay_ms, 0);
 }
 
@@ -114,7 +147,7 @@ static void on_due(uv_timer_t *timer)
         *batch = (struct batch){.letter.deliver = finish_save, .region = region};
         fill(batch);
         region->changes.is_saving =
-            batch->count > 0 && grid_submit(region->grid, GRID_COMMITS, run_save, batch);
+            !is_empty(batch) && grid_submit(region->grid, GRID_COMMITS, run_save, batch);
         if (region->changes.is_saving)
             return;
         release(batch);
@@ -142,14 +175,32 @@ void changes_mark(struct region *region, struct prim *prim, unsigned what)
     schedule(region, CHANGES_DELAY_MS);
 }
 
+void changes_mark_settings(struct region *region)
+{
+    region->changes.land.settings = region->changes.land.any = true;
+    schedule(region, CHANGES_DELAY_MS);
+}
+
+void changes_mark_parcel(struct region *region, int32_t local_id)
+{
+    unsaved_land_add_parcel(&region->changes.land, local_id);
+    schedule(region, CHANGES_DELAY_MS);
+}
+
+void changes_mark_patch(struct region *region, uint32_t patch)
+{
+    unsaved_land_add_patch(&region->changes.land, patch);
+    schedule(region, CHANGES_DELAY_MS);
+}
+
 bool changes_close(struct region *region, struct error *error)
 {
     bool is_saved = true;
-    while (is_saved && !TAILQ_EMPTY(&region->world->unsaved)) {
+    while (is_saved && has_unsaved(region)) {
         struct batch batch = {.region = region};
         fill(&batch);
-        is_saved = batch.count > 0 ? commit(grid_db(region->grid), &batch, error)
-                                   : error_set(error, "some changed objects could not be saved");
+        is_saved = !is_empty(&batch) ? commit(grid_db(region->grid), &batch, error)
+                                     : error_set(error, "some changes could not be saved");
         release(&batch);
     }
     return is_saved;

@@ -1,4 +1,4 @@
-/* Edits to the prims of a running world. For the region's thread.
+/* Edits to the prims and land of a running world. For the region's thread.
  *
  *     if (changes_are_possible(region, prim, error) && prim_set_field(prim, ...))
  *         changes_mark(region, prim, LLUDP_CHANGED_DESCRIPTION);
@@ -10,7 +10,7 @@
 
 #include <uv.h>
 
-#include "world/prim.h"
+#include "region/land_snapshot.h"
 
 enum {
     CHANGES_DELAY_MS = 250, /* from the first edit to its snapshot */
@@ -23,6 +23,7 @@ struct region;
 struct changes {
     uv_timer_t timer;
     bool is_saving;
+    struct unsaved_land land;
 };
 
 /* Whether the prim can take one edit now. It checks nobody's rights. */
@@ -32,6 +33,11 @@ bool changes_are_possible(const struct region *region, const struct prim *prim,
 /* Gives the prim a new CRC and tells viewers; `what` is LLUDP_CHANGED_... bits. An attachment is
  * not saved. */
 void changes_mark(struct region *region, struct prim *prim, unsigned what);
+
+/* These only save; the caller tells viewers. The parcel may be new, or gone. */
+void changes_mark_settings(struct region *region);
+void changes_mark_parcel(struct region *region, int32_t local_id);
+void changes_mark_patch(struct region *region, uint32_t patch);
 
 /* Saves what is left, once the thread has stopped and no job remains. It blocks. */
 bool changes_close(struct region *region, struct error *error);

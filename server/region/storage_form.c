@@ -261,31 +261,29 @@ bool stored_settings_decode(lludp_bytes stored, struct settings *settings, struc
     return read_version(&in, error) && record_read(&in, &SETTINGS, settings, error);
 }
 
-enum { PATCH_BYTES = sizeof(float[STORED_PATCH_M][STORED_PATCH_M]) };
+enum { PATCH_BYTES = sizeof(float[TERRAIN_PATCH_M][TERRAIN_PATCH_M]) };
 
-void stored_patch_encode(struct buffer *out, const struct terrain *terrain, uint32_t x, uint32_t y)
+void stored_patch_encode(struct buffer *out, const struct patch_heights *heights)
 {
     write_version(out);
     uint8_t *room = buffer_extend(out, PATCH_BYTES);
     lludp_writer writer = lludp_writer_of(room, room ? PATCH_BYTES : 0);
-    for (uint32_t row = y * STORED_PATCH_M; row < (y + 1) * STORED_PATCH_M; row++) {
-        for (uint32_t column = x * STORED_PATCH_M; column < (x + 1) * STORED_PATCH_M; column++)
-            lludp_write_f32(&writer, terrain->heights[(size_t)row * terrain->size_m + column]);
+    for (size_t row = 0; row < TERRAIN_PATCH_M; row++) {
+        for (size_t column = 0; column < TERRAIN_PATCH_M; column++)
+            lludp_write_f32(&writer, heights->at[row][column]);
     }
 }
 
-bool stored_patch_decode(lludp_bytes stored, struct terrain *terrain, uint32_t x, uint32_t y,
-                         struct error *error)
+bool stored_patch_decode(lludp_bytes stored, struct patch_heights *heights, struct error *error)
 {
     lludp_reader in = lludp_reader_of(stored);
     if (!read_version(&in, error))
         return false;
-    const uint32_t patches_per_side = terrain->size_m / STORED_PATCH_M;
-    if (x >= patches_per_side || y >= patches_per_side || lludp_reader_left(&in) != PATCH_BYTES)
+    if (lludp_reader_left(&in) != PATCH_BYTES)
         return record_is_damaged(error);
-    for (uint32_t row = y * STORED_PATCH_M; row < (y + 1) * STORED_PATCH_M; row++) {
-        for (uint32_t column = x * STORED_PATCH_M; column < (x + 1) * STORED_PATCH_M; column++)
-            terrain_set_height(terrain, column, row, lludp_read_f32(&in));
+    for (size_t row = 0; row < TERRAIN_PATCH_M; row++) {
+        for (size_t column = 0; column < TERRAIN_PATCH_M; column++)
+            heights->at[row][column] = lludp_read_f32(&in);
     }
     return true;
 }

@@ -7,8 +7,6 @@
 #include "base/buffer.h"
 #include "world/world.h"
 
-enum { STORED_PATCH_M = 16 };
-
 void stored_object_encode(struct buffer *out, const struct object *object);
 /* `object` is as object_create() gave it. */
 bool stored_object_decode(lludp_bytes stored, struct object *object, struct error *error);
@@ -20,7 +18,5 @@ bool stored_parcel_decode(lludp_bytes stored, struct parcel *parcel, struct erro
 void stored_settings_encode(struct buffer *out, const struct settings *settings);
 bool stored_settings_decode(lludp_bytes stored, struct settings *settings, struct error *error);
 
-/* `x` and `y` count patches from the south-west. */
-void stored_patch_encode(struct buffer *out, const struct terrain *terrain, uint32_t x, uint32_t y);
-bool stored_patch_decode(lludp_bytes stored, struct terrain *terrain, uint32_t x, uint32_t y,
-                         struct error *error);
+void stored_patch_encode(struct buffer *out, const struct patch_heights *heights);
+bool stored_patch_decode(lludp_bytes stored, struct patch_heights *heights, struct error *error);

@@ -20,12 +20,29 @@ static bool read_world(struct db_rows *rows, struct world *world, struct error *
            error_prefix(error, "the settings");
 }
 
+static bool load_patch(lludp_bytes stored, struct terrain *terrain, uint32_t patch,
+                       struct error *error)
+{
+    struct patch_heights heights;
+    if (!stored_patch_decode(stored, &heights, error))
+        return error_prefix(error, "the terrain");
+    terrain_set_patch(terrain, patch, &heights);
+    return true;
+}
+
 static bool read_patch(struct db_rows *rows, struct world *world, struct error *error)
 {
-    return stored_patch_decode(db_column_blob(rows, 2), &world->terrain,
-                               (uint32_t)db_column_integer(rows, 0),
-                               (uint32_t)db_column_integer(rows, 1), error) ||
-           error_prefix(error, "the terrain");
+    struct terrain *terrain = &world->terrain;
+    const int64_t x = db_column_integer(rows, 0), y = db_column_integer(rows, 1);
+    const int64_t side = terrain_patches_per_side(terrain);
+    if (x < 0 || x >= side || y < 0 || y >= side)
+        return error_set(error, "the terrain has a patch outside the region");
+    const uint32_t patch = (uint32_t)(y * side + x);
+    const lludp_bytes baked = db_column_blob(rows, 3);
+    if (baked.size > 0 &&
+        !(load_patch(baked, terrain, patch, error) && terrain_keep_baked(terrain, patch, error)))
+        return false;
+    return load_patch(db_column_blob(rows, 2), terrain, patch, error);
 }
 
 static bool read_parcel(struct db_rows *rows, struct world *world, struct error *error)
@@ -60,7 +77,7 @@ static const struct table {
 } TABLES[] = {
     {"SELECT cache_id, local_id_limit, crc_limit, settings FROM worlds WHERE region_id = $1",
      read_world},
-    {"SELECT x, y, heights FROM terrain_patches WHERE region_id = $1", read_patch},
+    {"SELECT x, y, heights, baked FROM terrain_patches WHERE region_id = $1", read_patch},
     {"SELECT local_id, owner_id, record, bitmap FROM parcels WHERE region_id = $1"
      " ORDER BY local_id",
      read_parcel},

@@ -3,12 +3,13 @@
 
 #include <sodium.h>
 
+#include "region/land_snapshot.h"
 #include "region/storage_form.h"
 
 struct saving {
     const struct region_hold *hold;
     const struct world *world;
-    struct buffer encoded, bitmap;
+    struct buffer encoded;
 };
 
 /* Bytes that could not be encoded become NULL, which no column takes. */
@@ -38,40 +39,6 @@ static bool insert_world(struct db *db, struct saving *saving, struct error *err
                   DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_uuid(world->cache_id),
                                db_integer(world->next_ids.local_id),
                                db_integer(world->next_ids.crc), buffer_value(&saving->encoded)),
-                  error);
-}
-
-static bool insert_terrain(struct db *db, struct saving *saving, struct error *error)
-{
-    const uint32_t side = saving->world->size_m / STORED_PATCH_M;
-    for (uint32_t i = 0; i < side * side; i++) {
-        const uint32_t x = i % side, y = i / side;
-        stored_patch_encode(&saving->encoded, &saving->world->terrain, x, y);
-        if (!db_run(db,
-                    "INSERT INTO terrain_patches (region_id, x, y, heights)"
-                    " VALUES ($1, $2, $3, $4)",
-                    DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_integer(x), db_integer(y),
-                                 buffer_value(&saving->encoded)),
-                    error))
-            return false;
-    }
-    return true;
-}
-
-static bool insert_parcel(struct db *db, struct saving *saving, const struct parcel *parcel,
-                          struct error *error)
-{
-    const struct land *land = &saving->world->land;
-    buffer_clear(&saving->bitmap);
-    if (buffer_extend(&saving->bitmap, land_bitmap_size(land)))
-        land_parcel_bitmap(land, parcel, saving->bitmap.data);
-    stored_parcel_encode(&saving->encoded, parcel);
-    return db_run(db,
-                  "INSERT INTO parcels (region_id, local_id, owner_id, record, bitmap)"
-                  " VALUES ($1, $2, $3, $4, $5)",
-                  DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_integer(parcel->local_id),
-                               db_uuid(parcel->owner_id), buffer_value(&saving->encoded),
-                               buffer_value(&saving->bitmap)),
                   error);
 }
 
@@ -141,12 +108,11 @@ static bool replace_contents(struct db *db, void *context, struct error *error)
     bool is_saved = regions_check_hold(db, saving->hold, error) &&
                     regions_resize(db, saving->hold->region_id, world->size_m, error) &&
                     delete_contents(db, saving->hold->region_id, error) &&
-                    insert_world(db, saving, error) && insert_terrain(db, saving, error);
-    for (size_t i = 0; is_saved && i < world->land.parcel_count; i++)
-        is_saved = insert_parcel(db, saving, world->land.parcels[i], error);
+                    insert_world(db, saving, error) &&
+                    land_snapshot_write_all(db, saving->hold, world, error);
     for (size_t i = 0; is_saved && i < world->object_count; i++)
         is_saved = insert_object(db, saving, world->objects[i], error);
-    if (saving->encoded.failed || saving->bitmap.failed)
+    if (saving->encoded.failed)
         return error_no_memory(error);
     return is_saved;
 }
@@ -157,7 +123,6 @@ bool storage_replace(struct db *db, const struct region_hold *hold, const struct
     struct saving saving = {.hold = hold, .world = world};
     const bool is_saved = db_transaction(db, replace_contents, &saving, error);
     buffer_free(&saving.encoded);
-    buffer_free(&saving.bitmap);
     return is_saved;
 }
 

@@ -61,10 +61,9 @@ void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPL
 {
     const struct frontend *frontend = context;
     const struct terrain *terrain = &frontend->region->world->terrain;
-    const float *corner = terrain->heights + ((size_t)y * terrain->size_m + x) * LLUDP_PATCH_SIDE;
-    for (size_t row = 0; row < LLUDP_PATCH_SIDE; row++)
-        memcpy(heights + row * LLUDP_PATCH_SIDE, corner + row * terrain->size_m,
-               LLUDP_PATCH_SIDE * sizeof *heights);
+    struct patch_heights patch;
+    terrain_get_patch(terrain, y * terrain_patches_per_side(terrain) + x, &patch);
+    memcpy(heights, patch.at, sizeof patch.at);
 }
 
 void region_info_send(const struct region *region, lludp_client *client)

@@ -4,6 +4,7 @@
 #include <cglm/util.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "world/checks.h"
 
@@ -15,9 +16,12 @@ static const float SHORE_HALF_WIDTH = 0.06F, SHORE_WAVINESS = 0.015F;
 bool terrain_init(struct terrain *terrain, uint32_t size_m, float height_m, struct error *error)
 {
     const size_t count = (size_t)size_m * size_m;
-    *terrain = (struct terrain){size_m, malloc(count * sizeof(float))};
-    if (!terrain->heights)
+    *terrain = (struct terrain){.size_m = size_m, .heights = malloc(count * sizeof(float))};
+    terrain->baked = calloc(terrain_patch_count(terrain), sizeof(struct patch_heights *));
+    if (!terrain->heights || !terrain->baked) {
+        terrain_free(terrain);
         return error_no_memory(error);
+    }
     for (size_t i = 0; i < count; i++)
         terrain->heights[i] = height_m;
     return true;
@@ -25,6 +29,9 @@ bool terrain_init(struct terrain *terrain, uint32_t size_m, float height_m, stru
 
 void terrain_free(struct terrain *terrain)
 {
+    for (uint32_t i = 0; terrain->baked && i < terrain_patch_count(terrain); i++)
+        free(terrain->baked[i]);
+    free(terrain->baked);
     free(terrain->heights);
     *terrain = (struct terrain){0};
 }
@@ -35,6 +42,36 @@ bool terrain_set_height(struct terrain *terrain, uint32_t x, uint32_t y, float h
         isnan(height_m) ? 0 : number_clamp(height_m, TERRAIN_MIN_HEIGHT_M, TERRAIN_MAX_HEIGHT_M);
     terrain->heights[(size_t)y * terrain->size_m + x] = taken_m;
     return taken_m == height_m;
+}
+
+void terrain_get_patch(const struct terrain *terrain, uint32_t patch, struct patch_heights *heights)
+{
+    const uint32_t side = terrain_patches_per_side(terrain);
+    const float *corner = terrain->heights +
+                          ((size_t)patch / side * terrain->size_m + patch % side) * TERRAIN_PATCH_M;
+    for (size_t row = 0; row < TERRAIN_PATCH_M; row++)
+        memcpy(heights->at[row], corner + row * terrain->size_m, sizeof heights->at[row]);
+}
+
+void terrain_set_patch(struct terrain *terrain, uint32_t patch, const struct patch_heights *heights)
+{
+    const uint32_t side = terrain_patches_per_side(terrain);
+    const uint32_t west = patch % side * TERRAIN_PATCH_M, south = patch / side * TERRAIN_PATCH_M;
+    for (uint32_t row = 0; row < TERRAIN_PATCH_M; row++) {
+        for (uint32_t column = 0; column < TERRAIN_PATCH_M; column++)
+            terrain_set_height(terrain, west + column, south + row, heights->at[row][column]);
+    }
+}
+
+bool terrain_keep_baked(struct terrain *terrain, uint32_t patch, struct error *error)
+{
+    if (terrain->baked[patch])
+        return true;
+    terrain->baked[patch] = malloc(sizeof(struct patch_heights));
+    if (!terrain->baked[patch])
+        return error_no_memory(error);
+    terrain_get_patch(terrain, patch, terrain->baked[patch]);
+    return true;
 }
 
 /* A level meadow, a ring of hills that is open to the south, then a beach with bays. */

@@ -7,10 +7,39 @@
 
 enum { TERRAIN_MIN_HEIGHT_M = -1000, TERRAIN_MAX_HEIGHT_M = 10000 };
 
+enum { TERRAIN_PATCH_M = 16 };
+
+struct patch_heights {
+    float at[TERRAIN_PATCH_M][TERRAIN_PATCH_M]; /* by row from the south, then from the west */
+};
+
+/* Patches are numbered row by row, from the south-west. */
 struct terrain {
     uint32_t size_m;
     float *heights; /* size_m rows from the south, each from the west */
+    /* By patch: the heights that the estate's limits and reverting refer to. NULL until the patch
+     * is edited, since they are the present ones till then. */
+    struct patch_heights **baked;
 };
+
+static inline uint32_t terrain_patches_per_side(const struct terrain *terrain)
+{
+    return terrain->size_m / TERRAIN_PATCH_M;
+}
+
+static inline uint32_t terrain_patch_count(const struct terrain *terrain)
+{
+    return terrain_patches_per_side(terrain) * terrain_patches_per_side(terrain);
+}
+
+void terrain_get_patch(const struct terrain *terrain, uint32_t patch,
+                       struct patch_heights *heights);
+/* Each height as terrain_set_height() takes it. */
+void terrain_set_patch(struct terrain *terrain, uint32_t patch,
+                       const struct patch_heights *heights);
+
+/* Before a patch is edited: keeps its present heights as the baked ones, unless it has some. */
+bool terrain_keep_baked(struct terrain *terrain, uint32_t patch, struct error *error);
 
 /* Level at `height_m`. */
 bool terrain_init(struct terrain *terrain, uint32_t size_m, float height_m, struct error *error);
