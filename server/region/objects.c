@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "region/avatars.h"
+#include "world/land_rights.h"
 #include "world/rights.h"
 
 static bool check_parcel(const struct region *region, const struct object *object,
@@ -14,11 +15,7 @@ static bool check_parcel(const struct region *region, const struct object *objec
         !estate_is_managed_by(&region->estate, object->owner_id))
         return error_set_kind(error, ERROR_REFUSED,
                               "the owner of this land does not let you build here");
-    const uint32_t capacity = land_use_capacity(region->world, parcel->area_m2);
-    if (parcel_use_total(region->land_use[parcel->local_id - 1]) + object->prim_count > capacity)
-        return error_set_kind(error, ERROR_REFUSED, "this parcel is full: it holds %u prims",
-                              capacity);
-    return true;
+    return land_has_room(region->world, parcel, object->prim_count, error);
 }
 
 bool objects_begin_adding(struct region *region, struct object *object, struct error *error)
@@ -26,14 +23,12 @@ bool objects_begin_adding(struct region *region, struct object *object, struct e
     if (!check_parcel(region, object, error) || !world_add_object(region->world, object, error))
         return false;
     object->is_reserved = true;
-    *land_use_tally(region->land_use, region->world, object) += object->prim_count;
     upkeep_renew_id_limits(region);
     return true;
 }
 
 static void discard(struct region *region, struct object *object)
 {
-    *land_use_tally(region->land_use, region->world, object) -= object->prim_count;
     world_remove_object(region->world, object);
     object_destroy(object);
 }

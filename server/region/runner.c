@@ -49,13 +49,12 @@ static bool load(struct region *region, struct error *error)
     for (size_t i = 0; i < region->world->object_count; i++)
         faces_list_materials_of(&region->legacy_materials, region->world->objects[i]);
     crowd_init(&region->crowd, region->world);
-    region->land_use = land_use_count(region->world, error);
-    return region->land_use != NULL;
+    land_use_recount(region->world);
+    return true;
 }
 
 static void unload(struct region *region)
 {
-    free(region->land_use);
     world_destroy(region->world);
     regions_release(&region->hold);
 }

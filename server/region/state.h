@@ -39,7 +39,6 @@ struct region {
     struct presence *presence;
 
     struct world *world;
-    struct parcel_use *land_use;
     struct material_list legacy_materials; /* that have been in use since it started */
     struct crowd crowd;
     struct effects effects; /* since the last step */

@@ -39,16 +39,16 @@ void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[L
     size_t side = land->cells_per_side;
     for (size_t i = 0; i < LLUDP_OVERLAY_CELLS; i++) {
         size_t cell = (size_t)chunk * LLUDP_OVERLAY_CELLS + i;
-        uint16_t local_id = land->cells[cell];
-        const struct parcel *parcel = land_find_parcel(land, local_id);
+        uint16_t mark = land->cells[cell];
+        const struct parcel *parcel = land_parcel_of_cell(land, cell);
         unsigned bits = ownership_of(parcel, viewer_id);
         if (!parcel->see_avatars)
             bits |= OVERLAY_AVATARS_HIDDEN;
         if (parcel->flags & PARCEL_SOUND_LOCAL)
             bits |= OVERLAY_SOUND_LOCAL;
-        if (cell % side == 0 || land->cells[cell - 1] != local_id)
+        if (cell % side == 0 || land->cells[cell - 1] != mark)
             bits |= OVERLAY_WEST_BORDER;
-        if (cell < side || land->cells[cell - side] != local_id)
+        if (cell < side || land->cells[cell - side] != mark)
             bits |= OVERLAY_SOUTH_BORDER;
         cells[i] = (uint8_t)bits;
     }
@@ -58,22 +58,14 @@ static void describe_prim_counts(const struct region *region, const struct parce
                                  lludp_parcel_properties *properties)
 {
     const struct world *world = region->world;
-    uint32_t owners_area_m2 = 0;
-    uint32_t owners_prims = 0;
-    for (uint32_t i = 0; i < world->land.parcel_count; i++) {
-        if (lludp_uuid_equal(world->land.parcels[i]->owner_id, parcel->owner_id)) {
-            owners_area_m2 += world->land.parcels[i]->area_m2;
-            owners_prims += parcel_use_total(region->land_use[i]);
-        }
-    }
-    struct parcel_use use = region->land_use[parcel->local_id - 1];
-    properties->sim_wide_max_prims = (int32_t)land_use_capacity(world, owners_area_m2);
-    properties->sim_wide_total_prims = (int32_t)owners_prims;
+    const struct land_holding holding = land_use_holding(world, parcel);
+    properties->sim_wide_max_prims = (int32_t)holding.capacity;
+    properties->sim_wide_total_prims = (int32_t)holding.prim_count;
     properties->max_prims = (int32_t)land_use_capacity(world, parcel->area_m2);
-    properties->total_prims = (int32_t)parcel_use_total(use);
-    properties->owner_prims = (int32_t)use.owner_prims;
-    properties->group_prims = (int32_t)use.group_prims;
-    properties->other_prims = (int32_t)use.other_prims;
+    properties->total_prims = (int32_t)parcel_prim_count(parcel);
+    properties->owner_prims = (int32_t)parcel->prims[SHARE_OWNER];
+    properties->group_prims = (int32_t)parcel->prims[SHARE_GROUP];
+    properties->other_prims = (int32_t)parcel->prims[SHARE_OTHER];
     properties->parcel_prim_bonus = world->settings.object_bonus;
 }
 

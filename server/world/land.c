@@ -123,7 +123,7 @@ void land_free(struct land *land)
 static void claim_cell(struct land *land, struct parcel *parcel, uint32_t x, uint32_t y)
 {
     const float west = (float)(x * LAND_CELL_M), south = (float)(y * LAND_CELL_M);
-    land->cells[(size_t)y * land->cells_per_side + x] = (uint16_t)parcel->local_id;
+    land->cells[(size_t)y * land->cells_per_side + x] = parcel->mark;
     parcel->area_m2 += LAND_CELL_M * LAND_CELL_M;
     parcel->low = (lludp_vec3){fminf(parcel->low.x, west), fminf(parcel->low.y, south), 0};
     parcel->high = (lludp_vec3){fmaxf(parcel->high.x, west + LAND_CELL_M),
@@ -143,7 +143,7 @@ static bool admit(struct land *land, struct parcel *parcel, const uint8_t *bitma
         return error_no_memory(error);
     land->parcels = parcels;
 
-    parcel->local_id = (int32_t)land->parcel_count + 1;
+    parcel->mark = (uint16_t)(land->parcel_count + 1);
     parcel->area_m2 = 0;
     parcel->low = (lludp_vec3){FLT_MAX, FLT_MAX, 0};
     parcel->high = (lludp_vec3){0, 0, 0};
@@ -159,6 +159,7 @@ static bool admit(struct land *land, struct parcel *parcel, const uint8_t *bitma
     if (parcel->area_m2 == 0)
         return error_set_kind(error, ERROR_REFUSED,
                               "it has no land in the region that an earlier parcel does not have");
+    parcel->local_id = ++land->last_local_id;
     parcels[land->parcel_count++] = parcel;
     return true;
 }
@@ -197,10 +198,20 @@ bool land_cover(struct land *land, const char *name, lludp_uuid owner_id, struct
     return false;
 }
 
+static int compare_local_id(const void *key, const void *element)
+{
+    const int32_t wanted = *(const int32_t *)key;
+    const int32_t found = (*(struct parcel *const *)element)->local_id;
+    return (wanted > found) - (wanted < found);
+}
+
 struct parcel *land_find_parcel(const struct land *land, int32_t local_id)
 {
-    const bool exists = local_id > 0 && (uint32_t)local_id <= land->parcel_count;
-    return exists ? land->parcels[local_id - 1] : NULL;
+    if (land->parcel_count == 0)
+        return NULL;
+    struct parcel **found = bsearch(&local_id, land->parcels, land->parcel_count,
+                                    sizeof(struct parcel *), compare_local_id);
+    return found ? *found : NULL;
 }
 
 struct parcel *land_parcel_at(const struct land *land, float x, float y)
@@ -208,7 +219,7 @@ struct parcel *land_parcel_at(const struct land *land, float x, float y)
     const float last = (float)(land->cells_per_side - 1);
     const size_t column = (size_t)number_clamp(x / LAND_CELL_M, 0, last);
     const size_t row = (size_t)number_clamp(y / LAND_CELL_M, 0, last);
-    return land_find_parcel(land, land->cells[row * land->cells_per_side + column]);
+    return land_parcel_of_cell(land, row * land->cells_per_side + column);
 }
 
 size_t land_bitmap_size(const struct land *land)
@@ -220,7 +231,7 @@ void land_parcel_bitmap(const struct land *land, const struct parcel *parcel, ui
 {
     memset(bitmap, 0, land_bitmap_size(land));
     for (size_t i = 0; i < cell_count(land); i++) {
-        if (land->cells[i] == parcel->local_id)
+        if (land->cells[i] == parcel->mark)
             bitmap[i / 8] |= (uint8_t)(1U << i % 8);
     }
 }

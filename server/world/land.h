@@ -20,13 +20,31 @@ enum {
     PARCEL_ALLOW_OTHER_SCRIPTS = 1 << 1,
     PARCEL_FOR_SALE = 1 << 2,
     PARCEL_ALLOW_LANDMARK = 1 << 3,
+    PARCEL_ALLOW_TERRAFORM = 1 << 4,
+    PARCEL_ALLOW_DAMAGE = 1 << 5,
     PARCEL_CREATE_OBJECTS = 1 << 6,
+    PARCEL_FOR_SALE_OBJECTS = 1 << 7,
+    PARCEL_USE_ACCESS_GROUP = 1 << 8,
+    PARCEL_USE_ACCESS_LIST = 1 << 9,
     PARCEL_USE_BAN_LIST = 1 << 10,
+    PARCEL_USE_PASS_LIST = 1 << 11,
+    PARCEL_SHOW_DIRECTORY = 1 << 12,
+    PARCEL_ALLOW_DEED_TO_GROUP = 1 << 13,
+    PARCEL_CONTRIBUTE_WITH_DEED = 1 << 14,
     PARCEL_SOUND_LOCAL = 1 << 15,
+    PARCEL_SELL_OBJECTS = 1 << 16,
+    PARCEL_ALLOW_PUBLISH = 1 << 17,
+    PARCEL_MATURE_PUBLISH = 1 << 18,
+    PARCEL_URL_WEB_PAGE = 1 << 19,
+    PARCEL_URL_RAW_HTML = 1 << 20,
+    PARCEL_RESTRICT_PUSHING = 1 << 21,
+    PARCEL_DENY_ANONYMOUS = 1 << 22,
     PARCEL_ALLOW_GROUP_SCRIPTS = 1 << 25,
     PARCEL_CREATE_GROUP_OBJECTS = 1 << 26,
     PARCEL_ALLOW_ALL_OBJECT_ENTRY = 1 << 27,
     PARCEL_ALLOW_GROUP_OBJECT_ENTRY = 1 << 28,
+    PARCEL_ALLOW_VOICE = 1 << 29,
+    PARCEL_USE_ESTATE_VOICE = 1 << 30,
 };
 
 enum { PARCEL_LANDING_BLOCKED = 0, PARCEL_LANDING_AT_POINT = 1, PARCEL_LANDING_ANYWHERE = 2 };
@@ -38,10 +56,14 @@ struct parcel_access {
     uint32_t flags;         /* PARCEL_ACCESS_... */
 };
 
+/* Whose an object is, to the parcel under it. */
+enum parcel_share { SHARE_OWNER, SHARE_GROUP, SHARE_OTHER, SHARE_COUNT };
+
 /* Its text is owned, and never NULL once the parcel is part of the land. */
 struct parcel {
     lludp_uuid id;
-    int32_t local_id; /* from 1; set by land_add_parcel, as are the next three */
+    int32_t local_id; /* from 1; set by land_add_parcel, as are the next four */
+    uint16_t mark;    /* what its cells hold: its place in `parcels`, from 1 */
     uint32_t area_m2;
     lludp_vec3 low, high; /* the box around its cells, with z 0 */
 
@@ -72,13 +94,16 @@ struct parcel {
     uint32_t access_count;
     lludp_uuid kept_id;          /* as a prim's */
     int32_t environment_version; /* counts changes since the region started; not stored */
+    uint32_t prims[SHARE_COUNT]; /* see land_use.h; not stored */
 };
 
 struct land {
     uint32_t cells_per_side;
-    uint16_t *cells;         /* each cell's parcel, by local id; rows from the south */
-    struct parcel **parcels; /* by local id - 1 */
+    uint16_t *cells;         /* each cell's parcel, by its mark; rows from the south */
+    struct parcel **parcels; /* by rising local id, with no gaps; local ids may have gaps */
     uint32_t parcel_count;
+    int32_t last_local_id; /* none is used twice while the region runs */
+    bool is_public;        /* the estate overrides parcels' access rules, but not their bans */
 };
 
 /* With a new id and no owner; anyone may enter, fly and build. NULL without memory. */
@@ -103,6 +128,11 @@ bool land_cover(struct land *land, const char *name, lludp_uuid owner_id, struct
 
 /* Outside the region, the parcel at the nearest edge. Never NULL once the land is covered. */
 struct parcel *land_parcel_at(const struct land *land, float x, float y);
+/* `cell` counts along the rows. */
+static inline struct parcel *land_parcel_of_cell(const struct land *land, size_t cell)
+{
+    return land->cells[cell] ? land->parcels[land->cells[cell] - 1] : NULL;
+}
 /* NULL if there is none. */
 struct parcel *land_find_parcel(const struct land *land, int32_t local_id);
 

@@ -2,32 +2,57 @@
 #include "world/land_use.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-uint32_t *land_use_tally(struct parcel_use *uses, const struct world *world,
-                         const struct object *object)
+enum parcel_share land_use_share(const struct parcel *parcel, const struct object *object)
 {
-    lludp_vec3 position = object_root(object)->position;
-    const struct parcel *parcel = land_parcel_at(&world->land, position.x, position.y);
-    struct parcel_use *use = &uses[parcel->local_id - 1];
     if (lludp_uuid_equal(object->owner_id, parcel->owner_id))
-        return &use->owner_prims;
+        return SHARE_OWNER;
     if (!lludp_uuid_is_null(object->group_id) &&
         lludp_uuid_equal(object->group_id, parcel->group_id))
-        return &use->group_prims;
-    return &use->other_prims;
+        return SHARE_GROUP;
+    return SHARE_OTHER;
 }
 
-struct parcel_use *land_use_count(const struct world *world, struct error *error)
+void land_use_forget(struct object *object)
 {
-    struct parcel_use *uses = calloc(world->land.parcel_count, sizeof *uses);
-    if (!uses) {
-        error_no_memory(error);
-        return NULL;
+    if (object->parcel)
+        object->parcel->prims[object->parcel_share] -= object->counted_prims;
+    object->parcel = NULL;
+}
+
+void land_use_update(struct world *world, struct object *object)
+{
+    land_use_forget(object);
+    const lludp_vec3 position = object_root(object)->position;
+    object->parcel = land_parcel_at(&world->land, position.x, position.y);
+    if (!object->parcel)
+        return; /* an import may bring its objects before its parcels */
+    object->parcel_share = (uint8_t)land_use_share(object->parcel, object);
+    object->counted_prims = (uint16_t)object->prim_count;
+    object->parcel->prims[object->parcel_share] += object->counted_prims;
+}
+
+void land_use_recount(struct world *world)
+{
+    for (size_t i = 0; i < world->land.parcel_count; i++)
+        memset(world->land.parcels[i]->prims, 0, sizeof world->land.parcels[i]->prims);
+    for (size_t i = 0; i < world->object_count; i++) {
+        world->objects[i]->parcel = NULL; /* it may be gone */
+        land_use_update(world, world->objects[i]);
     }
-    for (size_t i = 0; i < world->object_count; i++)
-        *land_use_tally(uses, world, world->objects[i]) += world->objects[i]->prim_count;
-    return uses;
+}
+
+struct land_holding land_use_holding(const struct world *world, const struct parcel *parcel)
+{
+    uint32_t area_m2 = 0, prim_count = 0;
+    for (size_t i = 0; i < world->land.parcel_count; i++) {
+        const struct parcel *other = world->land.parcels[i];
+        if (lludp_uuid_equal(other->owner_id, parcel->owner_id)) {
+            area_m2 += other->area_m2;
+            prim_count += parcel_prim_count(other);
+        }
+    }
+    return (struct land_holding){prim_count, land_use_capacity(world, area_m2)};
 }
 
 uint32_t land_use_capacity(const struct world *world, uint32_t area_m2)
@@ -60,7 +85,7 @@ size_t land_use_parcels_in(const struct land *land, struct land_rectangle rectan
     size_t count = 0;
     for (size_t y = south; y < north; y++) {
         for (size_t x = west; x < east && count < limit; x++) {
-            const struct parcel *parcel = land_find_parcel(land, land->cells[y * side + x]);
+            const struct parcel *parcel = land_parcel_of_cell(land, y * side + x);
             if (!is_listed(parcel, parcels, count))
                 parcels[count++] = parcel;
         }

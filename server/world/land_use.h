@@ -3,22 +3,28 @@
 
 #include "world/world.h"
 
-struct parcel_use {
-    uint32_t owner_prims, group_prims, other_prims;
-};
+/* An object counts on the parcel under its root. The world counts those that come and go. Call this
+ * after a change to the place, owner, group or number of prims of one; it is cheap, and harmless if
+ * nothing has changed. */
+void land_use_update(struct world *world, struct object *object);
+void land_use_forget(struct object *object);
 
-static inline uint32_t parcel_use_total(struct parcel_use use)
+/* Counts everything again, after a change to a parcel's cells, owner or group. */
+void land_use_recount(struct world *world);
+
+enum parcel_share land_use_share(const struct parcel *parcel, const struct object *object);
+
+static inline uint32_t parcel_prim_count(const struct parcel *parcel)
 {
-    return use.owner_prims + use.group_prims + use.other_prims;
+    return parcel->prims[SHARE_OWNER] + parcel->prims[SHARE_GROUP] + parcel->prims[SHARE_OTHER];
 }
 
-/* One for each parcel, by local id - 1; an object counts where its root is. The caller frees it.
- * NULL on failure. */
-struct parcel_use *land_use_count(const struct world *world, struct error *error);
+/* All the parcels of one parcel's owner, taken together. */
+struct land_holding {
+    uint32_t prim_count, capacity;
+};
 
-/* The count among `uses` to which the object's prims belong. */
-uint32_t *land_use_tally(struct parcel_use *uses, const struct world *world,
-                         const struct object *object);
+struct land_holding land_use_holding(const struct world *world, const struct parcel *parcel);
 
 /* The share of the region's prims that goes with that much land. */
 uint32_t land_use_capacity(const struct world *world, uint32_t area_m2);

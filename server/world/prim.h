@@ -125,6 +125,9 @@ struct object {
     /* The rest is not stored. */
     bool is_reserved;      /* see region/objects.h */
     uint32_t world_index;  /* in its world's `objects` */
+    struct parcel *parcel; /* where it is counted, as what and with how many; see land_use.h */
+    uint8_t parcel_share;
+    uint16_t counted_prims;
     struct avatar *wearer; /* NULL unless it is an attachment */
     struct object *next_worn;
     lludp_uuid item_id; /* the wearer's item that it was made from */

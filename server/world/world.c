@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "world/checks.h"
+#include "world/land_use.h"
 
 /* Level land lies this far above the default water. */
 static const float LEVEL_LAND_HEIGHT_M = 1;
@@ -115,6 +116,8 @@ bool world_add_object(struct world *world, struct object *object, struct error *
     objects[world->object_count++] = object;
     world->prim_count += object->prim_count;
     world->item_count = item_count;
+    object->parcel = NULL;
+    land_use_update(world, object);
     return true;
 }
 
@@ -130,6 +133,7 @@ void world_set_unsaved(struct world *world, struct object *object, bool is_unsav
 void world_remove_object(struct world *world, struct object *object)
 {
     world_set_unsaved(world, object, false);
+    land_use_forget(object);
     struct object *last = world->objects[--world->object_count];
     last->world_index = object->world_index;
     world->objects[last->world_index] = last;

@@ -84,7 +84,7 @@ static int64_t count_rows(const struct site *site, const char *query)
 static void assert_places(const struct site *site, int64_t on_ground, int64_t in_inventory)
 {
     assert_int_equal(site->region->world->object_count, on_ground);
-    assert_int_equal(parcel_use_total(site->region->land_use[0]), 2 * on_ground);
+    assert_int_equal(parcel_prim_count(site->region->world->land.parcels[0]), 2 * on_ground);
     assert_int_equal(count_rows(site, "SELECT COUNT(*) FROM objects"), on_ground);
     assert_int_equal(count_rows(site, "SELECT COUNT(*) FROM prim_ids"), 2 * on_ground);
     assert_int_equal(count_rows(site, "SELECT COUNT(*) FROM inventory_items WHERE name = 'Box'"),
@@ -246,7 +246,7 @@ static void a_full_parcel_takes_no_drop(void **state)
 {
     struct site *site = *state;
     assert_true(pick_up(site, build(site, PERMISSION_ALL), &site->agent));
-    site->region->land_use[0].other_prims = WORLD_MAX_PRIMS - 1;
+    site->region->world->land.parcels[0]->prims[SHARE_OTHER] = WORLD_MAX_PRIMS - 1;
     const uint32_t local_id = object_root(site->agent.avatar.attachments)->local_id;
     struct drop drop;
     assert_fails(site->scratch,
