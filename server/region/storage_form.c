@@ -145,6 +145,9 @@ static const struct member SETTINGS_MEMBERS[] = {
     [10] = MEMBER(MEMBER_32, struct settings, low_elevation_m),
     [11] = MEMBER(MEMBER_32, struct settings, high_elevation_m),
     [12] = MEMBER(MEMBER_8, struct settings, kept_id),
+    [13] = MEMBER(MEMBER_8, struct settings, telehub.object_id),
+    [14] = MEMBER(MEMBER_32, struct settings, telehub.spawn_count),
+    [15] = MEMBER(MEMBER_32, struct settings, telehub.spawns),
 };
 static const struct layout SETTINGS = LAYOUT(SETTINGS_MEMBERS);
 

@@ -16,7 +16,7 @@ struct settings settings_defaults(void)
     struct settings settings = {
         .flags = SETTING_ALLOW_LANDMARKS | SETTING_ALLOW_SET_HOME | SETTING_EXTERNALLY_VISIBLE |
                  SETTING_ALLOW_DIRECT_TELEPORT | SETTING_ALLOW_PARCEL_CHANGES |
-                 SETTING_ALLOW_ENVIRONMENT_OVERRIDE,
+                 SETTING_ALLOW_ENVIRONMENT_OVERRIDE | SETTING_ALLOW_PARCEL_ACCESS,
         .maturity = MATURITY_GENERAL,
         .agent_limit = 100,
         .object_bonus = 1,
@@ -57,6 +57,8 @@ static const char *faulty_setting(const struct settings *settings)
     if (!heights_fit(settings->low_elevation_m, CORNER_COUNT) ||
         !heights_fit(settings->high_elevation_m, CORNER_COUNT))
         return "a ground texture's elevation";
+    if (settings->telehub.spawn_count > TELEHUB_MAX_SPAWNS)
+        return "the number of spawn points";
     return NULL;
 }
 
