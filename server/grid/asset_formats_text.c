@@ -53,12 +53,17 @@ static long seek_number(lludp_reader *reader, const char *prefix)
     return number;
 }
 
-static bool ends_with_id(struct line line)
+static bool read_final_id(struct line line, lludp_uuid *id)
 {
     const char *space = strrchr(line.text, ' ');
     const char *text = space ? space + 1 : line.text;
+    return lludp_uuid_parse(text, strlen(text), id);
+}
+
+static bool ends_with_id(struct line line)
+{
     lludp_uuid id;
-    return lludp_uuid_parse(text, strlen(text), &id);
+    return read_final_id(line, &id);
 }
 
 enum { LAST_BODY_PART = 3, LAST_WEARABLE = 16, MAX_PARAMETERS = 1000, TEXTURE_SLOTS = 45 };
@@ -143,13 +148,36 @@ const char *gesture_fault(lludp_bytes content)
     return is_sane ? NULL : "its list of steps is damaged";
 }
 
-const char *landmark_fault(lludp_bytes content)
+static bool read_position(struct line line, lludp_vec3 *position)
+{
+    static const char PREFIX[] = "local_pos ";
+    if (strncmp(line.text, PREFIX, strlen(PREFIX)) != 0)
+        return false;
+    float *const coordinates[] = {&position->x, &position->y, &position->z};
+    char *next = line.text + strlen(PREFIX);
+    for (size_t i = 0; i < sizeof coordinates / sizeof coordinates[0]; i++) {
+        const char *start = next;
+        *coordinates[i] = strtof(start, &next);
+        if (next == start)
+            return false;
+    }
+    return true;
+}
+
+const char *landmark_read(lludp_bytes content, lludp_uuid *region_id, lludp_vec3 *position)
 {
     lludp_reader reader = lludp_reader_of(content);
     if (number_after(read_line(&reader), "Landmark version") != 2)
         return "it must begin with \"Landmark version 2\"";
-    bool has_region = ends_with_id(read_line(&reader));
-    return has_region && strstr(read_line(&reader).text, "local_pos ") ? NULL : "it names no place";
+    const bool has_region = read_final_id(read_line(&reader), region_id);
+    return has_region && read_position(read_line(&reader), position) ? NULL : "it names no place";
+}
+
+const char *landmark_fault(lludp_bytes content)
+{
+    lludp_uuid region_id;
+    lludp_vec3 position;
+    return landmark_read(content, &region_id, &position);
 }
 
 lludp_llsd *asset_parse_llsd(lludp_bytes content)

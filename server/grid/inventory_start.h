@@ -2,12 +2,7 @@
 #pragma once
 
 #include "grid/inventory.h"
-
-struct landmark {
-    lludp_uuid region_id;
-    uint64_t region_handle;
-    lludp_vec3 position;
-};
+#include "grid/landmarks.h"
 
 /* `wanted` if an asset of that type can be one, and otherwise the usual type. */
 int32_t inventory_type_for(enum asset_type type, int32_t wanted);

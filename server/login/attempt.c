@@ -167,6 +167,7 @@ static void announce(struct attempt *attempt)
                                      .start = destination->start,
                                      .position = destination->position,
                                      .look_at = destination->look_at,
+                                     .home = attempt->account.home,
                                      .appearance = attempt->appearance,
                                      .hover_height_m = attempt->preferences.hover_height_m};
     region_expect_agent(destination->region, &arrival, on_admission, attempt);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "region/landing.h"
 #include "region/runner.h"
 #include "region/wearing.h"
 
@@ -42,24 +43,13 @@ static const char *reason_to_refuse(const struct region *region, const struct se
     return NULL;
 }
 
-/* The middle of the region, or the landing point of the parcel there. */
-static struct account_place default_place(const struct world *world)
-{
-    float middle_m = (float)world->size_m / 2;
-    const struct parcel *parcel = land_parcel_at(&world->land, middle_m, middle_m);
-    lludp_vec3 point = parcel->landing_position;
-    if (parcel->landing_type == PARCEL_LANDING_AT_POINT && (point.x != 0 || point.y != 0))
-        return (struct account_place){.position = point, .look_at = parcel->landing_look_at};
-    return (struct account_place){.position = {middle_m, middle_m, TERRAIN_MIN_HEIGHT_M}};
-}
-
 static struct account_place start_place(const struct region *region,
                                         const struct region_arrival *arrival)
 {
     struct account_place place = {.position = arrival->position, .look_at = arrival->look_at};
     enum region_start start = arrival->start;
     if (start == REGION_START_DEFAULT || start == REGION_START_LAST_OR_DEFAULT)
-        place = default_place(region->world);
+        place = landing_default(region);
     if (start == REGION_START_LAST || start == REGION_START_LAST_OR_DEFAULT)
         departures_find(&region->departures, arrival->session.agent_id, &place);
     return place;
@@ -78,6 +68,7 @@ struct region_admission agents_admit(struct region *region, const struct region_
         agent->actor.id = session->agent_id;
         agent->actor.owns_estate = lludp_uuid_equal(region->estate.owner_id, session->agent_id);
         agent->actor.manages_estate = estate_is_managed_by(&region->estate, session->agent_id);
+        agent->home = arrival->home;
         agent->hover_height_m = arrival->hover_height_m;
         agent->appearance = arrival->appearance;
         snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);

@@ -18,12 +18,23 @@ struct region_load {
     uint32_t control_changes;
 };
 
+enum teleport_way {
+    TELEPORT_TO_LOCATION,
+    TELEPORT_TO_LANDMARK,
+    TELEPORT_HOME,
+    TELEPORT_INVITED,
+    TELEPORT_FORCED,
+};
+
 struct region_observer {
     void *context;
 
     /* False refuses the agent. An earlier visit of the same agent has left when it returns. */
     bool (*agent_expected)(struct agent *agent, void *context);
     void (*agent_seeded)(struct agent *agent, uint32_t features);
+    void (*agent_teleported)(struct agent *agent, enum teleport_way way);
+    /* It is to end the visit, and show the user this sentence. The agent leaves later. */
+    void (*agent_dismissed)(struct agent *agent, const char *reason);
 
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);

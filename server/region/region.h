@@ -4,6 +4,7 @@
  * mailbox. region/runner.h starts and stops it; region/agents.h is for its own thread. */
 #pragma once
 
+#include "grid/accounts.h"
 #include "grid/appearances.h"
 #include "grid/presence.h"
 
@@ -33,6 +34,7 @@ struct region_arrival {
     /* Any values will do: the avatar is put inside the region and above the ground. */
     lludp_vec3 position;
     lludp_vec3 look_at;
+    struct account_place home;
     float hover_height_m;
     struct appearance appearance;
 };

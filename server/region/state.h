@@ -24,6 +24,7 @@ struct agent {
     TAILQ_ENTRY(agent) among_agents;
     struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;
     lludp_vec3 start_position, start_look_at;
+    struct account_place home;
     float hover_height_m; /* from the account's preferences */
     struct appearance appearance;
     struct session session;

@@ -44,6 +44,11 @@ void arrival_seeded(struct agent *agent, uint32_t features)
     lludp_client_add_features(visit->client, features | LLUDP_VIEWER_SEEDED);
 }
 
+void arrival_dismiss(struct agent *agent, const char *reason)
+{
+    lludp_client_kick(client_of(agent), reason);
+}
+
 static void on_connected(lludp_client *client, void *context)
 {
     const struct frontend *frontend = context;

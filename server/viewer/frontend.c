@@ -114,6 +114,7 @@ static void connect_subjects(struct frontend *frontend)
     people_subscribe(frontend);
     region_info_subscribe(frontend);
     sitting_subscribe(frontend);
+    teleports_subscribe(frontend);
     udp_downloads_subscribe(frontend);
     udp_uploads_subscribe(frontend);
     region_info_publish(frontend);
@@ -122,6 +123,8 @@ static void connect_subjects(struct frontend *frontend)
         .context = frontend,
         .agent_expected = arrival_expect,
         .agent_seeded = arrival_seeded,
+        .agent_teleported = teleports_announce,
+        .agent_dismissed = arrival_dismiss,
         .avatar_changed = movement_publish,
         .appearance_changed = appearance_publish,
         .chat_heard = chat_deliver,

@@ -58,10 +58,12 @@ static bool save_home(struct db *db, void *context, struct error *error)
 static void finish(lludp_client *client, struct commit *commit)
 {
     struct move *move = (struct move *)commit;
-    if (client && commit->succeeded)
-        lludp_send_alert_message(client, &(lludp_alert_message){.message = HOME_IS_SET});
-    else if (client)
+    if (client && commit->succeeded) {
+        agent_of(client)->home = move->home;
+        alert_send(client, "%s", HOME_IS_SET);
+    } else if (client) {
         alert_refusal(client, "set your home", &commit->error);
+    }
     if (move->request)
         http_reply_llsd(move->request, reply_of(move));
     free(move);

@@ -65,6 +65,7 @@ void appearance_publish(struct agent *agent, void *context);
 void arrival_subscribe(struct frontend *frontend);
 bool arrival_expect(struct agent *agent, void *context);
 void arrival_seeded(struct agent *agent, uint32_t features);
+void arrival_dismiss(struct agent *agent, const char *reason);
 void arrival_log_stalls(const struct frontend *frontend);
 
 /* attachments.c */
@@ -138,6 +139,11 @@ void sitting_subscribe(struct frontend *frontend);
 
 /* statistics.c */
 void statistics_send(struct frontend *frontend, const struct region_load *load);
+
+/* teleports.c */
+void teleports_subscribe(struct frontend *frontend);
+void teleports_announce(struct agent *agent, enum teleport_way way);
+void teleports_refuse(lludp_client *client, const struct error *error);
 
 /* udp_downloads.c */
 void udp_downloads_subscribe(struct frontend *frontend);

@@ -162,6 +162,20 @@ void crowd_pilot(struct crowd *crowd, struct avatar *avatar, lludp_vec3 target, 
     follow_body(crowd, avatar);
 }
 
+void crowd_teleport(struct crowd *crowd, struct avatar *avatar, lludp_vec3 position,
+                    lludp_vec3 look_at, lludp_time_ms now)
+{
+    struct body *body = &avatar->body;
+    const struct body before = *body;
+    leave_seat(crowd, avatar);
+    body_place(body, crowd->world, position, look_at, now);
+    body_resize(body, crowd->world, before.height_m, now);
+    struct controls controls = before.controls;
+    controls.rotation = body->controls.rotation;
+    body_steer(body, crowd->world, &controls, now);
+    follow_body(crowd, avatar);
+}
+
 void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, lludp_time_ms now)
 {
     if (!body_resize(&avatar->body, crowd->world, height_m, now))

@@ -60,6 +60,9 @@ void crowd_animate(struct crowd *crowd, struct avatar *avatar, lludp_uuid animat
 
 /* As body_pilot(); one who sits stands up first. */
 void crowd_pilot(struct crowd *crowd, struct avatar *avatar, lludp_vec3 target, lludp_time_ms now);
+/* Puts it at the nearest place, standing up first. One who flies goes on flying. */
+void crowd_teleport(struct crowd *crowd, struct avatar *avatar, lludp_vec3 position,
+                    lludp_vec3 look_at, lludp_time_ms now);
 /* As body_resize(). */
 void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, lludp_time_ms now);
 

@@ -25,7 +25,7 @@ const NOT_YET = {
     ImprovedInstantMessage RetrieveInstantMessages MuteListRequest MoneyBalanceRequest PlacesQuery
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest
     AvatarPickerSearch`,
-  'many regions': 'MapItemRequest TeleportLocationRequest map_tile',
+  'many regions': 'MapItemRequest map_tile',
 };
 
 // The only assets that may be missing.
