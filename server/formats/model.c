@@ -139,6 +139,9 @@ static bool add_prim(struct model *model, const lludp_llsd *instances, size_t in
     prim->id = random_uuid();
     prim->pcode = LLUDP_PCODE_PRIM;
     prim->material = MATERIAL_WOOD;
+    const size_t physics_shape = index_at(instance, "physics_shape_type");
+    prim->physics_shape = physics_shape <= PHYSICS_SHAPE_CONVEX_HULL ? (uint8_t)physics_shape
+                                                                     : PHYSICS_SHAPE_CONVEX_HULL;
     prim->creator_id = prim->last_owner_id = details->creator_id;
     prim->created_unix_s = details->created_unix_s;
     prim->permissions = details->permissions;

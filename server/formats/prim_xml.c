@@ -21,6 +21,7 @@ struct part {
     struct part_context context;
     lludp_sound sound;
     struct sit_target sit_target;
+    struct prim_physics physics;
 };
 
 /* What an item is written from. It is read into the first member alone. */
@@ -149,6 +150,11 @@ static const struct binding PART_BINDINGS[] = {
     {"ClickAction", bind_integer, PART(prim.click_action)},
     {"Flags", bind_prim_flags, PART(prim.flags), .write = write_prim_flags},
     {"VolumeDetectActive", bind_flag, PART(prim.flags), .argument = LLUDP_OBJECT_VOLUME_DETECT},
+    {"PhysicsShapeType", bind_integer, PART(prim.physics_shape)},
+    {"Density", bind_float, PART(physics.density_kg_per_m3)},
+    {"Friction", bind_float, PART(physics.friction)},
+    {"Bounce", bind_float, PART(physics.restitution)},
+    {"GravityModifier", bind_float, PART(physics.gravity_multiplier)},
     {"Name", TEXT_FIELD(PRIM_NAME)},
     {"Description", TEXT_FIELD(PRIM_DESCRIPTION)},
     {"Text", TEXT_FIELD(PRIM_HOVER_TEXT)},
@@ -215,12 +221,14 @@ bool prim_xml_read(struct reading *reading, const struct xml_node *node, struct 
                                  .scale = {0.5F, 0.5F, 0.5F},
                                  .text_color = {0, 0, 0, UINT8_MAX},
                                  .permissions = DEFAULT_PERMISSIONS}};
+    part.physics = prim_physics(&part.prim);
     const bool is_read =
         bindings_read(reading, node, PART_BINDINGS, &part, &part.prim.kept_id, error);
     /* Also after a failure, since the prim owns whatever was allocated. */
     *prim = part.prim;
     *context = part.context;
     return is_read && set_sound(reading, prim, part.sound, error) &&
+           (prim_set_physics(prim, part.physics, error) || reading_leave_out(reading, error)) &&
            (prim_set_sit_target(prim, &part.sit_target, error) ||
             reading_leave_out(reading, error));
 }
@@ -228,7 +236,8 @@ bool prim_xml_read(struct reading *reading, const struct xml_node *node, struct 
 void prim_xml_write(struct writing *writing, const struct prim *prim,
                     const struct part_context *context)
 {
-    struct part part = {*prim, *context, prim_sound(prim), prim_sit_target(prim)};
+    struct part part = {*prim, *context, prim_sound(prim), prim_sit_target(prim),
+                        prim_physics(prim)};
     if (prim_is_root(prim))
         part.prim.position = (lludp_vec3){0};
     /* Kept elements may use these prefixes. */

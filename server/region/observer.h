@@ -50,6 +50,8 @@ struct region_observer {
     void (*object_removed)(const struct object *object, void *context);
     /* `what` is LLUDP_CHANGED_... bits. */
     void (*prim_changed)(const struct prim *prim, unsigned what, void *context);
+    /* Of a prim that `selector` has selected. */
+    void (*properties_changed)(struct agent *selector, const struct prim *prim);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

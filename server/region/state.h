@@ -10,6 +10,7 @@
 #include "region/mailbox.h"
 #include "region/observer.h"
 #include "region/region.h"
+#include "region/selections.h"
 #include "region/upkeep.h"
 #include "world/crowd.h"
 #include "world/faces.h"
@@ -26,6 +27,7 @@ struct agent {
     lludp_vec3 start_position, start_look_at;
     struct account_place home;
     float hover_height_m; /* from the account's preferences */
+    struct selection selection;
     struct appearance appearance;
     struct session session;
     char name[2 * SESSION_NAME_SIZE];

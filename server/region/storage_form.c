@@ -67,6 +67,7 @@ static const struct member PRIM_MEMBERS[] = {
     [38] = MEMBER(MEMBER_16, struct prim, shape.profile_begin),
     [39] = MEMBER(MEMBER_16, struct prim, shape.profile_end),
     [40] = MEMBER(MEMBER_16, struct prim, shape.profile_hollow),
+    [41] = MEMBER(MEMBER_8, struct prim, physics_shape),
 };
 static const struct layout PRIM = LAYOUT(PRIM_MEMBERS);
 

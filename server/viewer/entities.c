@@ -191,18 +191,6 @@ void entities_properties(const lludp_client *client, void *handle,
     };
 }
 
-static void on_select(lludp_client *client, const lludp_object_select *select, void *context)
-{
-    const struct frontend *frontend = context;
-    const struct world *world = frontend->region->world;
-    const struct avatar *onlooker = &visit_of(client)->agent->avatar;
-    for (size_t i = 0; i < select->object_data_count; i++) {
-        uint32_t local_id = select->object_data[i].object_local_id;
-        if (world_find_prim(world, local_id) || attachments_find_prim(world, onlooker, local_id))
-            lludp_client_send_properties(client, local_id);
-    }
-}
-
 static void on_family_request(lludp_client *client,
                               const lludp_request_object_properties_family *request, void *context)
 {
@@ -219,6 +207,5 @@ static void on_family_request(lludp_client *client,
 
 void entities_subscribe(struct frontend *frontend)
 {
-    lludp_on_object_select(frontend->lludp, on_select, frontend);
     lludp_on_request_object_properties_family(frontend->lludp, on_family_request, frontend);
 }

@@ -113,6 +113,7 @@ static void connect_subjects(struct frontend *frontend)
     parcels_subscribe(frontend);
     people_subscribe(frontend);
     region_info_subscribe(frontend);
+    selection_subscribe(frontend);
     sitting_subscribe(frontend);
     teleports_subscribe(frontend);
     udp_downloads_subscribe(frontend);
@@ -133,6 +134,7 @@ static void connect_subjects(struct frontend *frontend)
         .object_added = entities_add_object,
         .object_removed = entities_remove_object,
         .prim_changed = entities_change_prim,
+        .properties_changed = selection_send_properties,
         .report = on_report,
         .stopping = on_stopping,
     };

@@ -134,6 +134,10 @@ void region_info_send(const struct region *region, lludp_client *client);
 uint64_t region_info_flags(const struct region *region);
 void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
 
+/* selection.c */
+void selection_subscribe(struct frontend *frontend);
+void selection_send_properties(struct agent *selector, const struct prim *prim);
+
 /* sitting.c */
 void sitting_subscribe(struct frontend *frontend);
 

@@ -74,18 +74,36 @@ void crowd_remove(struct crowd *crowd, struct avatar *avatar)
     crowd->count--;
 }
 
+static void put_on_seat(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now)
+{
+    lludp_vec3 position;
+    lludp_quat rotation;
+    seat_place_in_region(&avatar->seat, &position, &rotation);
+    body_sit(&avatar->body, position, rotation, GAIT_SIT, now);
+    follow_body(crowd, avatar);
+}
+
 void crowd_seat(struct crowd *crowd, struct avatar *avatar, const struct seat *seat,
                 lludp_time_ms now)
 {
     leave_seat(crowd, avatar);
     avatar->seat = *seat;
     TAILQ_INSERT_TAIL(&crowd->sitters, avatar, among_sitters);
-    lludp_vec3 position;
-    lludp_quat rotation;
-    seat_place_in_region(seat, &position, &rotation);
-    body_sit(&avatar->body, position, rotation, GAIT_SIT, now);
     note_change(crowd, avatar, AVATAR_CHANGED_SEAT);
-    follow_body(crowd, avatar);
+    put_on_seat(crowd, avatar, now);
+}
+
+void crowd_carry(struct crowd *crowd, const struct object *object, lludp_time_ms now)
+{
+    struct avatar *avatar;
+    TAILQ_FOREACH(avatar, &crowd->sitters, among_sitters)
+    {
+        if (avatar->seat.prim->object != object)
+            continue;
+        if (seat_follow_prim(&avatar->seat))
+            note_change(crowd, avatar, AVATAR_CHANGED_SEAT);
+        put_on_seat(crowd, avatar, now);
+    }
 }
 
 void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now)

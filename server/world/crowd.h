@@ -23,8 +23,11 @@ enum {
 struct seat {
     const struct prim *prim; /* NULL for none */
     bool is_on_target;
-    lludp_vec3 position; /* of the avatar's centre, relative to the object's root */
+    uint32_t root_local_id;
+    lludp_vec3 position; /* of the avatar's centre, relative to that root */
     lludp_quat rotation;
+    lludp_vec3 position_on_prim;
+    lludp_quat rotation_on_prim;
 };
 
 struct avatar {
@@ -71,6 +74,8 @@ void crowd_seat(struct crowd *crowd, struct avatar *avatar, const struct seat *s
                 lludp_time_ms now);
 /* In front of its seat, or where it sat on the ground. Does nothing unless it sits. */
 void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now);
+/* Takes all who sit on the object along, after its prims have been moved or relinked. */
+void crowd_carry(struct crowd *crowd, const struct object *object, lludp_time_ms now);
 /* Stands up all who sit on the object. */
 void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_ms now);
 

@@ -71,6 +71,71 @@ struct prim_item *prim_add_item(struct prim *prim, struct error *error)
     return &items[prim->item_count++];
 }
 
+static bool copy_item(struct prim *prim, const struct prim_item *original, struct error *error)
+{
+    struct prim_item *item = prim_add_item(prim, error);
+    if (!item)
+        return false;
+    *item = *original;
+    item->name = strdup(original->name);
+    item->description = strdup(original->description);
+    return (item->name && item->description) || error_no_memory(error);
+}
+
+static bool copy_prim(struct object *object, const struct prim *original, struct error *error)
+{
+    struct prim *prim = object_add_prim(object, error);
+    if (!prim)
+        return false;
+    memcpy(prim, original, offsetof(struct prim, selection_count));
+    prim->object = object;
+    prim->items = NULL;
+    prim->item_count = 0;
+    prim->fields = NULL;
+    if (!prim_copy_fields(prim, original, error))
+        return false;
+    for (size_t i = 0; i < original->item_count; i++) {
+        if (!copy_item(prim, &original->items[i], error))
+            return false;
+    }
+    return true;
+}
+
+struct object *object_copy(const struct object *object, struct error *error)
+{
+    struct object *copy = object_create(error);
+    if (!copy)
+        return NULL;
+    memcpy(copy, object, offsetof(struct object, is_reserved));
+    copy->prims = NULL;
+    copy->prim_count = 0;
+    for (size_t i = 0; i < object->prim_count; i++) {
+        if (!copy_prim(copy, object->prims[i], error)) {
+            object_destroy(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+bool object_is_selected(const struct object *object)
+{
+    for (size_t i = 0; i < object->prim_count; i++) {
+        if (object->prims[i]->selection_count > 0)
+            return true;
+    }
+    return false;
+}
+
+bool object_is_held(const struct object *object)
+{
+    for (size_t i = 0; i < object->prim_count; i++) {
+        if (object->prims[i]->hold_count > 0)
+            return true;
+    }
+    return false;
+}
+
 size_t object_item_count(const struct object *object)
 {
     size_t count = 0;
@@ -115,6 +180,9 @@ static const char *settle_prim(struct prim *prim)
             !text_is_within(prim->items[i].description, PRIM_MAX_TEXT_BYTES))
             return "holds an item whose name or description is malformed or too long";
     }
+    if (prim->physics_shape > PHYSICS_SHAPE_CONVEX_HULL ||
+        (prim->physics_shape == PHYSICS_SHAPE_NONE && prim_is_root(prim)))
+        prim->physics_shape = PHYSICS_SHAPE_PRIM;
     prim->flags &= ~(uint32_t)LLUDP_OBJECT_INVENTORY_EMPTY;
     prim->flags |= prim->item_count == 0 ? LLUDP_OBJECT_INVENTORY_EMPTY : 0;
     return NULL;

@@ -49,6 +49,8 @@ enum prim_field {
     PRIM_SIT_TARGET,
     /* See media.h. */
     PRIM_FACE_MEDIA,
+    /* The floats of a struct prim_physics; empty for the defaults. */
+    PRIM_PHYSICS,
     PRIM_FIELD_COUNT,
 };
 
@@ -65,6 +67,16 @@ static inline bool sit_target_is_set(const struct sit_target *target)
     const lludp_quat turn = target->rotation;
     return at.x != 0 || at.y != 0 || at.z != 0 || turn.x != 0 || turn.y != 0 || turn.z != 0;
 }
+
+/* What a prim collides as. The numbers are the protocol's. */
+enum physics_shape { PHYSICS_SHAPE_PRIM, PHYSICS_SHAPE_NONE, PHYSICS_SHAPE_CONVEX_HULL };
+
+struct prim_physics {
+    float density_kg_per_m3;  /* 1 to 22,587 */
+    float friction;           /* 0 to 255 */
+    float restitution;        /* 0 to 1 */
+    float gravity_multiplier; /* -1 to 28 */
+};
 
 /* Something in a prim's contents. It belongs to the object's owner. */
 struct prim_item {
@@ -109,7 +121,11 @@ struct prim {
     uint8_t material;
     uint8_t click_action;
     uint8_t sale_type;
+    uint8_t physics_shape; /* enum physics_shape; a root's is never NONE */
     uint8_t text_color[4]; /* red, green, blue, opacity */
+
+    /* The rest is not stored, nor copied. */
+    uint16_t selection_count, hold_count; /* see region/selections.h */
 };
 
 struct object {
@@ -146,6 +162,17 @@ static inline bool prim_is_root(const struct prim *prim)
     return object_root(prim->object) == prim;
 }
 
+/* LLUDP_OBJECT_PHYSICAL, _PHANTOM and _TEMPORARY are a whole object's: the root's flags count. */
+static inline bool object_has_flag(const struct object *object, uint32_t flag)
+{
+    return (object_root(object)->flags & flag) != 0;
+}
+
+/* Whether anyone has any of its prims selected. */
+bool object_is_selected(const struct object *object);
+/* Whether someone who may move it has, so that it must keep still. */
+bool object_is_held(const struct object *object);
+
 /* What these return lasts until the prim's next prim_set_field(). */
 
 lludp_bytes prim_bytes(const struct prim *prim, enum prim_field field);
@@ -154,6 +181,7 @@ const char *prim_text(const struct prim *prim, enum prim_field field);
 lludp_sound prim_sound(const struct prim *prim);
 /* Its rotation is a unit, also if the prim has none. */
 struct sit_target prim_sit_target(const struct prim *prim);
+struct prim_physics prim_physics(const struct prim *prim);
 /* These fill `out` and return the count. */
 size_t prim_animations(const struct prim *prim, lludp_animation out[PRIM_MAX_ANIMATIONS]);
 size_t prim_material_overrides(const struct prim *prim,
@@ -179,7 +207,11 @@ struct field_value {
 bool prim_set_fields(struct prim *prim, const struct field_value *values, size_t count,
                      struct error *error);
 
-/* Fails as prim_set_field() does. */
+/* Replaces them all. */
+bool prim_copy_fields(struct prim *prim, const struct prim *original, struct error *error);
+
+/* These fail as prim_set_field() does. */
+bool prim_set_physics(struct prim *prim, struct prim_physics physics, struct error *error);
 bool prim_set_sit_target(struct prim *prim, const struct sit_target *target, struct error *error);
 
 /* What the field is called in a message, such as "hover text". */
@@ -188,6 +220,8 @@ const char *prim_field_name(enum prim_field field);
 /* Building an object outside any world. Those that return a pointer give NULL on failure. */
 
 struct object *object_create(struct error *error);
+/* All that is stored of it, ids included; see object_renew_ids(). */
+struct object *object_copy(const struct object *object, struct error *error);
 /* With its prims. Takes NULL. */
 void object_destroy(struct object *object);
 /* Appends a prim that is all zeros. */

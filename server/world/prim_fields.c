@@ -24,6 +24,10 @@ enum {
     EXTENDED_MESH_ANIMATED = 1,
 };
 
+static const struct prim_physics DEFAULT_PHYSICS = {1000, 0.6F, 0.5F, 1};
+/* The range of viewers' build tools. */
+static const struct prim_physics LEAST_PHYSICS = {1, 0, 0, -1}, MOST_PHYSICS = {22587, 255, 1, 28};
+
 static size_t entry_value_size(const uint8_t *entry)
 {
     return entry[1] | (size_t)entry[2] << 8;
@@ -97,6 +101,45 @@ bool prim_set_sit_target(struct prim *prim, const struct sit_target *target, str
                           vector_is_within(target->camera_focus, 0, 0);
     return prim_set_field(prim, PRIM_SIT_TARGET,
                           is_empty ? (lludp_bytes){0} : lludp_written(&writer), error);
+}
+
+static struct prim_physics read_physics(lludp_reader *reader)
+{
+    struct prim_physics physics = {.density_kg_per_m3 = lludp_read_f32(reader)};
+    physics.friction = lludp_read_f32(reader);
+    physics.restitution = lludp_read_f32(reader);
+    physics.gravity_multiplier = lludp_read_f32(reader);
+    return physics;
+}
+
+static bool physics_is_within(struct prim_physics physics, struct prim_physics low,
+                              struct prim_physics high)
+{
+    return number_is_within(physics.density_kg_per_m3, low.density_kg_per_m3,
+                            high.density_kg_per_m3) &&
+           number_is_within(physics.friction, low.friction, high.friction) &&
+           number_is_within(physics.restitution, low.restitution, high.restitution) &&
+           number_is_within(physics.gravity_multiplier, low.gravity_multiplier,
+                            high.gravity_multiplier);
+}
+
+struct prim_physics prim_physics(const struct prim *prim)
+{
+    lludp_reader reader = lludp_reader_of(prim_bytes(prim, PRIM_PHYSICS));
+    return lludp_reader_left(&reader) > 0 ? read_physics(&reader) : DEFAULT_PHYSICS;
+}
+
+bool prim_set_physics(struct prim *prim, struct prim_physics physics, struct error *error)
+{
+    uint8_t bytes[sizeof physics];
+    lludp_writer writer = lludp_writer_of(bytes, sizeof bytes);
+    if (!physics_is_within(physics, DEFAULT_PHYSICS, DEFAULT_PHYSICS)) {
+        lludp_write_f32(&writer, physics.density_kg_per_m3);
+        lludp_write_f32(&writer, physics.friction);
+        lludp_write_f32(&writer, physics.restitution);
+        lludp_write_f32(&writer, physics.gravity_multiplier);
+    }
+    return prim_set_field(prim, PRIM_PHYSICS, lludp_written(&writer), error);
 }
 
 /* The result leaves out the NUL. Malformed UTF-8 fails the reader. */
@@ -176,6 +219,13 @@ static bool sit_target_is_valid(lludp_bytes value)
            vector_is_within(target.camera_focus, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M);
 }
 
+static bool physics_is_valid(lludp_bytes value)
+{
+    lludp_reader reader = lludp_reader_of(value);
+    const struct prim_physics physics = read_physics(&reader);
+    return !reader.failed && physics_is_within(physics, LEAST_PHYSICS, MOST_PHYSICS);
+}
+
 static bool animations_are_valid(lludp_bytes value)
 {
     lludp_reader reader = lludp_reader_of(value);
@@ -240,6 +290,8 @@ static const struct field_rule {
                                  material_overrides_are_valid},
     [PRIM_SIT_TARGET] = {"sit target", sizeof(struct sit_target), sit_target_is_valid},
     [PRIM_FACE_MEDIA] = {"media list", MAX_MEDIA_BYTES, face_media_is_valid},
+    [PRIM_PHYSICS] = {"density, friction, bounce or gravity", sizeof(struct prim_physics),
+                      physics_is_valid},
 };
 
 const char *prim_field_name(enum prim_field field)
@@ -288,6 +340,14 @@ static bool replace_entries(struct prim *prim, const struct field_value *values,
     free(prim->fields);
     prim->fields = fields;
     return true;
+}
+
+bool prim_copy_fields(struct prim *prim, const struct prim *original, struct error *error)
+{
+    struct field_value values[PRIM_FIELD_COUNT];
+    for (enum prim_field field = 0; field < PRIM_FIELD_COUNT; field++)
+        values[field] = (struct field_value){field, prim_bytes(original, field)};
+    return replace_entries(prim, values, PRIM_FIELD_COUNT) || error_no_memory(error);
 }
 
 bool prim_set_fields(struct prim *prim, const struct field_value *values, size_t count,

@@ -5,7 +5,7 @@
 #include <cglm/struct/mat3.h>
 
 #include "world/checks.h"
-#include "world/geometry.h"
+#include "world/transform.h"
 
 /* Furniture is built for where other grids put an avatar: this far along the prim's z from the
  * target, and then back along the target's own z. */
@@ -18,23 +18,26 @@ static const float ELBOW_ROOM_M = 0.5F;
 /* Where to try along the edge, from the click. */
 static const float SHIFTS_M[] = {0, 0.6F, -0.6F, 1.2F, -1.2F, 1.8F, -1.8F};
 
-static struct pose pose_in_object(const struct prim *prim)
-{
-    return prim_is_root(prim) ? (struct pose){GLMS_VEC3_ZERO, GLMS_QUAT_IDENTITY}
-                              : pose_of(prim->position, prim->rotation);
-}
-
-static struct pose pose_in_region(const struct object *object, struct pose in_object)
-{
-    const struct prim *root = object_root(object);
-    return pose_within(pose_of(root->position, root->rotation), in_object);
-}
-
 static struct seat seat_at(const struct prim *prim, struct pose in_prim, bool is_on_target)
 {
-    const struct pose pose = pose_within(pose_in_object(prim), in_prim);
-    return (struct seat){prim, is_on_target, from_glm(pose.position),
-                         rotation_from_glm(pose.rotation)};
+    const struct pose pose = pose_within(prim_pose_in_object(prim), in_prim);
+    return (struct seat){.prim = prim,
+                         .is_on_target = is_on_target,
+                         .root_local_id = object_root(prim->object)->local_id,
+                         .position = from_glm(pose.position),
+                         .rotation = rotation_from_glm(pose.rotation),
+                         .position_on_prim = from_glm(in_prim.position),
+                         .rotation_on_prim = rotation_from_glm(in_prim.rotation)};
+}
+
+bool seat_follow_prim(struct seat *seat)
+{
+    const struct seat before = *seat;
+    *seat = seat_at(seat->prim, pose_of(seat->position_on_prim, seat->rotation_on_prim),
+                    seat->is_on_target);
+    return seat->root_local_id != before.root_local_id ||
+           !glms_vec3_eqv(to_glm(seat->position), to_glm(before.position)) ||
+           !glm_vec4_eqv(rotation_to_glm(seat->rotation).raw, rotation_to_glm(before.rotation).raw);
 }
 
 static bool is_in_the_way(const struct seat *taken, const struct seat *seat)
@@ -122,7 +125,7 @@ static struct pose perch(const struct top *top, vec3s click, vec3s avatar)
 static bool find_place_on_top(const struct crowd *crowd, const struct avatar *avatar,
                               const struct prim *prim, lludp_vec3 click, struct seat *seat)
 {
-    const struct pose to_prim = pose_inverse(pose_in_region(prim->object, pose_in_object(prim)));
+    const struct pose to_prim = pose_inverse(prim_pose_in_region(prim));
     const struct top top = top_of(prim, glms_quat_rotatev(to_prim.rotation, GLMS_ZUP));
     if (!vector_is_within(click, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M))
         click = (lludp_vec3){0};
@@ -162,7 +165,7 @@ bool seat_choose(const struct crowd *crowd, const struct avatar *avatar, const s
 void seat_place_in_region(const struct seat *seat, lludp_vec3 *position, lludp_quat *rotation)
 {
     const struct pose pose =
-        pose_in_region(seat->prim->object, pose_of(seat->position, seat->rotation));
+        pose_within(object_pose(seat->prim->object), pose_of(seat->position, seat->rotation));
     *position = from_glm(pose.position);
     *rotation = rotation_from_glm(pose.rotation);
 }

@@ -15,6 +15,9 @@ enum {
 bool seat_choose(const struct crowd *crowd, const struct avatar *avatar, const struct prim *clicked,
                  lludp_vec3 click, struct seat *seat, struct error *error);
 
+/* After its prim has been moved or relinked. True if it is now elsewhere relative to its root. */
+bool seat_follow_prim(struct seat *seat);
+
 enum seat_distance { SEAT_AT_HAND, SEAT_A_WALK_AWAY, SEAT_TOO_FAR };
 
 enum seat_distance seat_distance(const struct seat *seat, const struct avatar *avatar);

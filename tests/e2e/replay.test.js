@@ -16,7 +16,7 @@ import { until } from './support/wait.js';
 const NOT_YET = {
   building: `
     ObjectAdd ObjectImage ObjectPermissions ObjectFlagUpdate ObjectName ObjectShape ObjectLink
-    ObjectDeselect MultipleObjectUpdate DeRezObject RezObject RequestTaskInventory RezScript
+    MultipleObjectUpdate DeRezObject RezObject RequestTaskInventory RezScript
     GetScriptRunning GetObjectCost GetObjectPhysicsData LSLSyntax`,
   'land and estate': `
     ParcelAccessListRequest ParcelInfoRequest ModifyLand EstateOwnerMessage EstateCovenantRequest

@@ -1,0 +1,14 @@
+/* The one list of all that is derived from objects' places. */
+#include "region/placement.h"
+
+#include "base/clock.h"
+#include "region/avatars.h"
+
+void placement_update(struct region *region, struct object *object)
+{
+    if (object->wearer)
+        return;
+    land_use_update(region->world, object);
+    crowd_carry(&region->crowd, object, clock_now_ms());
+    avatars_publish(region);
+}
