@@ -85,6 +85,10 @@ lludp_status lludp_client_send_properties(lludp_client *client, uint32_t local_i
 lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t local_id,
                                                  uint32_t request_flags);
 
+/* Describes an entity again to this viewer alone: when it shows an edit that the host has refused,
+ * or when the host's `object_flags` would now answer differently. */
+lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id);
+
 typedef enum lludp_estate_list {
     LLUDP_ESTATE_ALLOWED_AGENTS = 1,
     LLUDP_ESTATE_ALLOWED_GROUPS = 2,

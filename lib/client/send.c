@@ -67,6 +67,14 @@ lludp_status lludp_client_send_properties(lludp_client *client, uint32_t local_i
     return client->life == LIFE_OPEN ? properties_owe(&client->properties, local_id) : LLUDP_CLOSED;
 }
 
+lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id)
+{
+    if (client->life != LIFE_OPEN)
+        return LLUDP_CLOSED;
+    client_wake(client, 0);
+    return view_resend(&client->view, local_id) ? LLUDP_OK : LLUDP_INVALID;
+}
+
 lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t local_id,
                                                  uint32_t request_flags)
 {

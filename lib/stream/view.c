@@ -128,6 +128,14 @@ void view_request(struct view *view, uint32_t local_id)
     view_enqueue(view, slot);
 }
 
+bool view_resend(struct view *view, uint32_t local_id)
+{
+    uint32_t slot = scene_find(view->scene, local_id);
+    if (slot && view->states)
+        view_apply_change(view, slot, CHANGE_DESCRIPTION);
+    return slot;
+}
+
 void view_apply_change(struct view *view, uint32_t slot, unsigned changes)
 {
     view_owe(view, slot, changes);

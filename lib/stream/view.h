@@ -130,6 +130,9 @@ void view_note_own_position(struct view *view);
 /* RequestMultipleObjects. */
 void view_request(struct view *view, uint32_t local_id);
 
+/* False if there is no such entity. */
+bool view_resend(struct view *view, uint32_t local_id);
+
 void view_apply_change(struct view *view, uint32_t slot, unsigned changes);
 void view_read_log(struct view *view);
 

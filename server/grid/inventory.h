@@ -113,6 +113,21 @@ static inline uint32_t inventory_owner_rights(const struct inventory_item *item)
     return item->base_mask & item->owner_mask;
 }
 
+static inline struct permissions inventory_masks(const struct inventory_item *item)
+{
+    return (struct permissions){item->base_mask, item->owner_mask, item->group_mask,
+                                item->everyone_mask, item->next_owner_mask};
+}
+
+static inline void inventory_set_masks(struct inventory_item *item, struct permissions masks)
+{
+    item->base_mask = masks.base;
+    item->owner_mask = masks.owner;
+    item->group_mask = masks.group;
+    item->everyone_mask = masks.everyone;
+    item->next_owner_mask = masks.next_owner;
+}
+
 /* A row with its own text, to which the row points: copy one with inventory_keep_...(), never by
  * assignment. */
 struct kept_item {

@@ -14,29 +14,14 @@ static bool may(const struct inventory_item *item, uint32_t right)
 
 uint32_t inventory_next_owner_mask(const struct inventory_item *item, uint32_t wanted)
 {
-    if (!(wanted & inventory_owner_rights(item) & PERMISSION_COPY))
-        wanted |= PERMISSION_TRANSFER;
-    return (wanted | PERMISSION_MOVE) & item->base_mask & (item->owner_mask | PERMISSION_MOVE);
+    return permissions_next_owner_mask(item->base_mask, inventory_owner_rights(item), wanted);
 }
 
-/* Letting others copy is a way to hand an item on. */
-static uint32_t shared_mask(const struct inventory_item *item, uint32_t wanted)
-{
-    if (!may(item, PERMISSION_TRANSFER))
-        wanted &= ~(uint32_t)PERMISSION_COPY;
-    return wanted & inventory_owner_rights(item);
-}
-
-/* What the viewer merely repeats stays as it is, however it came to be. */
 static void take_terms(struct inventory_item *item, const struct inventory_item *wanted)
 {
-    if (wanted->next_owner_mask != item->next_owner_mask)
-        item->next_owner_mask = inventory_next_owner_mask(item, wanted->next_owner_mask);
-    if (wanted->group_mask != item->group_mask)
-        item->group_mask = shared_mask(item, wanted->group_mask);
-    if (wanted->everyone_mask != item->everyone_mask)
-        item->everyone_mask =
-            shared_mask(item, wanted->everyone_mask) & ~(uint32_t)PERMISSION_MODIFY;
+    inventory_set_masks(item,
+                        permissions_with_terms(inventory_masks(item), inventory_owner_rights(item),
+                                               inventory_masks(wanted)));
     if (wanted->sale_type == SALE_NOT ||
         (wanted->sale_type <= SALE_LAST_TYPE && may(item, PERMISSION_TRANSFER)))
         item->sale_type = wanted->sale_type;
@@ -49,7 +34,7 @@ static uint32_t fixed_flags(enum asset_type type)
 {
     switch (type) {
     case ASSET_OBJECT:
-        return ITEM_SUBTYPE_BITS | ITEM_SEVERAL_OBJECTS;
+        return ITEM_SUBTYPE_BITS | ITEM_SEVERAL_OBJECTS | ITEM_PASSED_ON;
     case ASSET_BODY_PART:
     case ASSET_CLOTHING:
     case ASSET_SETTINGS:

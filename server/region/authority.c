@@ -1,10 +1,10 @@
-/* On land, the estate's manager may do anything, and a parcel's owner what the estate allows. An
- * object is for its owner alone. */
+/* On land, the estate's manager may do anything, and a parcel's owner what the estate allows. The
+ * rules for objects are in world/rights.c. */
 #include "region/authority.h"
 
 #include <math.h>
 
-#include "world/rights.h"
+#include "world/attachments.h"
 
 /* Viewers that know only 256 m regions send this for any coordinate beyond. */
 #define CLAMPED_COORDINATE_M 255.5F
@@ -49,14 +49,39 @@ bool authority_choose_home(const struct region *region, const struct agent *agen
                SETTING_ALLOW_SET_HOME, "set your home", error);
 }
 
+struct prim *authority_find_prim(const struct region *region, const struct agent *agent,
+                                 uint32_t local_id)
+{
+    struct prim *prim = world_find_prim(region->world, local_id);
+    return prim || !agent ? prim : attachments_find_prim(region->world, &agent->avatar, local_id);
+}
+
+struct prim *authority_find_prim_by_id(const struct region *region, const struct agent *agent,
+                                       lludp_uuid id)
+{
+    struct prim *prim = world_find_prim_by_id(region->world, id);
+    return prim || !agent ? prim : attachments_find_prim_by_id(region->world, &agent->avatar, id);
+}
+
+bool authority_over_object(const struct region *region, const struct agent *agent,
+                           const struct prim *prim, enum object_action action, struct error *error)
+{
+    if (!agent || !agent->has_arrived || !prim)
+        return error_set_kind(error, ERROR_REFUSED, "it is not in your region");
+    return rights_allow(&agent->actor, &region->world->land, prim->object, action, error) &&
+           changes_are_possible(region, prim, error);
+}
+
+bool authority_to_link(const struct region *region, const struct agent *agent,
+                       const struct prim *prim, const struct prim *other, struct error *error)
+{
+    return authority_to_modify(region, agent, prim, error) &&
+           authority_to_modify(region, agent, other, error) &&
+           rights_allow_linking(&agent->actor, prim->object, other->object, error);
+}
+
 bool authority_to_modify(const struct region *region, const struct agent *agent,
                          const struct prim *prim, struct error *error)
 {
-    if (!agent || !agent->has_arrived || !prim || prim->object->wearer)
-        return error_set_kind(error, ERROR_REFUSED, "it is not on the ground in your region");
-    if (!lludp_uuid_equal(prim->object->owner_id, agent->session.agent_id))
-        return error_set_kind(error, ERROR_REFUSED, "it is not yours");
-    if (!(rights_of_owner(prim->object) & PERMISSION_MODIFY))
-        return error_set_kind(error, ERROR_REFUSED, "you have no right to modify it");
-    return changes_are_possible(region, prim, error);
+    return authority_over_object(region, agent, prim, ACTION_MODIFY, error);
 }

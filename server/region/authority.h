@@ -3,6 +3,7 @@
 #pragma once
 
 #include "region/state.h"
+#include "world/rights.h"
 
 /* `parcel` is NULL for the whole region. */
 bool authority_over_environment(const struct region *region, const struct agent *agent,
@@ -12,7 +13,21 @@ bool authority_over_environment(const struct region *region, const struct agent 
 bool authority_choose_home(const struct region *region, const struct agent *agent, lludp_vec3 feet,
                            lludp_vec3 look_at, struct account_place *home, struct error *error);
 
-/* Whether the agent may edit the prim now, changes_are_possible() included. Either may be NULL, for
- * one that was not found. */
+/* A prim on the ground, or of an attachment that the agent can see. NULL if there is none. */
+struct prim *authority_find_prim(const struct region *region, const struct agent *agent,
+                                 uint32_t local_id);
+struct prim *authority_find_prim_by_id(const struct region *region, const struct agent *agent,
+                                       lludp_uuid id);
+
+/* Whether the agent may do that to the prim's object now, changes_are_possible() included. Either
+ * may be NULL, for one that was not found. A wearer may move and modify its own attachments. */
+bool authority_over_object(const struct region *region, const struct agent *agent,
+                           const struct prim *prim, enum object_action action, struct error *error);
+
+/* Likewise, for joining the object of `other` to that of `prim`. */
+bool authority_to_link(const struct region *region, const struct agent *agent,
+                       const struct prim *prim, const struct prim *other, struct error *error);
+
+/* authority_over_object() with ACTION_MODIFY. */
 bool authority_to_modify(const struct region *region, const struct agent *agent,
                          const struct prim *prim, struct error *error);

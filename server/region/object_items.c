@@ -6,7 +6,7 @@
 #include "formats/object_asset.h"
 #include "grid/uploads.h"
 #include "region/storage.h"
-#include "world/rights.h"
+#include "world/ownership.h"
 
 static bool read_asset(struct db *db, const struct inventory_item *item, struct reading *reading,
                        struct object_set *set, struct error *error)
@@ -28,15 +28,9 @@ static bool read_asset(struct db *db, const struct inventory_item *item, struct 
 static bool follow_item(struct object *object, const struct inventory_item *item,
                         struct error *error)
 {
-    if (!lludp_uuid_equal(object->owner_id, item->owner_id)) {
-        for (size_t i = 0; i < object->prim_count; i++)
-            object->prims[i]->last_owner_id = object->owner_id;
-        object->owner_id = item->owner_id;
-        object->group_id = (lludp_uuid){{0}};
-    }
-    rights_take_from_item(object,
-                          (struct permissions){item->base_mask, item->owner_mask, item->group_mask,
-                                               item->everyone_mask, item->next_owner_mask});
+    const struct item_terms terms = {item->owner_id, item->last_owner_id, inventory_masks(item),
+                                     item->flags};
+    ownership_follow_item(&object, 1, &terms);
     object_renew_ids(object);
     struct prim *root = object_root(object);
     root->sale_type = item->sale_type;
@@ -99,7 +93,7 @@ static struct inventory_item item_for(const struct object *object)
 {
     const struct prim *root = object_root(object);
     const char *name = prim_text(root, PRIM_NAME);
-    const struct permissions masks = rights_as_item(object);
+    const struct permissions masks = ownership_item_masks(object);
     struct inventory_item item = inventory_new_item(object->owner_id, ASSET_OBJECT,
                                                     INVENTORY_OBJECT, *name ? name : "Object");
     item.asset_id = random_uuid();
@@ -107,11 +101,7 @@ static struct inventory_item item_for(const struct object *object)
     item.flags = object->attachment_point;
     item.creator_id = root->creator_id;
     item.last_owner_id = root->last_owner_id;
-    item.base_mask = masks.base;
-    item.owner_mask = masks.owner;
-    item.group_mask = masks.group;
-    item.everyone_mask = masks.everyone;
-    item.next_owner_mask = masks.next_owner;
+    inventory_set_masks(&item, masks);
     item.sale_type = root->sale_type;
     item.sale_price = root->sale_price;
     return item;

@@ -5,6 +5,7 @@
 #include "world/chat.h"
 #include "world/effects.h"
 
+struct actor;
 struct agent;
 struct object;
 struct prim;
@@ -40,6 +41,8 @@ struct region_observer {
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
     /* Its appearance or hover height has changed, perhaps before the agent has arrived. */
     void (*appearance_changed)(struct agent *agent, void *context);
+    /* Its god level, groups or trusting friends have changed. `before` is its actor until then. */
+    void (*standing_changed)(struct agent *agent, const struct actor *before, void *context);
     void (*chat_heard)(struct agent *listener, const struct agent *speaker,
                        const struct chat_line *line);
     void (*effects_seen)(struct agent *viewer, const struct effect *const *effects, size_t count);

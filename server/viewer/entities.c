@@ -29,25 +29,11 @@ static void describe_avatar(const struct agent *agent, lludp_entity *entity)
     entity->hover_height_m = agent->hover_height_m;
 }
 
-static uint32_t flags_for_rights(uint32_t rights)
-{
-    return (rights & PERMISSION_MODIFY ? LLUDP_OBJECT_MODIFY : 0U) |
-           (rights & PERMISSION_COPY ? LLUDP_OBJECT_COPY : 0U) |
-           (rights & PERMISSION_MOVE ? LLUDP_OBJECT_MOVE : 0U) |
-           (rights & PERMISSION_TRANSFER ? LLUDP_OBJECT_TRANSFER : 0U);
-}
-
 static void describe_flags(const struct prim *prim, lludp_entity *entity)
 {
-    const struct object *object = prim->object;
-    uint32_t owner_rights = rights_of_owner(object);
-    entity->owner_id = object->owner_id;
-    entity->owner_flags = LLUDP_OBJECT_YOURS | flags_for_rights(owner_rights);
-    entity->flags = prim->flags | flags_for_rights(rights_of_everyone(object));
-    if (!lludp_uuid_is_null(object->owner_id))
-        entity->flags |= LLUDP_OBJECT_HAS_OWNER;
-    if (owner_rights & PERMISSION_MODIFY)
-        entity->flags |= LLUDP_OBJECT_OWNER_MAY_MODIFY;
+    entity->owner_id = prim->object->owner_id;
+    entity->owner_flags = rights_flags_for_owner(prim);
+    entity->flags = prim->flags | rights_flags_for_everyone(prim);
     if (prim->item_count == 0)
         entity->flags |= LLUDP_OBJECT_INVENTORY_EMPTY;
 }
@@ -56,7 +42,7 @@ static void describe_attachment(const struct prim *prim, lludp_entity *entity)
 {
     const struct object *object = prim->object;
     entity->attachment_point = object->attachment_point;
-    entity->flags &= ~(uint32_t)(LLUDP_OBJECT_PHYSICAL | LLUDP_OBJECT_MOVE | LLUDP_OBJECT_COPY);
+    entity->flags &= ~(uint32_t)LLUDP_OBJECT_PHYSICAL;
     if (prim_is_root(prim)) {
         entity->parent_id = object->wearer->local_id;
         entity->attachment_item_id = object->item_id;
@@ -109,6 +95,26 @@ void entities_describe(void *handle, lludp_entity *entity, void *context)
         describe_avatar((const struct agent *)((char *)handle - 1), entity);
     else
         describe_prim(context, handle, entity);
+}
+
+uint32_t entities_flags(const lludp_client *client, void *handle, uint32_t flags, void *context)
+{
+    (void)context;
+    return flags | rights_flags_for(&agent_of(client)->actor, handle);
+}
+
+void entities_resend_rights(struct agent *agent, const struct actor *before, void *context)
+{
+    const struct frontend *frontend = context;
+    const struct world *world = frontend->region->world;
+    for (size_t i = 0; i < world->object_count; i++) {
+        const struct object *object = world->objects[i];
+        for (size_t link = 0; link < object->prim_count; link++) {
+            const struct prim *prim = object->prims[link];
+            if (rights_flags_for(before, prim) != rights_flags_for(&agent->actor, prim))
+                lludp_client_resend_entity(client_of(agent), prim->local_id);
+        }
+    }
 }
 
 lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent)
@@ -170,7 +176,8 @@ void entities_properties(const lludp_client *client, void *handle,
     *properties = (lludp_object_properties_object_data){
         .object_id = prim->id,
         .creator_id = prim->creator_id,
-        .owner_id = prim->object->owner_id,
+        .owner_id =
+            ownership_is_by_group(prim->object) ? (lludp_uuid){{0}} : prim->object->owner_id,
         .group_id = prim->object->group_id,
         .last_owner_id = prim->last_owner_id,
         .creation_date = (uint64_t)prim->created_unix_s * US_PER_S,

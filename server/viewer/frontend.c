@@ -49,6 +49,7 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
     config.host = (lludp_host){
         .context = frontend,
         .describe = entities_describe,
+        .object_flags = entities_flags,
         .object_properties = entities_properties,
         .terrain_patch = region_info_terrain,
         .parcel_overlay = parcels_overlay,
@@ -128,6 +129,7 @@ static void connect_subjects(struct frontend *frontend)
         .agent_dismissed = arrival_dismiss,
         .avatar_changed = movement_publish,
         .appearance_changed = appearance_publish,
+        .standing_changed = entities_resend_rights,
         .chat_heard = chat_deliver,
         .effects_seen = effects_deliver,
         .sound_heard = effects_deliver_sound,

@@ -92,6 +92,8 @@ void entities_remove_object(const struct object *object, void *context);
 void entities_change_prim(const struct prim *prim, unsigned what, void *context);
 lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent);
 void entities_describe(void *handle, lludp_entity *entity, void *context);
+uint32_t entities_flags(const lludp_client *client, void *handle, uint32_t flags, void *context);
+void entities_resend_rights(struct agent *agent, const struct actor *before, void *context);
 void entities_properties(const lludp_client *client, void *handle,
                          lludp_object_properties_object_data *properties, void *context);
 

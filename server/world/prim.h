@@ -22,10 +22,6 @@ enum {
     PRIM_MAX_MATERIAL_OVERRIDES = 45,
 };
 
-struct permissions {
-    uint32_t base, owner, group, everyone, next_owner;
-};
-
 /* These numbers are stored: add at the end only. */
 enum prim_field {
     PRIM_NAME,

@@ -1,18 +1,46 @@
-/* What people may do with an object. */
+/* What people may do with an object. Nothing else tests an object's masks or its owner. */
 #pragma once
 
+#include "base/actor.h"
 #include "world/land.h"
-#include "world/prim.h"
+#include "world/ownership.h"
 
-/* PERMISSION_... bits, by the masks of the root prim. */
-uint32_t rights_of_owner(const struct object *object);
-uint32_t rights_of_everyone(const struct object *object);
+enum object_action {
+    ACTION_MOVE,   /* also turn and grab */
+    ACTION_MODIFY, /* size, shape, surfaces, flags, names; unlinking; moving one prim of several */
+    /* Duplicate, take a copy, or take. Call ownership_pass() on what the actor gets. */
+    ACTION_COPY,
+    ACTION_TAKE,
+    ACTION_DELETE, /* into the inventory of ownership_keeper_id(), whoever deletes it */
+    ACTION_RETURN,
+    ACTION_SET_TERMS, /* its masks, its lock and its group */
+    ACTION_DEED,
+    ACTION_OVERRIDE,        /* its base mask, or any owner */
+    ACTION_OPEN,            /* use the items in its contents, as far as their own masks allow */
+    ACTION_CHANGE_CONTENTS, /* add, rename and delete items */
+};
 
-/* The masks of an item that holds the object: it cannot be copied or passed on unless all that is
- * in its prims can. */
-struct permissions rights_as_item(const struct object *object);
+/* A refusal is an ERROR_REFUSED for the user. Only ACTION_RETURN reads `land`. ACTION_COPY,
+ * ACTION_TAKE and ACTION_DEED read every prim and item; the others take constant time. */
+bool rights_allow(const struct actor *actor, const struct land *land, const struct object *object,
+                  enum object_action action, struct error *error);
 
-/* The reverse, for an object made from an item: it loses the rights that only the item lacks. */
-void rights_take_from_item(struct object *object, struct permissions item);
+/* Whether the actor may join `other` to `object`. */
+bool rights_allow_linking(const struct actor *actor, const struct object *object,
+                          const struct object *other, struct error *error);
+
+/* Whether it is the owner, or handles the objects of the group that is. */
+bool rights_as_owner(const struct actor *actor, const struct object *object);
+
+/* PERMISSION_... bits over an item in the object's contents. A copy or a transfer is one to the
+ * actor's own inventory. */
+uint32_t rights_over_item(const struct actor *actor, const struct object *object,
+                          const struct prim_item *item);
+
+/* The LLUDP_OBJECT_... flags that tell a viewer its rights, each in constant time: for everyone,
+ * added for the owner, and added for a god, a group's member or a trusted friend. */
+uint32_t rights_flags_for_everyone(const struct prim *prim);
+uint32_t rights_flags_for_owner(const struct prim *prim);
+uint32_t rights_flags_for(const struct actor *actor, const struct prim *prim);
 
 bool rights_allow_building(const struct parcel *parcel, lludp_uuid agent_id);
