@@ -65,7 +65,8 @@ static bool store_and_charge(struct db *db, void *context, struct error *error)
         return false;
     const bool was_bake = db_changed_rows(db) > 0;
     return !(is_new || was_bake) ||
-           (uploads_check_room(db, upload->account_id, upload->content.size, error) &&
+           ((upload->may_exceed_quota ||
+             uploads_check_room(db, upload->account_id, upload->content.size, error)) &&
             db_run(db,
                    "INSERT INTO upload_quotas (account_id, used_bytes) VALUES ($1, $2) ON CONFLICT"
                    " (account_id) DO UPDATE SET used_bytes = upload_quotas.used_bytes + $2",

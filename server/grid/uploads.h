@@ -22,6 +22,7 @@ struct upload {
     enum asset_type type;
     lludp_bytes content;
     bool is_checked;        /* asset_check() has passed it already, or the server made it */
+    bool may_exceed_quota;  /* it is counted all the same */
     lludp_uuid replaced_id; /* the asset of the item that is being saved, if any */
 };
 

@@ -52,8 +52,10 @@ bool pickup_begin(struct region *region, const struct agent *agent, uint32_t loc
 
 bool pickup_write(struct db *db, struct pickup *pickup, struct error *error)
 {
+    const struct packing packing = {.owner_id = pickup->attachment->owner_id};
     return storage_delete_object(db, pickup->hold, pickup->on_ground, error) &&
-           object_item_create(db, pickup->attachment, &pickup->item, error);
+           object_item_create(db, OBJECT_SET_OF(pickup->attachment), &packing, &pickup->item,
+                              error);
 }
 
 bool pickup_finish(struct region *region, struct agent *agent, struct pickup *pickup,
@@ -85,7 +87,7 @@ bool drop_begin(struct region *region, const struct agent *agent, uint32_t local
     if (!copy)
         return false;
     object_root(copy)->position = place_in_front(region->world, &agent->avatar.body);
-    if (!objects_begin_adding(region, copy, error)) {
+    if (!addition_begin(region, &agent->actor, OBJECT_SET_OF(copy), error)) {
         object_destroy(copy);
         return false;
     }

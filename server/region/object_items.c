@@ -89,16 +89,33 @@ static bool load_kept(lludp_uuid kept_id, struct buffer *xml, void *db, struct e
     return storage_load_kept(db, kept_id, xml, error);
 }
 
-static struct inventory_item item_for(const struct object *object)
+bool object_item_has_room(size_t count, size_t *parts, const struct object *object)
 {
+    *parts += object->prim_count + object_item_count(object);
+    return count == 0 || (count < OBJECT_ASSET_MAX_OBJECTS && *parts <= OBJECT_ITEM_MAX_PARTS);
+}
+
+/* What all of them allow. */
+static struct permissions masks_of(const struct object_set *set)
+{
+    struct permissions all = ownership_item_masks(set->objects[0]);
+    for (size_t i = 1; i < set->count; i++)
+        all = ownership_join_masks(all, ownership_item_masks(set->objects[i]));
+    return all;
+}
+
+static struct inventory_item item_for(const struct object_set *set, const struct packing *packing)
+{
+    const struct object *object = set->objects[0];
     const struct prim *root = object_root(object);
     const char *name = prim_text(root, PRIM_NAME);
-    const struct permissions masks = ownership_item_masks(object);
-    struct inventory_item item = inventory_new_item(object->owner_id, ASSET_OBJECT,
+    const struct permissions masks = masks_of(set);
+    struct inventory_item item = inventory_new_item(packing->owner_id, ASSET_OBJECT,
                                                     INVENTORY_OBJECT, *name ? name : "Object");
     item.asset_id = random_uuid();
     item.description = prim_text(root, PRIM_DESCRIPTION);
-    item.flags = object->attachment_point;
+    item.folder_id = packing->folder_id;
+    item.flags = set->count > 1 ? ITEM_SEVERAL_OBJECTS : object->attachment_point;
     item.creator_id = root->creator_id;
     item.last_owner_id = root->last_owner_id;
     inventory_set_masks(&item, masks);
@@ -107,19 +124,20 @@ static struct inventory_item item_for(const struct object *object)
     return item;
 }
 
-bool object_item_create(struct db *db, const struct object *object, struct kept_item *created,
-                        struct error *error)
+bool object_item_create(struct db *db, const struct object_set *set, const struct packing *packing,
+                        struct kept_item *created, struct error *error)
 {
-    struct inventory_item item = item_for(object);
+    struct inventory_item item = item_for(set, packing);
     struct buffer xml = {0};
     const bool is_created =
-        object_asset_write(&xml, object, &(struct kept_source){load_kept, db}, error) &&
+        object_asset_write_set(&xml, set, &(struct kept_source){load_kept, db}, error) &&
         uploads_store(db,
                       &(struct upload){.account_id = item.owner_id,
                                        .asset_id = item.asset_id,
                                        .type = ASSET_OBJECT,
                                        .content = buffer_bytes(&xml),
-                                       .is_checked = true},
+                                       .is_checked = true,
+                                       .may_exceed_quota = packing->is_beyond_refusal},
                       error) &&
         inventory_choose_folder(db, &item, error) && inventory_create_item(db, &item, error);
     buffer_free(&xml);

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "grid/inventory.h"
-#include "world/prim.h"
+#include "world/object_set.h"
+
+/* Of prims and of the items in them, in an item of several objects. */
+enum { OBJECT_ITEM_MAX_PARTS = 4096 };
 
 /* Makes the item's object, with new ids and the item's owner, name and rights. It writes nothing.
  * An item that holds no object, or several, is ERROR_REFUSED. NULL on failure. */
@@ -12,7 +15,18 @@ struct object *object_item_load(struct db *db, const struct inventory_item *item
 /* Stores the kept XML that such an object names. Do this before storing the object itself. */
 bool object_item_save_kept(struct db *db, const struct inventory_item *item, struct error *error);
 
-/* Stores the object as an asset, within its owner's quota, and as a new item in the Objects folder.
- * Call it inside a transaction. */
-bool object_item_create(struct db *db, const struct object *object, struct kept_item *created,
-                        struct error *error);
+/* Whether an item that holds `count` objects can take this one too. `*parts` is the caller's tally,
+ * from 0. The first always fits. */
+bool object_item_has_room(size_t count, size_t *parts, const struct object *object);
+
+/* Where a new item goes. */
+struct packing {
+    lludp_uuid owner_id;
+    lludp_uuid folder_id;   /* one that the owner does not have means Objects */
+    bool is_beyond_refusal; /* the asset counts against the owner's quota, but may exceed it */
+};
+
+/* Stores the objects as one asset and as a new item, named after the first. Call it inside a
+ * transaction. */
+bool object_item_create(struct db *db, const struct object_set *set, const struct packing *packing,
+                        struct kept_item *created, struct error *error);

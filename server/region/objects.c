@@ -3,26 +3,27 @@
 
 #include "base/clock.h"
 #include "region/avatars.h"
+#include "region/storage.h"
 #include "world/land_rights.h"
-#include "world/rights.h"
 
-static bool check_parcel(const struct region *region, const struct object *object,
-                         struct error *error)
+static bool check_place(const struct world *world, const struct object *object,
+                        const struct parcel **parcel, struct error *error)
 {
     const lludp_vec3 position = object_root(object)->position;
-    const struct parcel *parcel = land_parcel_at(&region->world->land, position.x, position.y);
-    if (!rights_allow_building(parcel, object->owner_id) &&
-        !estate_is_managed_by(&region->estate, object->owner_id))
-        return error_set_kind(error, ERROR_REFUSED,
-                              "the owner of this land does not let you build here");
-    return land_has_room(region->world, parcel, object->prim_count, error);
+    *parcel = world_contains(world, position) ? land_parcel_at(&world->land, position.x, position.y)
+                                              : NULL;
+    return *parcel || error_set_kind(error, ERROR_REFUSED, "it lies outside the region");
 }
 
 bool objects_begin_adding(struct region *region, struct object *object, struct error *error)
 {
-    if (!check_parcel(region, object, error) || !world_add_object(region->world, object, error))
+    const struct parcel *parcel;
+    if (!check_place(region->world, object, &parcel, error) ||
+        !land_has_room(region->world, parcel, object->prim_count, error) ||
+        !world_add_object(region->world, object, error))
         return false;
     object->is_reserved = true;
+    object->rezzed_unix_s = clock_unix_s();
     upkeep_renew_id_limits(region);
     return true;
 }
@@ -59,4 +60,50 @@ void objects_finish_removing(struct region *region, struct object *object, bool 
     avatars_publish(region);
     region->observer.object_removed(object, region->observer.context);
     discard(region, object);
+}
+
+bool addition_begin(struct region *region, const struct actor *actor, const struct object_set *set,
+                    struct error *error)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const struct parcel *parcel;
+        if (check_place(region->world, set->objects[i], &parcel, error) &&
+            land_may_build(parcel, actor, error) &&
+            objects_begin_adding(region, set->objects[i], error))
+            continue;
+        while (i-- > 0)
+            world_remove_object(region->world, set->objects[i]);
+        return false;
+    }
+    return true;
+}
+
+bool addition_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                    struct error *error)
+{
+    bool is_written = true;
+    for (size_t i = 0; is_written && i < set->count; i++)
+        is_written = storage_insert_object(db, hold, set->objects[i], error);
+    return is_written;
+}
+
+void addition_finish(struct region *region, const struct object_set *set, bool is_committed)
+{
+    for (size_t i = 0; i < set->count; i++)
+        objects_finish_adding(region, set->objects[i], is_committed);
+}
+
+bool removal_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                   struct error *error)
+{
+    bool is_written = true;
+    for (size_t i = 0; is_written && i < set->count; i++)
+        is_written = storage_delete_object(db, hold, set->objects[i], error);
+    return is_written;
+}
+
+void removal_finish(struct region *region, const struct object_set *set, bool is_committed)
+{
+    for (size_t i = 0; i < set->count; i++)
+        objects_finish_removing(region, set->objects[i], is_committed);
 }

@@ -6,9 +6,26 @@
 #pragma once
 
 #include "region/state.h"
+#include "world/object_set.h"
 
-/* Takes the object into the world, reserved and unseen, and numbers its prims. Its owner must have
- * the right to build there, and the parcel room. After a failure it stays the caller's. */
+/* All of the objects or none. They pass to the world, and the set's array stays the caller's. The
+ * actor must have the right to build where each one is. After a failure they stay the caller's. */
+bool addition_begin(struct region *region, const struct actor *actor, const struct object_set *set,
+                    struct error *error);
+/* Inside a transaction on the commit queue. */
+bool addition_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                    struct error *error);
+void addition_finish(struct region *region, const struct object_set *set, bool is_committed);
+
+/* The same for objects that have been reserved. returns.h removes objects with no more ado. */
+bool removal_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                   struct error *error);
+void removal_finish(struct region *region, const struct object_set *set, bool is_committed);
+
+/* The steps for one object. */
+
+/* Takes the object into the world, reserved and unseen, numbers its prims and notes the time. The
+ * parcel must have room. After a failure it stays the caller's. */
 bool objects_begin_adding(struct region *region, struct object *object, struct error *error);
 /* Shows it to viewers if its row was committed, and otherwise destroys it. */
 void objects_finish_adding(struct region *region, struct object *object, bool is_committed);

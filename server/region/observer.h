@@ -7,6 +7,7 @@
 
 struct actor;
 struct agent;
+struct inventory_item;
 struct object;
 struct prim;
 
@@ -55,6 +56,11 @@ struct region_observer {
     void (*prim_changed)(const struct prim *prim, unsigned what, void *context);
     /* Of a prim that `selector` has selected. */
     void (*properties_changed)(struct agent *selector, const struct prim *prim);
+
+    /* It has been committed to the agent's inventory. */
+    void (*item_received)(struct agent *owner, const struct inventory_item *item);
+    /* `reason` can follow "because". */
+    void (*objects_returned)(struct agent *owner, size_t count, const char *reason, void *context);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

@@ -35,6 +35,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->farewell_timer);
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
+    uv_timer_init(&region->loop, &region->returns.timer);
     return true;
 }
 
@@ -76,6 +77,7 @@ struct region *region_create(const struct region_config *config, struct error *e
         .departures = {.grid = config->grid, .mailbox = &region->mailbox},
     };
     TAILQ_INIT(&region->agents);
+    STAILQ_INIT(&region->returns.waiting);
     if (regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {
         if (load(region, error) && open_loop(region, error))
             return region;
@@ -162,6 +164,7 @@ void region_stop(struct region *region, const char *reason)
 bool region_destroy(struct region *region, struct error *error)
 {
     finish_jobs(region);
+    returns_close(region);
     bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
     is_saved = changes_close(region, error) && is_saved;
     close_loop(&region->loop);

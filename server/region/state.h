@@ -10,6 +10,7 @@
 #include "region/mailbox.h"
 #include "region/observer.h"
 #include "region/region.h"
+#include "region/returns.h"
 #include "region/selections.h"
 #include "region/upkeep.h"
 #include "world/crowd.h"
@@ -50,6 +51,7 @@ struct region {
     uint32_t max_agents; /* 0 leaves it to the world's settings */
     struct changes changes;
     struct departures departures;
+    struct returns returns;
     struct upkeep upkeep;
     struct region_observer observer;
 

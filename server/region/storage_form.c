@@ -23,6 +23,7 @@ static const struct member OBJECT_MEMBERS[] = {
     [2] = MEMBER(MEMBER_8, struct object, kept_id),
     [3] = MEMBER(MEMBER_8, struct object, attachment_point),
     [4] = MEMBER(MEMBER_32, struct object, attachment_offset),
+    [5] = MEMBER(MEMBER_64, struct object, rezzed_unix_s),
 };
 static const struct layout OBJECT = LAYOUT(OBJECT_MEMBERS);
 

@@ -137,6 +137,8 @@ static void connect_subjects(struct frontend *frontend)
         .object_removed = entities_remove_object,
         .prim_changed = entities_change_prim,
         .properties_changed = selection_send_properties,
+        .item_received = taking_deliver_item,
+        .objects_returned = taking_tell_of_return,
         .report = on_report,
         .stopping = on_stopping,
     };

@@ -151,6 +151,10 @@ void teleports_subscribe(struct frontend *frontend);
 void teleports_announce(struct agent *agent, enum teleport_way way);
 void teleports_refuse(lludp_client *client, const struct error *error);
 
+/* taking.c */
+void taking_deliver_item(struct agent *owner, const struct inventory_item *item);
+void taking_tell_of_return(struct agent *owner, size_t count, const char *reason, void *context);
+
 /* udp_downloads.c */
 void udp_downloads_subscribe(struct frontend *frontend);
 

@@ -242,9 +242,3 @@ uint32_t rights_flags_for(const struct actor *actor, const struct prim *prim)
     return flags_for_rights(rights_by(actor, prim->object, shown_masks(prim))) |
            (rights_as_owner(actor, prim->object) ? LLUDP_OBJECT_YOURS : 0U);
 }
-
-bool rights_allow_building(const struct parcel *parcel, lludp_uuid agent_id)
-{
-    return parcel->flags & PARCEL_CREATE_OBJECTS ||
-           (!parcel->is_group_owned && lludp_uuid_equal(parcel->owner_id, agent_id));
-}

@@ -42,5 +42,3 @@ uint32_t rights_over_item(const struct actor *actor, const struct object *object
 uint32_t rights_flags_for_everyone(const struct prim *prim);
 uint32_t rights_flags_for_owner(const struct prim *prim);
 uint32_t rights_flags_for(const struct actor *actor, const struct prim *prim);
-
-bool rights_allow_building(const struct parcel *parcel, lludp_uuid agent_id);

@@ -178,7 +178,28 @@ static void a_coalesced_asset_gives_each_object_its_place(void **state)
     }
     assert_true(set.count == 109 && prim_count == 217);
     const lludp_vec3 first = object_root(set.objects[0])->position;
-    assert_true(first.x == 19.4303F && first.y == 54.35474F && first.z == 0.25F);
+    assert_float_equal(first.x, 254.2997, 1e-3);
+    assert_float_equal(first.z, 3976.502, 1e-3);
+
+    struct shelf *shelf = *state;
+    struct buffer written = {0};
+    assert_true(
+        object_asset_write_set(&written, &set, &(struct kept_source){load, shelf}, &shelf->error));
+    struct object_set again = read_asset(shelf, buffer_bytes(&written));
+    assert_int_equal(again.count, set.count);
+    for (size_t i = 0; i < set.count; i++) {
+        const lludp_vec3 was = object_root(set.objects[i])->position;
+        const lludp_vec3 is = object_root(again.objects[i])->position;
+        assert_float_equal(is.x, was.x, 1e-3);
+        assert_float_equal(is.y, was.y, 1e-3);
+        assert_float_equal(is.z, was.z, 1e-3);
+    }
+    /* OpenSimulator measured the same box. */
+    const struct extent extent = object_set_extent(&set);
+    assert_float_equal(extent.high.y - extent.low.y, 54.60474, 1e-2);
+    assert_float_equal(first.z - extent.low.z, 0.25, 1e-2);
+    object_set_free(&again);
+    buffer_free(&written);
     buffer_free(&original);
     object_set_free(&set);
 }
