@@ -56,6 +56,7 @@ struct region_observer {
     void (*prim_changed)(const struct prim *prim, unsigned what, void *context);
     /* Of a prim that `selector` has selected. */
     void (*properties_changed)(struct agent *selector, const struct prim *prim);
+    void (*physics_changed)(struct agent *selector, const struct prim *prim);
 
     /* It has been committed to the agent's inventory. */
     void (*item_received)(struct agent *owner, const struct inventory_item *item);

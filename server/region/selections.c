@@ -9,7 +9,7 @@
 
 struct selected {
     uint32_t local_id;
-    bool holds;
+    bool holds, is_offer;
 };
 
 static struct prim *find_prim(const struct world *world, uint32_t local_id)
@@ -33,10 +33,15 @@ static bool find_entry(const struct selection *selection, uint32_t local_id, uin
     return low < selection->count && selection->entries[low].local_id == local_id;
 }
 
-static void set_hold(struct prim *prim, struct selected *entry, bool holds)
+static void update_entry(struct region *region, struct prim *prim, struct selected *entry,
+                         bool holds)
 {
     prim->hold_count = (uint16_t)(prim->hold_count + holds - entry->holds);
     entry->holds = holds;
+    if (entry->is_offer) {
+        entry->is_offer = prim->is_offered = false;
+        region->observer.prim_changed(prim, LLUDP_CHANGED_DESCRIPTION, region->observer.context);
+    }
 }
 
 static void release(struct region *region, struct selected *entry)
@@ -44,7 +49,7 @@ static void release(struct region *region, struct selected *entry)
     struct prim *prim = find_prim(region->world, entry->local_id);
     if (prim) {
         prim->selection_count--;
-        set_hold(prim, entry, false);
+        update_entry(region, prim, entry, false);
     }
 }
 
@@ -79,8 +84,18 @@ bool selections_add(struct region *region, struct agent *agent, struct prim *pri
         entries[place] = (struct selected){.local_id = prim->local_id};
         prim->selection_count++;
     }
-    set_hold(prim, &selection->entries[place], holds);
+    update_entry(region, prim, &selection->entries[place], holds);
     return true;
+}
+
+void selections_offer(struct region *region, struct agent *owner, struct object *object)
+{
+    struct prim *root = object_root(object);
+    struct error ignored;
+    uint32_t place;
+    if (selections_add(region, owner, root, false, &ignored) &&
+        find_entry(&owner->selection, root->local_id, &place))
+        owner->selection.entries[place].is_offer = root->is_offered = true;
 }
 
 void selections_remove(struct region *region, struct agent *agent, uint32_t local_id)
@@ -104,7 +119,8 @@ void selections_clear(struct region *region, struct agent *agent)
     agent->selection = (struct selection){0};
 }
 
-void selections_publish(struct region *region, const struct prim *prim)
+static void tell_selectors(const struct region *region, const struct prim *prim,
+                           void (*tell)(struct agent *selector, const struct prim *prim))
 {
     if (prim->selection_count == 0)
         return;
@@ -113,8 +129,18 @@ void selections_publish(struct region *region, const struct prim *prim)
     {
         uint32_t place;
         if (find_entry(&agent->selection, prim->local_id, &place))
-            region->observer.properties_changed(agent, prim);
+            tell(agent, prim);
     }
+}
+
+void selections_publish(struct region *region, const struct prim *prim)
+{
+    tell_selectors(region, prim, region->observer.properties_changed);
+}
+
+void selections_publish_physics(struct region *region, const struct prim *prim)
+{
+    tell_selectors(region, prim, region->observer.physics_changed);
 }
 
 void selections_publish_object(struct region *region, const struct object *object)

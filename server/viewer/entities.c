@@ -34,6 +34,8 @@ static void describe_flags(const struct prim *prim, lludp_entity *entity)
     entity->owner_id = prim->object->owner_id;
     entity->owner_flags = rights_flags_for_owner(prim);
     entity->flags = prim->flags | rights_flags_for_everyone(prim);
+    if (prim->is_offered)
+        entity->owner_flags |= LLUDP_OBJECT_CREATE_SELECTED;
     if (prim->item_count == 0)
         entity->flags |= LLUDP_OBJECT_INVENTORY_EMPTY;
 }
@@ -60,7 +62,7 @@ static void describe_prim(struct frontend *frontend, const struct prim *prim, ll
     entity->motion.angular_velocity = prim->spin_rad_per_s;
     entity->scale = prim->scale;
     entity->crc = prim->crc;
-    entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY);
+    entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY) && !root->is_offered;
     describe_flags(prim, entity);
     if (prim->object->wearer)
         describe_attachment(prim, entity);

@@ -137,6 +137,7 @@ static void connect_subjects(struct frontend *frontend)
         .object_removed = entities_remove_object,
         .prim_changed = entities_change_prim,
         .properties_changed = selection_send_properties,
+        .physics_changed = selection_send_physics,
         .item_received = taking_deliver_item,
         .objects_returned = taking_tell_of_return,
         .report = on_report,

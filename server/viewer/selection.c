@@ -2,7 +2,6 @@
 #include "region/authority.h"
 #include "viewer/alerts.h"
 #include "viewer/subjects.h"
-#include "world/attachments.h"
 
 static lludp_object_physics_properties_object_data physics_of(const struct prim *prim)
 {
@@ -22,6 +21,13 @@ void selection_send_properties(struct agent *selector, const struct prim *prim)
     lludp_client_send_properties(client_of(selector), prim->local_id);
 }
 
+void selection_send_physics(struct agent *selector, const struct prim *prim)
+{
+    const lludp_object_physics_properties_object_data physics = physics_of(prim);
+    lludp_send_object_physics_properties(client_of(selector),
+                                         &(lludp_object_physics_properties){&physics, 1});
+}
+
 /* A viewer asks for a prim's physics only once, so it is told again with every selection. */
 static void on_select(lludp_client *client, const lludp_object_select *select, void *context)
 {
@@ -32,13 +38,12 @@ static void on_select(lludp_client *client, const lludp_object_select *select, v
     struct error error, ignored;
     bool is_selected = true;
     for (size_t i = 0; i < select->object_data_count; i++) {
-        const uint32_t local_id = select->object_data[i].object_local_id;
-        struct prim *prim = world_find_prim(region->world, local_id);
-        if (!prim)
-            prim = attachments_find_prim(region->world, &agent->avatar, local_id);
+        struct prim *prim =
+            authority_find_prim(region, agent, select->object_data[i].object_local_id);
         if (!prim)
             continue;
-        const bool holds = authority_to_modify(region, agent, prim, &ignored);
+        const bool holds =
+            rights_allow(&agent->actor, &region->world->land, prim->object, ACTION_MOVE, &ignored);
         is_selected = is_selected && selections_add(region, agent, prim, holds, &error);
         selection_send_properties(agent, prim);
         physics[count++] = physics_of(prim);

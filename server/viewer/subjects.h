@@ -139,6 +139,7 @@ void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPL
 /* selection.c */
 void selection_subscribe(struct frontend *frontend);
 void selection_send_properties(struct agent *selector, const struct prim *prim);
+void selection_send_physics(struct agent *selector, const struct prim *prim);
 
 /* sitting.c */
 void sitting_subscribe(struct frontend *frontend);

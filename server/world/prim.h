@@ -122,6 +122,7 @@ struct prim {
 
     /* The rest is not stored, nor copied. */
     uint16_t selection_count, hold_count; /* see region/selections.h */
+    bool is_offered;                      /* likewise */
 };
 
 struct object {
