@@ -77,6 +77,11 @@ bool lludp_region_is_empty(const lludp_region *region);
 void lludp_region_terrain_changed(lludp_region *region, unsigned x, unsigned y);
 void lludp_region_overlay_changed(lludp_region *region);
 
+/* Sends the wind to the viewers that are present: m/s at 16 x 16 places over the whole region, in
+ * rows from the south-west. Viewers have no wind until they are sent some. */
+void lludp_region_send_wind(lludp_region *region, const float east[LLUDP_PATCH_SAMPLES],
+                            const float north[LLUDP_PATCH_SAMPLES]);
+
 /* 1 is full speed. */
 void lludp_region_set_time_dilation(lludp_region *region, float dilation);
 

@@ -1,6 +1,7 @@
 /* The host's messages to a viewer: split, and queued by UDP or for the event queue. */
 #include "base/arithmetic.h"
 #include "client/region.h"
+#include "wire/terrain_patch.h"
 
 #include <stdio.h>
 
@@ -143,5 +144,26 @@ void lludp_region_send_sim_stats(lludp_region *region, uint32_t object_capacity,
         lludp_client *client = region_open_client(region, index);
         if (client && client->view.root)
             lludp_send_sim_stats(client, &message);
+    }
+}
+
+void lludp_region_send_wind(lludp_region *region, const float east[LLUDP_PATCH_SAMPLES],
+                            const float north[LLUDP_PATCH_SAMPLES])
+{
+    uint8_t buffer[TERRAIN_LAYER_OVERHEAD_BYTES + 2 * TERRAIN_PATCH_MAX_BYTES];
+    struct terrain_layer layer;
+    terrain_layer_begin(&layer, buffer, sizeof buffer, TERRAIN_LAYER_WIND);
+    const float *const components[] = {east, north};
+    for (size_t i = 0; i < 2; i++) {
+        uint8_t bits[TERRAIN_PATCH_MAX_BYTES];
+        terrain_layer_add(&layer, bits, terrain_patch_encode(components[i], 0, 0, false, bits));
+    }
+    const lludp_layer_data message = {.type = TERRAIN_LAYER_WIND,
+                                      .data = terrain_layer_end(&layer)};
+    for (uint32_t index = 0; index < region->index_limit; index++) {
+        lludp_client *client = region_open_client(region, index);
+        if (client && lludp_client_stage(client) == LLUDP_STAGE_PRESENT &&
+            client->circuit.event_bytes < CIRCUIT_EVENT_BYTES_MAX)
+            client_queue(client, LLUDP_CATEGORY_WIND, LLUDP_MESSAGE_LAYER_DATA, &message);
     }
 }

@@ -34,7 +34,8 @@ static struct destination named_place(const struct login_config *config,
         text_fold(name, sizeof name, region_identity(config->regions[i])->name);
         if (strcmp(name, form->region_name) == 0)
             return (struct destination){config->regions[i],
-                                        form->has_position ? REGION_START_AT : REGION_START_DEFAULT,
+                                        form->has_position ? REGION_START_NAMED
+                                                           : REGION_START_DEFAULT,
                                         form->position,
                                         {1, 0, 0},
                                         "url"};

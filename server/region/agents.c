@@ -73,6 +73,11 @@ struct region_admission agents_admit(struct region *region, const struct region_
         agent->appearance = arrival->appearance;
         snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
     }
+    if (agent && !landing_is_possible(region, &agent->actor)) {
+        free(agent);
+        return (struct region_admission){.refusal =
+                                             "All the land in this region is closed to you."};
+    }
     if (!agent || !region->observer.agent_expected(agent, region->observer.context)) {
         free(agent);
         return (struct region_admission){.refusal = "The region is busy. Try again in a moment."};
@@ -83,7 +88,10 @@ struct region_admission agents_admit(struct region *region, const struct region_
 
     /* Only now has an earlier visit ended and left its last place. */
     struct account_place place = start_place(region, arrival);
-    agent->start_position = body_nearest_place(region->world, place.position);
+    const bool is_routed =
+        arrival->start == REGION_START_DEFAULT || arrival->start == REGION_START_NAMED;
+    landing_choose_any(region, &agent->actor, is_routed ? LANDING_ROUTED : LANDING_EXACT, &place);
+    agent->start_position = place.position;
     agent->start_look_at = body_level_direction(place.look_at);
     return (struct region_admission){NULL, agent->start_position, agent->start_look_at};
 }
@@ -114,6 +122,7 @@ void agents_leave(struct region *region, struct agent *agent)
         departures_add(&region->departures, agent->session.agent_id, &place);
         crowd_remove(&region->crowd, &agent->avatar);
     }
+    terrain_history_forget(&region->terrain_history, agent->actor.id);
     presence_end(region->presence, agent->session.session_id);
     TAILQ_REMOVE(&region->agents, agent, among_agents);
     region->agent_count--;

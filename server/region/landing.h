@@ -11,7 +11,13 @@ enum landing_kind {
 /* Where those arrive who name no place. */
 struct account_place landing_default(const struct region *region);
 
-/* Turns any values into a place where the actor may be. A place that is closed to it becomes the
- * nearest open one; ERROR_REFUSED if there is none. */
+/* Turns any values into a place where the actor may be, or is ERROR_REFUSED. */
 bool landing_choose(const struct region *region, const struct actor *actor, enum landing_kind kind,
                     struct account_place *place, struct error *error);
+
+/* Whether any of the land is open to the actor. */
+bool landing_is_possible(const struct region *region, const struct actor *actor);
+
+/* For someone who is nowhere yet, and can land: another place will do. */
+void landing_choose_any(const struct region *region, const struct actor *actor,
+                        enum landing_kind kind, struct account_place *place);

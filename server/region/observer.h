@@ -63,6 +63,8 @@ struct region_observer {
     /* `reason` can follow "because". */
     void (*objects_returned)(struct agent *owner, size_t count, const char *reason, void *context);
 
+    void (*patch_changed)(uint32_t patch, void *context);
+
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);
 

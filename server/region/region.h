@@ -23,7 +23,8 @@ const struct region_identity *region_identity(const struct region *region);
 
 enum region_start {
     REGION_START_DEFAULT, /* the region's own arrival point */
-    REGION_START_AT,      /* home, or a place that the viewer named */
+    REGION_START_AT,      /* home */
+    REGION_START_NAMED,   /* a place that the viewer named */
     REGION_START_LAST,    /* as saved; the region may know of a newer place, and then uses that */
     REGION_START_LAST_OR_DEFAULT, /* likewise, where none is saved yet */
 };

@@ -56,6 +56,7 @@ static bool load(struct region *region, struct error *error)
 
 static void unload(struct region *region)
 {
+    terrain_history_clear(&region->terrain_history);
     world_destroy(region->world);
     regions_release(&region->hold);
 }
@@ -77,6 +78,7 @@ struct region *region_create(const struct region_config *config, struct error *e
         .departures = {.grid = config->grid, .mailbox = &region->mailbox},
     };
     TAILQ_INIT(&region->agents);
+    terrain_history_init(&region->terrain_history);
     STAILQ_INIT(&region->returns.waiting);
     if (regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {
         if (load(region, error) && open_loop(region, error))

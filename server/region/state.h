@@ -16,6 +16,7 @@
 #include "world/crowd.h"
 #include "world/faces.h"
 #include "world/land_use.h"
+#include "world/terrain_history.h"
 
 /* One person's visit, from the login until leaving. */
 struct agent {
@@ -44,6 +45,8 @@ struct region {
 
     struct world *world;
     struct material_list legacy_materials; /* that have been in use since it started */
+    struct terrain_history terrain_history;
+    struct allowance terraforming_allowance;
     struct crowd crowd;
     struct effects effects; /* since the last step */
     TAILQ_HEAD(, agent) agents;

@@ -51,7 +51,7 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
         .describe = entities_describe,
         .object_flags = entities_flags,
         .object_properties = entities_properties,
-        .terrain_patch = region_info_terrain,
+        .terrain_patch = terrain_provide,
         .parcel_overlay = parcels_overlay,
         .queue_event = queue_event,
         .warn = warn,
@@ -75,6 +75,7 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
 static void on_report(const struct region_load *load, void *context)
 {
     statistics_send(context, load);
+    terrain_blow_wind(context);
     arrival_log_stalls(context);
     udp_uploads_expire(context);
 }
@@ -117,6 +118,7 @@ static void connect_subjects(struct frontend *frontend)
     selection_subscribe(frontend);
     sitting_subscribe(frontend);
     teleports_subscribe(frontend);
+    terrain_subscribe(frontend);
     udp_downloads_subscribe(frontend);
     udp_uploads_subscribe(frontend);
     region_info_publish(frontend);
@@ -140,6 +142,7 @@ static void connect_subjects(struct frontend *frontend)
         .physics_changed = selection_send_physics,
         .item_received = taking_deliver_item,
         .objects_returned = taking_tell_of_return,
+        .patch_changed = terrain_publish,
         .report = on_report,
         .stopping = on_stopping,
     };

@@ -1,4 +1,4 @@
-/* The region as a whole: its settings, its ground and its prices. */
+/* The region as a whole: its settings and its prices. */
 #include "region/runner.h"
 #include "viewer/subjects.h"
 
@@ -55,15 +55,6 @@ uint64_t region_info_flags(const struct region *region)
     lludp_region_settings settings = settings_of(region);
     lludp_estate_settings estate = estate_settings_of(region);
     return lludp_region_flags(&settings, &estate);
-}
-
-void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context)
-{
-    const struct frontend *frontend = context;
-    const struct terrain *terrain = &frontend->region->world->terrain;
-    struct patch_heights patch;
-    terrain_get_patch(terrain, y * terrain_patches_per_side(terrain) + x, &patch);
-    memcpy(heights, patch.at, sizeof patch.at);
 }
 
 void region_info_send(const struct region *region, lludp_client *client)

@@ -21,6 +21,7 @@ struct frontend {
     struct pump *pump;
     struct inventory_fetches *inventory_fetches;
     lludp_region_statistics reported; /* as of the last SimStats */
+    lludp_time_ms next_wind_ms;
     /* What the prim that was described last points to. */
     lludp_animation described_animations[PRIM_MAX_ANIMATIONS];
     lludp_material_override described_overrides[PRIM_MAX_MATERIAL_OVERRIDES];
@@ -35,6 +36,7 @@ struct visit {
     lludp_time_ms expected_ms;
     int32_t parcels_entered;
     struct transaction *transactions; /* of uploads by UDP */
+    struct allowance terrain_refusals;
     uint32_t appearance_serial;
     bool has_loaded_outfit;
     bool stall_logged;
@@ -134,7 +136,6 @@ void region_info_subscribe(struct frontend *frontend);
 void region_info_publish(struct frontend *frontend);
 void region_info_send(const struct region *region, lludp_client *client);
 uint64_t region_info_flags(const struct region *region);
-void region_info_terrain(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
 
 /* selection.c */
 void selection_subscribe(struct frontend *frontend);
@@ -155,6 +156,13 @@ void teleports_refuse(lludp_client *client, const struct error *error);
 /* taking.c */
 void taking_deliver_item(struct agent *owner, const struct inventory_item *item);
 void taking_tell_of_return(struct agent *owner, size_t count, const char *reason, void *context);
+
+/* terrain.c, terrain_method.c */
+void terrain_subscribe(struct frontend *frontend);
+void terrain_provide(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES], void *context);
+void terrain_publish(uint32_t patch, void *context);
+void terrain_blow_wind(struct frontend *frontend);
+void terrain_method_call(lludp_client *client, const lludp_method_call *call, void *context);
 
 /* udp_downloads.c */
 void udp_downloads_subscribe(struct frontend *frontend);

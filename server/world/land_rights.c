@@ -127,16 +127,24 @@ bool land_may_fly(const struct world *world, const struct parcel *parcel, const 
            (parcel->flags & PARCEL_ALLOW_FLY || land_is_held_by(parcel, actor, POWER_FLY));
 }
 
-bool land_may_terraform(const struct world *world, const struct parcel *parcel,
-                        const struct actor *actor, struct error *error)
+bool land_allows_terraforming(const struct world *world, const struct parcel *parcel,
+                              const struct actor *actor)
 {
     if (actor_rules_estate(actor))
         return true;
-    if (world->settings.flags & SETTING_BLOCK_TERRAFORM)
-        return error_set_kind(error, ERROR_REFUSED, "this region does not allow terraforming");
-    return parcel->flags & PARCEL_ALLOW_TERRAFORM ||
-           land_is_held_by(parcel, actor, POWER_TERRAFORM) ||
-           error_set_kind(error, ERROR_REFUSED, "the owner of this land does not allow it");
+    return !(world->settings.flags & SETTING_BLOCK_TERRAFORM) &&
+           (parcel->flags & PARCEL_ALLOW_TERRAFORM ||
+            land_is_held_by(parcel, actor, POWER_TERRAFORM));
+}
+
+bool land_may_terraform(const struct world *world, const struct parcel *parcel,
+                        const struct actor *actor, struct error *error)
+{
+    return land_allows_terraforming(world, parcel, actor) ||
+           error_set_kind(error, ERROR_REFUSED, "%s",
+                          world->settings.flags & SETTING_BLOCK_TERRAFORM
+                              ? "this region does not allow terraforming"
+                              : "the owner of this land does not allow it");
 }
 
 bool land_may_build(const struct parcel *parcel, const struct actor *actor, struct error *error)

@@ -36,6 +36,8 @@ bool land_nearest_open_place(const struct world *world, const struct actor *acto
 
 bool land_may_fly(const struct world *world, const struct parcel *parcel,
                   const struct actor *actor);
+bool land_allows_terraforming(const struct world *world, const struct parcel *parcel,
+                              const struct actor *actor);
 bool land_may_terraform(const struct world *world, const struct parcel *parcel,
                         const struct actor *actor, struct error *error);
 

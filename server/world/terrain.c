@@ -46,17 +46,17 @@ bool terrain_set_height(struct terrain *terrain, uint32_t x, uint32_t y, float h
 
 void terrain_get_patch(const struct terrain *terrain, uint32_t patch, struct patch_heights *heights)
 {
-    const uint32_t side = terrain_patches_per_side(terrain);
-    const float *corner = terrain->heights +
-                          ((size_t)patch / side * terrain->size_m + patch % side) * TERRAIN_PATCH_M;
+    const size_t south = terrain_patch_south(terrain, patch);
+    const float *corner =
+        terrain->heights + south * terrain->size_m + terrain_patch_west(terrain, patch);
     for (size_t row = 0; row < TERRAIN_PATCH_M; row++)
         memcpy(heights->at[row], corner + row * terrain->size_m, sizeof heights->at[row]);
 }
 
 void terrain_set_patch(struct terrain *terrain, uint32_t patch, const struct patch_heights *heights)
 {
-    const uint32_t side = terrain_patches_per_side(terrain);
-    const uint32_t west = patch % side * TERRAIN_PATCH_M, south = patch / side * TERRAIN_PATCH_M;
+    const uint32_t west = terrain_patch_west(terrain, patch),
+                   south = terrain_patch_south(terrain, patch);
     for (uint32_t row = 0; row < TERRAIN_PATCH_M; row++) {
         for (uint32_t column = 0; column < TERRAIN_PATCH_M; column++)
             terrain_set_height(terrain, west + column, south + row, heights->at[row][column]);

@@ -32,6 +32,16 @@ static inline uint32_t terrain_patch_count(const struct terrain *terrain)
     return terrain_patches_per_side(terrain) * terrain_patches_per_side(terrain);
 }
 
+static inline uint32_t terrain_patch_west(const struct terrain *terrain, uint32_t patch)
+{
+    return patch % terrain_patches_per_side(terrain) * TERRAIN_PATCH_M;
+}
+
+static inline uint32_t terrain_patch_south(const struct terrain *terrain, uint32_t patch)
+{
+    return patch / terrain_patches_per_side(terrain) * TERRAIN_PATCH_M;
+}
+
 void terrain_get_patch(const struct terrain *terrain, uint32_t patch,
                        struct patch_heights *heights);
 /* Each height as terrain_set_height() takes it. */

@@ -19,7 +19,7 @@ const NOT_YET = {
     MultipleObjectUpdate DeRezObject RezObject RequestTaskInventory RezScript
     GetScriptRunning GetObjectCost GetObjectPhysicsData LSLSyntax`,
   'land and estate': `
-    ParcelAccessListRequest ParcelInfoRequest ModifyLand EstateOwnerMessage EstateCovenantRequest
+    ParcelAccessListRequest ParcelInfoRequest EstateOwnerMessage EstateCovenantRequest
     RemoteParcelRequest ParcelPropertiesUpdate EstateAccess DispatchRegionInfo`,
   community: `
     ImprovedInstantMessage RetrieveInstantMessages MuteListRequest MoneyBalanceRequest PlacesQuery

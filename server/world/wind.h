@@ -1,0 +1,10 @@
+/* The wind, which bends trees and flexible prims and carries particles in viewers. It depends only
+ * on the place on the grid and the time, so neighbouring regions agree. */
+#pragma once
+
+#include <lludp/types.h>
+
+enum { WIND_MAX_SPEED_M_PER_S = 8 };
+
+/* In m/s, with z 0. */
+lludp_vec3 wind_at(double grid_x_m, double grid_y_m, int64_t unix_s);
