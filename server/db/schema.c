@@ -116,14 +116,35 @@ static const char VERSION_1[] =
     "  baked {blob}," /* NULL if the same */
     "  PRIMARY KEY (region_id, y, x)"
     ");"
+    /* The columns after the bitmap repeat the record, for searching. The position is in the
+     * region's frame; the traffic is as of dwell_at. Regions made from one archive may share parcel
+     * ids. */
     "CREATE TABLE parcels ("
     "  region_id {uuid} NOT NULL REFERENCES regions (id),"
     "  local_id {integer} NOT NULL,"
     "  owner_id {uuid} NOT NULL,"
     "  record {blob} NOT NULL,"
     "  bitmap {blob} NOT NULL,"
+    "  id {uuid} NOT NULL,"
+    "  name {text} NOT NULL,"
+    "  description {text} NOT NULL,"
+    "  flags {integer} NOT NULL,"
+    "  category {integer} NOT NULL,"
+    "  area_m2 {integer} NOT NULL,"
+    "  sale_price {integer} NOT NULL,"
+    "  buyer_id {uuid} NOT NULL,"
+    "  dwell {real} NOT NULL,"
+    "  dwell_at {integer} NOT NULL,"
+    "  group_id {uuid} NOT NULL,"
+    "  is_group_owned {integer} NOT NULL,"
+    "  snapshot_id {uuid} NOT NULL,"
+    "  x {real} NOT NULL,"
+    "  y {real} NOT NULL,"
+    "  z {real} NOT NULL,"
     "  PRIMARY KEY (region_id, local_id)"
     ");"
+    "CREATE INDEX parcels_by_id ON parcels (id);"
+    "CREATE INDEX parcels_by_owner ON parcels (owner_id);"
 
     /* The place is a parcel's id, or the null id for the region. The cycle is binary LLSD. */
     "CREATE TABLE environments ("

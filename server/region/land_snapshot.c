@@ -37,42 +37,6 @@ void unsaved_land_add_all(struct unsaved_land *unsaved, const struct unsaved_lan
         unsaved->patches[i] |= more->patches[i];
 }
 
-static bool take_parcel(struct parcel_snapshot *snapshot, const struct land *land, int32_t local_id)
-{
-    const struct parcel *parcel = land_find_parcel(land, local_id);
-    *snapshot = (struct parcel_snapshot){.local_id = local_id, .is_gone = !parcel};
-    if (!parcel)
-        return true;
-    snapshot->owner_id = parcel->owner_id;
-    stored_parcel_encode(&snapshot->record, parcel);
-    if (buffer_extend(&snapshot->bitmap, land_bitmap_size(land)))
-        land_parcel_bitmap(land, parcel, snapshot->bitmap.data);
-    return !snapshot->record.failed && !snapshot->bitmap.failed;
-}
-
-static void free_parcel(struct parcel_snapshot *snapshot)
-{
-    buffer_free(&snapshot->record);
-    buffer_free(&snapshot->bitmap);
-}
-
-static bool write_parcel(struct db *db, lludp_uuid region_id, const struct parcel_snapshot *parcel,
-                         struct error *error)
-{
-    const struct db_value region = db_uuid(region_id), local_id = db_integer(parcel->local_id);
-    if (!db_run(db, "DELETE FROM parcels WHERE region_id = $1 AND local_id = $2",
-                DB_ARGUMENTS(region, local_id), error))
-        return false;
-    return parcel->is_gone ||
-           db_run(db,
-                  "INSERT INTO parcels (region_id, local_id, owner_id, record, bitmap)"
-                  " VALUES ($1, $2, $3, $4, $5)",
-                  DB_ARGUMENTS(region, local_id, db_uuid(parcel->owner_id),
-                               db_blob(parcel->record.data, parcel->record.size),
-                               db_blob(parcel->bitmap.data, parcel->bitmap.size)),
-                  error);
-}
-
 static bool take_patch(struct patch_snapshot *snapshot, const struct terrain *terrain,
                        uint32_t patch)
 {
@@ -106,14 +70,14 @@ static bool write_patch(struct db *db, lludp_uuid region_id, const struct patch_
         error);
 }
 
-static bool add_parcel(struct land_snapshot *snapshot, const struct land *land, int32_t local_id)
+static bool add_parcel(struct land_snapshot *snapshot, const struct world *world, int32_t local_id)
 {
     struct parcel_snapshot *parcels =
         array_extend(snapshot->parcels, snapshot->parcel_count, sizeof *parcels);
     if (!parcels)
         return false;
     snapshot->parcels = parcels;
-    return take_parcel(&parcels[snapshot->parcel_count++], land, local_id);
+    return parcel_snapshot_take(&parcels[snapshot->parcel_count++], world, local_id);
 }
 
 static bool add_patch(struct land_snapshot *snapshot, const struct terrain *terrain, uint32_t patch)
@@ -134,7 +98,7 @@ bool land_snapshot_take(struct land_snapshot *snapshot, const struct world *worl
     bool is_taken = !snapshot->settings.failed;
     for (int32_t local_id = 1; is_taken && local_id <= LAND_MAX_PARCELS; local_id++) {
         if (has_bit(unsaved->parcels, (size_t)local_id - 1))
-            is_taken = add_parcel(snapshot, &world->land, local_id);
+            is_taken = add_parcel(snapshot, world, local_id);
     }
     for (uint32_t patch = 0; is_taken && patch < terrain_patch_count(&world->terrain); patch++) {
         if (has_bit(unsaved->patches, patch))
@@ -147,7 +111,7 @@ void land_snapshot_free(struct land_snapshot *snapshot)
 {
     buffer_free(&snapshot->settings);
     for (size_t i = 0; i < snapshot->parcel_count; i++)
-        free_parcel(&snapshot->parcels[i]);
+        parcel_snapshot_free(&snapshot->parcels[i]);
     for (size_t i = 0; i < snapshot->patch_count; i++)
         free_patch(&snapshot->patches[i]);
     free(snapshot->parcels);
@@ -165,7 +129,7 @@ bool land_snapshot_write(struct db *db, const struct region_hold *hold,
                                        db_blob(snapshot->settings.data, snapshot->settings.size)),
                           error);
     for (size_t i = 0; is_saved && i < snapshot->parcel_count; i++)
-        is_saved = write_parcel(db, hold->region_id, &snapshot->parcels[i], error);
+        is_saved = parcel_snapshot_write(db, hold->region_id, &snapshot->parcels[i], error);
     for (size_t i = 0; is_saved && i < snapshot->patch_count; i++)
         is_saved = write_patch(db, hold->region_id, &snapshot->patches[i], error);
     return is_saved;
@@ -184,10 +148,10 @@ bool land_snapshot_write_all(struct db *db, const struct region_hold *hold,
     }
     for (uint32_t i = 0; is_saved && i < world->land.parcel_count; i++) {
         struct parcel_snapshot parcel;
-        is_saved = take_parcel(&parcel, &world->land, (int32_t)i + 1)
-                       ? write_parcel(db, hold->region_id, &parcel, error)
+        is_saved = parcel_snapshot_take(&parcel, world, world->land.parcels[i]->local_id)
+                       ? parcel_snapshot_write(db, hold->region_id, &parcel, error)
                        : error_no_memory(error);
-        free_parcel(&parcel);
+        parcel_snapshot_free(&parcel);
     }
     return is_saved;
 }

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "grid/regions.h"
-#include "world/world.h"
+#include "region/parcel_rows.h"
 
 enum {
     LAND_MAX_PATCHES =
@@ -21,13 +21,6 @@ struct unsaved_land {
 void unsaved_land_add_parcel(struct unsaved_land *unsaved, int32_t local_id);
 void unsaved_land_add_patch(struct unsaved_land *unsaved, uint32_t patch);
 void unsaved_land_add_all(struct unsaved_land *unsaved, const struct unsaved_land *more);
-
-struct parcel_snapshot {
-    int32_t local_id;
-    bool is_gone;
-    lludp_uuid owner_id;
-    struct buffer record, bitmap;
-};
 
 struct patch_snapshot {
     uint32_t x, y;

@@ -124,6 +124,8 @@ static const struct member PARCEL_MEMBERS[] = {
     [32] = MEMBER(MEMBER_BOOL, struct parcel, media_loop),
     [33] = MEMBER(MEMBER_BOOL, struct parcel, obscure_media),
     [34] = MEMBER(MEMBER_8, struct parcel, kept_id),
+    [35] = MEMBER(MEMBER_64, struct parcel, dwell),
+    [36] = MEMBER(MEMBER_64, struct parcel, dwell_unix_s),
 };
 static const struct layout PARCEL = LAYOUT(PARCEL_MEMBERS);
 

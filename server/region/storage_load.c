@@ -50,6 +50,7 @@ static bool read_parcel(struct db_rows *rows, struct world *world, struct error 
     struct parcel *parcel = parcel_create(error);
     if (!parcel)
         return false;
+    parcel->local_id = (int32_t)db_column_integer(rows, 0);
     parcel->owner_id = db_column_uuid(rows, 1);
     if (stored_parcel_decode(db_column_blob(rows, 2), parcel, error) &&
         land_add_parcel(&world->land, parcel, db_column_blob(rows, 3), error))

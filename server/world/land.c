@@ -55,6 +55,30 @@ struct parcel *parcel_create(struct error *error)
     return parcel;
 }
 
+struct parcel *parcel_copy(const struct parcel *parcel, struct error *error)
+{
+    struct parcel *copy = malloc(sizeof *copy);
+    if (!copy) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *copy = *parcel;
+    copy->access = NULL;
+    copy->access_count = 0;
+    bool is_whole = true;
+    const struct parcel_texts texts = texts_of(copy);
+    for (size_t i = 0; i < PARCEL_TEXT_COUNT; i++) {
+        const char *text = *texts.each[i];
+        *texts.each[i] = NULL;
+        is_whole = is_whole && text_replace(texts.each[i], text, strlen(text));
+    }
+    if (is_whole)
+        return copy;
+    parcel_destroy(copy);
+    error_no_memory(error);
+    return NULL;
+}
+
 void parcel_destroy(struct parcel *parcel)
 {
     if (!parcel)
@@ -96,6 +120,9 @@ static bool parcel_check(struct parcel *parcel, struct error *error)
         return error_set_kind(error, ERROR_REFUSED, "its landing point is out of range");
     if (!number_is_within(parcel->pass_hours, 0, FLT_MAX))
         return error_set_kind(error, ERROR_REFUSED, "its pass hours are out of range");
+    if (parcel->local_id < 0 || parcel->local_id > LAND_MAX_PARCELS ||
+        !(parcel->dwell >= 0 && parcel->dwell <= FLT_MAX))
+        return error_set_kind(error, ERROR_REFUSED, "its local id or its traffic is out of range");
     return true;
 }
 
@@ -120,19 +147,19 @@ void land_free(struct land *land)
     *land = (struct land){0};
 }
 
-static void claim_cell(struct land *land, struct parcel *parcel, uint32_t x, uint32_t y)
+static int32_t next_local_id(const struct land *land)
 {
-    const float west = (float)(x * LAND_CELL_M), south = (float)(y * LAND_CELL_M);
-    land->cells[(size_t)y * land->cells_per_side + x] = parcel->mark;
-    parcel->area_m2 += LAND_CELL_M * LAND_CELL_M;
-    parcel->low = (lludp_vec3){fminf(parcel->low.x, west), fminf(parcel->low.y, south), 0};
-    parcel->high = (lludp_vec3){fmaxf(parcel->high.x, west + LAND_CELL_M),
-                                fmaxf(parcel->high.y, south + LAND_CELL_M), 0};
+    bool is_taken[LAND_MAX_PARCELS + 1] = {false};
+    for (size_t i = 0; i < land->parcel_count; i++)
+        is_taken[land->parcels[i]->local_id] = true;
+    int32_t local_id = land->last_local_id;
+    do {
+        local_id = local_id % LAND_MAX_PARCELS + 1;
+    } while (is_taken[local_id]);
+    return local_id;
 }
 
-/* With no bitmap, it claims every free cell. */
-static bool admit(struct land *land, struct parcel *parcel, const uint8_t *bitmap,
-                  uint32_t bitmap_side, struct error *error)
+bool land_list_parcel(struct land *land, struct parcel *parcel, struct error *error)
 {
     if (land->parcel_count == LAND_MAX_PARCELS)
         return error_set_kind(error, ERROR_REFUSED, "a region holds at most %d parcels",
@@ -142,26 +169,57 @@ static bool admit(struct land *land, struct parcel *parcel, const uint8_t *bitma
     if (!parcels)
         return error_no_memory(error);
     land->parcels = parcels;
+    if (parcel->local_id == 0)
+        parcel->local_id = next_local_id(land);
+    land->last_local_id = parcel->local_id;
+    parcels[land->parcel_count++] = parcel;
+    parcel->mark = (uint16_t)land->parcel_count;
+    return true;
+}
 
-    parcel->mark = (uint16_t)(land->parcel_count + 1);
-    parcel->area_m2 = 0;
-    parcel->low = (lludp_vec3){FLT_MAX, FLT_MAX, 0};
-    parcel->high = (lludp_vec3){0, 0, 0};
+void land_measure_parcel(struct land *land, struct parcel *parcel)
+{
+    const uint32_t side = land->cells_per_side;
+    uint32_t count = 0, west = side, south = side, east = 0, north = 0;
+    for (uint32_t y = 0; y < side; y++) {
+        for (uint32_t x = 0; x < side; x++) {
+            if (land->cells[(size_t)y * side + x] != parcel->mark)
+                continue;
+            count++;
+            west = x < west ? x : west;
+            east = x < east ? east : x + 1;
+            south = y < south ? y : south;
+            north = y + 1;
+        }
+    }
+    parcel->area_m2 = count * LAND_CELL_M * LAND_CELL_M;
+    parcel->low = (lludp_vec3){(float)(west * LAND_CELL_M), (float)(south * LAND_CELL_M), 0};
+    parcel->high = (lludp_vec3){(float)(east * LAND_CELL_M), (float)(north * LAND_CELL_M), 0};
+}
+
+/* With no bitmap, it claims every free cell. */
+static bool admit(struct land *land, struct parcel *parcel, const uint8_t *bitmap,
+                  uint32_t bitmap_side, struct error *error)
+{
+    const int32_t last_local_id = land->last_local_id;
+    if (!land_list_parcel(land, parcel, error))
+        return false;
     const uint32_t side = bitmap_side < land->cells_per_side ? bitmap_side : land->cells_per_side;
     for (uint32_t y = 0; y < side; y++) {
         for (uint32_t x = 0; x < side; x++) {
             const size_t bit = (size_t)y * bitmap_side + x;
-            if ((!bitmap || (bitmap[bit / 8] >> bit % 8 & 1)) &&
-                land->cells[(size_t)y * land->cells_per_side + x] == NO_PARCEL)
-                claim_cell(land, parcel, x, y);
+            uint16_t *cell = &land->cells[(size_t)y * land->cells_per_side + x];
+            if ((!bitmap || (bitmap[bit / 8] >> bit % 8 & 1)) && *cell == NO_PARCEL)
+                *cell = parcel->mark;
         }
     }
-    if (parcel->area_m2 == 0)
-        return error_set_kind(error, ERROR_REFUSED,
-                              "it has no land in the region that an earlier parcel does not have");
-    parcel->local_id = ++land->last_local_id;
-    parcels[land->parcel_count++] = parcel;
-    return true;
+    land_measure_parcel(land, parcel);
+    if (parcel->area_m2 > 0)
+        return true;
+    land->parcel_count--;
+    land->last_local_id = last_local_id;
+    return error_set_kind(error, ERROR_REFUSED,
+                          "it has no land in the region that an earlier parcel does not have");
 }
 
 static bool is_covered(const struct land *land)
@@ -198,20 +256,13 @@ bool land_cover(struct land *land, const char *name, lludp_uuid owner_id, struct
     return false;
 }
 
-static int compare_local_id(const void *key, const void *element)
-{
-    const int32_t wanted = *(const int32_t *)key;
-    const int32_t found = (*(struct parcel *const *)element)->local_id;
-    return (wanted > found) - (wanted < found);
-}
-
 struct parcel *land_find_parcel(const struct land *land, int32_t local_id)
 {
-    if (land->parcel_count == 0)
-        return NULL;
-    struct parcel **found = bsearch(&local_id, land->parcels, land->parcel_count,
-                                    sizeof(struct parcel *), compare_local_id);
-    return found ? *found : NULL;
+    for (size_t i = 0; i < land->parcel_count; i++) {
+        if (land->parcels[i]->local_id == local_id)
+            return land->parcels[i];
+    }
+    return NULL;
 }
 
 struct parcel *land_parcel_at(const struct land *land, float x, float y)

@@ -47,6 +47,7 @@ enum {
     PARCEL_USE_ESTATE_VOICE = 1 << 30,
 };
 
+enum { PARCEL_STATUS_LEASED = 0 }; /* viewers let an owner change nothing in any other */
 enum { PARCEL_LANDING_BLOCKED = 0, PARCEL_LANDING_AT_POINT = 1, PARCEL_LANDING_ANYWHERE = 2 };
 enum { PARCEL_ACCESS_ALLOWED = 1, PARCEL_ACCESS_BANNED = 2 };
 
@@ -62,8 +63,9 @@ enum parcel_share { SHARE_OWNER, SHARE_GROUP, SHARE_OTHER, SHARE_COUNT };
 /* Its text is owned, and never NULL once the parcel is part of the land. */
 struct parcel {
     lludp_uuid id;
-    int32_t local_id; /* from 1; set by land_add_parcel, as are the next four */
-    uint16_t mark;    /* what its cells hold: its place in `parcels`, from 1 */
+    int32_t local_id; /* from 1 to LAND_MAX_PARCELS; land_add_parcel chooses one for 0 */
+    /* land_add_parcel sets these four. */
+    uint16_t mark; /* what its cells hold: its place in `parcels`, from 1 */
     uint32_t area_m2;
     lludp_vec3 low, high; /* the box around its cells, with z 0 */
 
@@ -92,22 +94,31 @@ struct parcel {
 
     struct parcel_access *access;
     uint32_t access_count;
-    lludp_uuid kept_id;          /* as a prim's */
-    int32_t environment_version; /* counts changes since the region started; not stored */
-    uint32_t prims[SHARE_COUNT]; /* see land_use.h; not stored */
+    lludp_uuid kept_id; /* as a prim's */
+    double dwell;       /* as of `dwell_unix_s`; see land_use.h */
+    int64_t dwell_unix_s;
+
+    /* The rest is not stored. */
+    bool has_unsaved_dwell;
+    int32_t environment_version;     /* counts changes since the region started */
+    uint32_t prims[SHARE_COUNT];     /* see land_use.h */
+    lludp_uuid list_transactions[2]; /* the last to change each access list */
 };
 
 struct land {
     uint32_t cells_per_side;
     uint16_t *cells;         /* each cell's parcel, by its mark; rows from the south */
-    struct parcel **parcels; /* by rising local id, with no gaps; local ids may have gaps */
+    struct parcel **parcels; /* in no order */
     uint32_t parcel_count;
-    int32_t last_local_id; /* none is used twice while the region runs */
-    bool is_public;        /* the estate overrides parcels' access rules, but not their bans */
+    int32_t last_local_id; /* they are given in turn, so a viewer's stale one names no parcel */
+    int64_t next_return_unix_s; /* no object is due for return before; 0 if none ever is */
+    bool is_public;             /* the estate overrides parcels' access rules, but not their bans */
 };
 
 /* With a new id and no owner; anyone may enter, fly and build. NULL without memory. */
 struct parcel *parcel_create(struct error *error);
+/* With the same ids, text of its own, and no access lists. NULL without memory. */
+struct parcel *parcel_copy(const struct parcel *parcel, struct error *error);
 /* Takes NULL. */
 void parcel_destroy(struct parcel *parcel);
 /* Appends an entry that is all zeros, or gives NULL. Earlier entries may move. */
@@ -123,6 +134,12 @@ void land_free(struct land *land);
 bool land_add_parcel(struct land *land, struct parcel *parcel, lludp_bytes bitmap,
                      struct error *error);
 
+/* For redrawing borders. Takes a parcel that has no cells yet, and gives it a mark and a local id.
+ */
+bool land_list_parcel(struct land *land, struct parcel *parcel, struct error *error);
+/* Sets its area and box from the cells that bear its mark. */
+void land_measure_parcel(struct land *land, struct parcel *parcel);
+
 /* Gives any cells that are in no parcel to a new one. */
 bool land_cover(struct land *land, const char *name, lludp_uuid owner_id, struct error *error);
 
@@ -135,6 +152,12 @@ static inline struct parcel *land_parcel_of_cell(const struct land *land, size_t
 }
 /* NULL if there is none. */
 struct parcel *land_find_parcel(const struct land *land, int32_t local_id);
+
+/* Whether it has a landing point, whether or not arrivals are sent there. */
+static inline bool parcel_has_landing_point(const struct parcel *parcel)
+{
+    return parcel->landing_position.x != 0 || parcel->landing_position.y != 0;
+}
 
 /* A bitmap has one bit for each cell, the lowest bit first. */
 size_t land_bitmap_size(const struct land *land);

@@ -1,14 +1,9 @@
 /* The rules of parcels. Where viewers grey out a control, these agree with them. */
 #include "world/land_rights.h"
 
-#include <math.h>
-
 #include "base/clock.h"
-#include "world/checks.h"
+#include "world/land_access.h"
 #include "world/land_use.h"
-
-/* How far inside an open parcel someone is put. */
-static const float BORDER_MARGIN_M = 0.5F;
 
 static bool has_group_powers(const struct parcel *parcel, const struct actor *actor,
                              uint64_t powers)
@@ -38,7 +33,7 @@ static bool is_listed(const struct parcel *parcel, lludp_uuid agent_id, uint32_t
     for (size_t i = 0; i < parcel->access_count; i++) {
         const struct parcel_access *entry = &parcel->access[i];
         if (entry->flags & list && lludp_uuid_equal(entry->agent_id, agent_id) &&
-            (entry->expires_unix_s == 0 || entry->expires_unix_s > clock_unix_s()))
+            !parcel_access_has_expired(entry, clock_unix_s()))
             return true;
     }
     return false;
@@ -85,38 +80,23 @@ bool land_may_enter(const struct world *world, lludp_vec3 position, const struct
     return entry == LAND_OPEN || error_set_kind(error, ERROR_REFUSED, "%s", CAUSES[entry]);
 }
 
-static float clamp_to_cell(float coordinate_m, size_t cell)
+bool land_nearest_place_outside(const struct world *world, const struct parcel *parcel,
+                                const struct actor *actor, lludp_vec3 *position)
 {
-    const float low_m = (float)(cell * LAND_CELL_M);
-    return number_clamp(coordinate_m, low_m + BORDER_MARGIN_M,
-                        low_m + LAND_CELL_M - BORDER_MARGIN_M);
+    const struct land *land = &world->land;
+    bool is_open[LAND_MAX_PARCELS + 1] = {false}; /* by mark */
+    for (size_t i = 0; i < land->parcel_count; i++) {
+        const struct parcel *other = land->parcels[i];
+        is_open[other->mark] = other != parcel && land_entry_to(world, other, actor) == LAND_OPEN;
+    }
+    return land_use_nearest_place(land, is_open, position);
 }
 
 bool land_nearest_open_place(const struct world *world, const struct actor *actor,
                              lludp_vec3 *position)
 {
-    if (land_entry_at(world, *position, actor) == LAND_OPEN)
-        return true;
-    const struct land *land = &world->land;
-    bool is_open[LAND_MAX_PARCELS + 1] = {false}; /* by mark */
-    for (size_t i = 0; i < land->parcel_count; i++)
-        is_open[i + 1] = land_entry_to(world, land->parcels[i], actor) == LAND_OPEN;
-    const lludp_vec3 from = *position;
-    float least_m2 = INFINITY;
-    for (size_t row = 0; row < land->cells_per_side; row++) {
-        const float y = clamp_to_cell(from.y, row), north_m2 = (y - from.y) * (y - from.y);
-        for (size_t column = 0; north_m2 < least_m2 && column < land->cells_per_side; column++) {
-            if (!is_open[land->cells[row * land->cells_per_side + column]])
-                continue;
-            const float x = clamp_to_cell(from.x, column);
-            const float distance_m2 = (x - from.x) * (x - from.x) + north_m2;
-            if (distance_m2 < least_m2) {
-                least_m2 = distance_m2;
-                *position = (lludp_vec3){x, y, from.z};
-            }
-        }
-    }
-    return least_m2 < INFINITY;
+    return land_entry_at(world, *position, actor) == LAND_OPEN ||
+           land_nearest_place_outside(world, NULL, actor, position);
 }
 
 bool land_may_fly(const struct world *world, const struct parcel *parcel, const struct actor *actor)

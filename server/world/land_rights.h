@@ -33,6 +33,9 @@ bool land_may_enter(const struct world *world, lludp_vec3 position, const struct
  * z. False if all of the region is closed to it. */
 bool land_nearest_open_place(const struct world *world, const struct actor *actor,
                              lludp_vec3 *position);
+/* The nearest open place on any other parcel. */
+bool land_nearest_place_outside(const struct world *world, const struct parcel *parcel,
+                                const struct actor *actor, lludp_vec3 *position);
 
 bool land_may_fly(const struct world *world, const struct parcel *parcel,
                   const struct actor *actor);

@@ -3,6 +3,12 @@
 
 #include <math.h>
 
+#include "world/checks.h"
+
+enum { MINUTE_S = 60, DAY_S = 24 * 3600 };
+
+static const float BORDER_MARGIN_M = 0.5F;
+
 enum parcel_share land_use_share(const struct parcel *parcel, const struct object *object)
 {
     if (lludp_uuid_equal(object->owner_id, parcel->owner_id))
@@ -59,6 +65,61 @@ uint32_t land_use_capacity(const struct world *world, uint32_t area_m2)
 {
     double share = (double)area_m2 / world->size_m / world->size_m * world->settings.object_bonus;
     return (uint32_t)(fmin(share, 1) * WORLD_MAX_PRIMS);
+}
+
+double land_use_dwell(double dwell, int64_t as_of_unix_s, int64_t now_unix_s)
+{
+    if (now_unix_s <= as_of_unix_s)
+        return dwell;
+    return dwell * exp(((double)as_of_unix_s - (double)now_unix_s) / DAY_S);
+}
+
+void land_use_add_visit(struct parcel *parcel, float duration_s, int64_t now_unix_s)
+{
+    parcel->dwell = land_use_dwell(parcel->dwell, parcel->dwell_unix_s, now_unix_s) +
+                    (double)duration_s / MINUTE_S;
+    parcel->dwell_unix_s = now_unix_s;
+    parcel->has_unsaved_dwell = true;
+}
+
+lludp_vec3 land_use_showplace(const struct world *world, const struct parcel *parcel)
+{
+    if (parcel_has_landing_point(parcel))
+        return parcel->landing_position;
+    bool is_own[LAND_MAX_PARCELS + 1] = {false};
+    is_own[parcel->mark] = true;
+    lludp_vec3 place = {(parcel->low.x + parcel->high.x) / 2, (parcel->low.y + parcel->high.y) / 2,
+                        0};
+    land_use_nearest_place(&world->land, is_own, &place);
+    place.z = terrain_height_at(&world->terrain, place.x, place.y);
+    return place;
+}
+
+static float clamp_to_cell(float coordinate_m, size_t cell)
+{
+    const float low_m = (float)(cell * LAND_CELL_M);
+    return number_clamp(coordinate_m, low_m + BORDER_MARGIN_M,
+                        low_m + LAND_CELL_M - BORDER_MARGIN_M);
+}
+
+bool land_use_nearest_place(const struct land *land, const bool is_wanted[], lludp_vec3 *position)
+{
+    const lludp_vec3 from = *position;
+    float least_m2 = INFINITY;
+    for (size_t row = 0; row < land->cells_per_side; row++) {
+        const float y = clamp_to_cell(from.y, row), north_m2 = (y - from.y) * (y - from.y);
+        for (size_t column = 0; north_m2 < least_m2 && column < land->cells_per_side; column++) {
+            if (!is_wanted[land->cells[row * land->cells_per_side + column]])
+                continue;
+            const float x = clamp_to_cell(from.x, column);
+            const float distance_m2 = (x - from.x) * (x - from.x) + north_m2;
+            if (distance_m2 < least_m2) {
+                least_m2 = distance_m2;
+                *position = (lludp_vec3){x, y, from.z};
+            }
+        }
+    }
+    return least_m2 < INFINITY;
 }
 
 /* NaN becomes `low`. */

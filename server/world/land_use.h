@@ -1,4 +1,4 @@
-/* What lies where: the prims on each parcel, and the parcels under a rectangle. */
+/* What lies where: the prims and the visitors on each parcel, and the parcels under a rectangle. */
 #pragma once
 
 #include "world/world.h"
@@ -28,6 +28,19 @@ struct land_holding land_use_holding(const struct world *world, const struct par
 
 /* The share of the region's prims that goes with that much land. */
 uint32_t land_use_capacity(const struct world *world, uint32_t area_m2);
+
+/* Traffic is the minutes that people have spent on a parcel, fading with a time constant of one
+ * day. Under steady use it is therefore the minutes of a day. */
+double land_use_dwell(double dwell, int64_t as_of_unix_s, int64_t now_unix_s);
+void land_use_add_visit(struct parcel *parcel, float duration_s, int64_t now_unix_s);
+
+/* A place on the ground that stands for the parcel: its landing point, or else its nearest place
+ * to the middle of its box. */
+lludp_vec3 land_use_showplace(const struct world *world, const struct parcel *parcel);
+
+/* Moves `position` to the nearest place a little inside a cell whose mark is wanted, keeping its z.
+ * False if there is none. */
+bool land_use_nearest_place(const struct land *land, const bool is_wanted[], lludp_vec3 *position);
 
 /* In metres. Any values will do. */
 struct land_rectangle {
