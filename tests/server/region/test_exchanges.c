@@ -98,7 +98,7 @@ static struct object *build(struct site *site, uint32_t contents_rights)
     struct object *object = build_boxes(2);
     object->owner_id = site->agent.session.agent_id;
     struct prim *root = object->prims[0], *child = object->prims[1];
-    root->permissions = (struct permissions){
+    root->permissions = child->permissions = (struct permissions){
         .base = PERMISSION_ALL, .owner = PERMISSION_ALL, .next_owner = PERMISSION_ALL};
     child->kept_id = storage_kept_id(bytes_of_text(KEPT));
     struct prim_item *item = prim_add_item(child, &scratch->error);
