@@ -39,3 +39,12 @@ static inline bool bounds_overlap(const struct bounds *a, const struct bounds *b
     return a->min.x <= b->max.x && b->min.x <= a->max.x && a->min.y <= b->max.y &&
            b->min.y <= a->max.y && a->min.z <= b->max.z && b->min.z <= a->max.z;
 }
+
+/* The stretch of a ray that lies within some bounds. */
+struct clipped_ray {
+    vec3s from, motion;
+    float skipped, kept; /* as parts of the whole ray */
+};
+
+/* False if none does. The ends are finite, but may be however far away. */
+bool bounds_clip_ray(struct bounds bounds, vec3s from, vec3s to, struct clipped_ray *ray);

@@ -18,6 +18,8 @@ struct shape {
     vec3s position;
     versors rotation;
     vec3s size; /* whole lengths, above zero; it multiplies the solid's vertices */
+    /* Optional: how many more triangles the queries below may test. They count it down. */
+    uint32_t *effort_left;
 };
 
 /* All within `radius` of the line between the two centres. */
@@ -54,3 +56,11 @@ bool shape_sweep(const struct shape *shape, struct capsule capsule, vec3s motion
 
 /* The first touch of a moving point. It leaves a box or sphere that it starts in untouched. */
 bool shape_cast_ray(const struct shape *shape, vec3s from, vec3s motion, struct touch *touch);
+
+/* Whether a sweep's touch is to be preferred to an earlier find: it comes sooner, or comes at the
+ * same edge and meets its face more squarely. */
+bool touch_precedes(const struct touch *touch, const struct touch *other, vec3s motion);
+
+/* Around the box `local`, once that is turned and moved. */
+struct bounds bounds_placed(struct bounds local, vec3s position, versors rotation);
+struct bounds capsule_bounds(struct capsule capsule);

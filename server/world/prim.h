@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/permissions.h"
+#include "world/prim_grid.h"
 
 enum {
     OBJECT_MAX_PRIMS = 8192,
@@ -121,6 +122,7 @@ struct prim {
     uint8_t text_color[4]; /* red, green, blue, opacity */
 
     /* The rest is not stored, nor copied. */
+    struct grid_place place;              /* while it is in a world; see space.h */
     uint16_t selection_count, hold_count; /* see region/selections.h */
     bool is_offered;                      /* likewise */
 };

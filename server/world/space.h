@@ -7,6 +7,13 @@
 #include "geometry/shape.h"
 #include "world/world.h"
 
+/* One query tests no more, so that no heap of fine meshes can stall the world. */
+enum { SPACE_QUERY_TRIANGLES = 32768 };
+
+/* For world.c, as objects come and go. */
+void space_add_object(struct world *world, struct object *object);
+void space_remove_object(struct world *world, struct object *object);
+
 /* Call it once any of the object's prims has another place, size, shape, extra parameters or
  * physics shape type, or has been linked into it. Flags need no call. Adding an object to the
  * world and removing it need none either. An attachment is ignored. It cannot fail. */
@@ -22,16 +29,12 @@ typedef bool space_visitor(struct prim *prim, void *context);
 void space_visit(const struct world *world, struct bounds near, space_visitor *visit,
                  void *context);
 
-enum solidity {
-    SOLIDITY_NONE, /* phantom, flexible, a tree or grass, or the physics shape type "none" */
-    SOLIDITY_SOLID,
-    SOLIDITY_AWAITED, /* its shape is on the way; ask again at the next step */
-    SOLIDITY_UNKNOWN, /* its asset is missing or unusable */
-};
-
 /* What the prim collides as. If that is awaited or unknown, `shape` is the prim's box. Its solid
  * lasts until the next query, unless it is held. */
 enum solidity space_prim_shape(struct world *world, const struct prim *prim, struct shape *shape);
+
+/* Likewise, but whatever its flags and physics shape type say. Trees and grass have none. */
+enum solidity space_prim_look(struct world *world, const struct prim *prim, struct shape *shape);
 
 /* Which prims a query sees. NULL, or all zeros, means the solid ones. */
 struct space_filter {
@@ -49,8 +52,8 @@ struct space_hit {
     bool is_awaited;   /* so the answer will change: do not come to rest on it */
 };
 
-/* The deepest overlaps of a capsule with prims, up to `capacity`. Prims whose shapes are awaited or
- * unknown give none, so nobody is trapped in a mesh's box. */
+/* The deepest overlaps of a capsule with prims, in order, up to `capacity`. Prims whose shapes are
+ * awaited or unknown give none, so nobody is trapped in a mesh's box. */
 size_t space_overlap(struct world *world, struct capsule capsule, const struct space_filter *filter,
                      struct space_hit *hits, size_t capacity);
 

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "world/checks.h"
 #include "world/land_use.h"
+#include "world/space.h"
 
 /* Level land lies this far above the default water. */
 static const float LEVEL_LAND_HEIGHT_M = 1;
@@ -20,10 +21,11 @@ struct world *world_create(uint32_t size_m, struct error *error)
     }
     *world = (struct world){.size_m = size_m, .settings = settings_defaults()};
     TAILQ_INIT(&world->unsaved);
+    solid_cache_init(&world->solids);
     world_renumber(world);
     const float height_m = world->settings.water_height_m + LEVEL_LAND_HEIGHT_M;
     if (terrain_init(&world->terrain, size_m, height_m, error) &&
-        land_init(&world->land, size_m, error))
+        land_init(&world->land, size_m, error) && prim_grid_init(&world->prim_grid, size_m, error))
         return world;
     world_destroy(world);
     return NULL;
@@ -50,6 +52,8 @@ void world_destroy(struct world *world)
     free(world->objects);
     prim_index_free(&world->prim_index);
     prim_index_free(&world->worn_index);
+    prim_grid_free(&world->prim_grid);
+    solid_cache_free(&world->solids);
     land_free(&world->land);
     terrain_free(&world->terrain);
     free(world);
@@ -118,6 +122,7 @@ bool world_add_object(struct world *world, struct object *object, struct error *
     world->item_count = item_count;
     object->parcel = NULL;
     land_use_update(world, object);
+    space_add_object(world, object);
     return true;
 }
 
@@ -134,6 +139,7 @@ void world_remove_object(struct world *world, struct object *object)
 {
     world_set_unsaved(world, object, false);
     land_use_forget(object);
+    space_remove_object(world, object);
     struct object *last = world->objects[--world->object_count];
     last->world_index = object->world_index;
     world->objects[last->world_index] = last;

@@ -9,6 +9,7 @@
 #include "world/prim.h"
 #include "world/prim_index.h"
 #include "world/settings.h"
+#include "world/solid_cache.h"
 #include "world/terrain.h"
 
 enum {
@@ -39,6 +40,8 @@ struct world {
     size_t object_count;
     size_t prim_count, item_count;
     struct prim_index prim_index;
+    struct prim_grid prim_grid; /* these two are reached through space.h */
+    struct solid_cache solids;
     TAILQ_HEAD(, object) unsaved; /* changed since their last snapshots, the oldest first */
     size_t worn_prim_count, worn_item_count; /* see attachments.h */
     struct prim_index worn_index;
