@@ -90,12 +90,10 @@ static bool search_elements(const struct search *search, lludp_bytes xml,
     return true;
 }
 
-bool asset_visit_references(const struct asset *asset, void (*visit)(lludp_uuid id, void *context),
-                            void *context)
+bool asset_visit_references(enum asset_type type, lludp_bytes bytes,
+                            void (*visit)(lludp_uuid id, void *context), void *context)
 {
     const struct search search = {visit, context};
-    const lludp_bytes bytes = {asset->data, asset->size};
-    const enum asset_type type = asset->type;
     if (type == ASSET_TEXTURE || type == ASSET_SOUND || type == ASSET_MESH ||
         type == ASSET_ANIMATION)
         return true;

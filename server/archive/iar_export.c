@@ -1,28 +1,17 @@
 /* Saving an IAR from one moment of the database, so the server may be running.
  *
- * OpenSimulator needs the control file first, then the inventory, then the assets. Only the ids of
- * the assets are held in memory, and one asset at a time. */
+ * OpenSimulator needs the control file first, then the inventory, then the assets. */
 #include "archive/iar.h"
 
-#include <search.h>
-#include <stdlib.h>
-
-#include "archive/asset_references.h"
+#include "archive/export_assets.h"
 #include "archive/iar_item.h"
-#include "archive/oar_layout.h"
 #include "archive/tar_writer.h"
-#include "base/ids.h"
 #include "base/text.h"
 
 static const char CONTROL[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
                               "<archive major_version=\"0\" minor_version=\"3\">\n"
                               "  <assets_included>True</assets_included>\n"
                               "</archive>\n";
-
-struct needed_asset {
-    lludp_uuid id; /* first, as the tree's key */
-    struct needed_asset *next_unwritten;
-};
 
 struct exporter {
     struct db *db;
@@ -32,46 +21,11 @@ struct exporter {
     struct iar_counts *counts;
     struct buffer name; /* of the entry; it starts with the path of that folder */
     struct buffer xml;
-    void *needed; /* a tree of struct needed_asset */
-    struct needed_asset *unwritten;
-    lludp_uuid last_absent_id;
+    struct export_assets assets;
     /* Callbacks cannot end a listing, so they do nothing once this is set. */
     bool has_failed;
     struct error *error;
 };
-
-/* False if there is no such asset. */
-static bool need_asset(struct exporter *exporter, lludp_uuid id)
-{
-    if (tfind(&id, &exporter->needed, ids_compare))
-        return true;
-    if (exporter->has_failed || lludp_uuid_is_null(id) ||
-        lludp_uuid_equal(id, exporter->last_absent_id))
-        return false;
-    enum asset_type type;
-    if (!assets_find_type(exporter->db, id, &type, exporter->error)) {
-        exporter->has_failed = exporter->error->kind != ERROR_NOT_FOUND;
-        exporter->last_absent_id = id;
-        return false;
-    }
-    if (!oar_asset_suffix(type))
-        return false;
-    struct needed_asset *asset = malloc(sizeof *asset);
-    if (asset)
-        *asset = (struct needed_asset){id, exporter->unwritten};
-    if (!asset || !tsearch(asset, &exporter->needed, ids_compare)) {
-        free(asset);
-        exporter->has_failed = !error_no_memory(exporter->error);
-        return false;
-    }
-    exporter->unwritten = asset;
-    return true;
-}
-
-static void need_reference(lludp_uuid id, void *exporter)
-{
-    need_asset(exporter, id);
-}
 
 /* The entry's name as text, or NULL without memory. */
 static const char *name_ending(struct exporter *exporter, const char *ending)
@@ -100,7 +54,7 @@ static void write_item(const struct inventory_item *item, void *context)
                                                   buffer_bytes(&exporter->xml), exporter->error);
     exporter->name.size = path_size;
     exporter->counts->items++;
-    if (!inventory_is_link(item) && !need_asset(exporter, item->asset_id))
+    if (!inventory_is_link(item) && !export_assets_need(&exporter->assets, item->asset_id))
         exporter->counts->missing_assets += item->asset_type != ASSET_CALLING_CARD;
 }
 
@@ -149,24 +103,6 @@ static void write_folder(const struct inventory_folder *folder, void *context)
     exporter->name.size = path_size;
 }
 
-static bool write_asset(struct exporter *exporter, lludp_uuid id, struct error *error)
-{
-    struct asset asset;
-    if (!assets_load(exporter->db, id, &asset, error))
-        return false;
-    buffer_clear(&exporter->name);
-    buffer_append_text(&exporter->name, "assets/");
-    buffer_append_text(&exporter->name, lludp_uuid_format(id).text);
-    const char *name = name_ending(exporter, oar_asset_suffix(asset.type));
-    const bool is_written =
-        name &&
-        tar_add_file(exporter->writer, name, (lludp_bytes){asset.data, asset.size}, error) &&
-        (asset_visit_references(&asset, need_reference, exporter) || error_no_memory(error));
-    free(asset.data);
-    exporter->counts->assets++;
-    return is_written && !exporter->has_failed;
-}
-
 static bool write_entries(struct db *db, void *context, struct error *error)
 {
     struct exporter *exporter = context;
@@ -185,13 +121,7 @@ static bool write_entries(struct db *db, void *context, struct error *error)
     if (exporter->counts->folders + exporter->counts->items == 0)
         return error_set(error, "there is nothing to save: %s is empty", top.name);
 
-    while (exporter->unwritten) {
-        const struct needed_asset *asset = exporter->unwritten;
-        exporter->unwritten = asset->next_unwritten;
-        if (!write_asset(exporter, asset->id, error))
-            return false;
-    }
-    return true;
+    return export_assets_write(&exporter->assets, exporter->writer, error);
 }
 
 static bool fill(struct tar_writer *writer, void *context, struct error *error)
@@ -205,9 +135,11 @@ bool iar_export(struct db *db, lludp_uuid owner_id, lludp_uuid folder_id, const 
                 struct iar_counts *counts, struct error *error)
 {
     *counts = (struct iar_counts){0};
-    struct exporter exporter = {db, owner_id, folder_id, .counts = counts, .error = error};
+    struct exporter exporter = {
+        db, owner_id, folder_id, .counts = counts, .assets = {.db = db}, .error = error};
     const bool is_written = tar_write(path, fill, &exporter, error);
-    tdestroy(exporter.needed, free);
+    counts->assets = exporter.assets.written_count;
+    export_assets_free(&exporter.assets);
     buffer_free(&exporter.name);
     buffer_free(&exporter.xml);
     return is_written;

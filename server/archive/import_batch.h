@@ -1,5 +1,5 @@
-/* Assets and kept XML on their way to the database. They are committed a few megabytes at a time,
- * so that memory stays level and other processes that write are not held up. */
+/* Assets, creators and kept XML on their way to the database. They are committed a few megabytes at
+ * a time, so that memory stays level and other processes that write are not held up. */
 #pragma once
 
 #include "archive/import_report.h"
@@ -12,14 +12,17 @@ struct import_batch {
     struct batch_item *items;
     size_t count;
     struct buffer contents;
+    bool is_rehearsal; /* commits are rolled back */
     bool is_out_of_memory;
+    lludp_uuid recent_creator_id;
     lludp_uuid recent_kept_ids[IMPORT_RECENT_KEPT_COUNT]; /* most prims keep the same text */
 };
 
-/* Both copy the bytes. A lack of memory is reported by the next commit. */
+/* All copy the bytes. A lack of memory is reported by the next commit. */
 void import_batch_add_asset(struct import_batch *batch, lludp_uuid id, enum asset_type type,
                             lludp_bytes content);
 lludp_uuid import_batch_add_kept(struct import_batch *batch, lludp_bytes xml);
+void import_batch_add_creator(struct import_batch *batch, lludp_uuid id, const char *description);
 
 bool import_batch_is_full(const struct import_batch *batch);
 
@@ -27,3 +30,6 @@ bool import_batch_is_full(const struct import_batch *batch);
 bool import_batch_commit(struct import_batch *batch, struct db *db, struct import_report *report,
                          struct error *error);
 void import_batch_free(struct import_batch *batch);
+
+/* Whether the transaction would succeed. It is rolled back. */
+bool import_rehearse(struct db *db, db_work *work, void *context, struct error *error);

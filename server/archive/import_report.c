@@ -12,7 +12,7 @@ static const struct wording {
     size_t max_listed;
 } WORDINGS[IMPORT_REMARK_COUNT] = {
     [SKIPPED_OUTSIDE] = {"Skipped", "object", "objects", " outside the region",
-                         IMPORT_MAX_LISTED_OUTSIDE},
+                         IMPORT_MAX_LISTED_BRIEFLY},
     [SKIPPED_OBJECT] = {"Skipped", "object", "objects", " that could not be loaded",
                         IMPORT_MAX_LISTED},
     [SKIPPED_ITEM] = {"Skipped", "item", "items", "", IMPORT_MAX_LISTED},
@@ -22,6 +22,9 @@ static const struct wording {
     [SKIPPED_BY_MERGE] = {"Skipped", "file", "files",
                           " of terrain, parcels and settings, which --merge leaves as they are", 0},
     [CHANGED_VALUES] = {"Changed values in", "entry", "entries", "", IMPORT_MAX_LISTED},
+    [MISSING_ASSET] = {"Could not find", "asset", "assets",
+                       " that objects use, in the archive or in this world",
+                       IMPORT_MAX_LISTED_BRIEFLY},
 };
 
 void import_report_remark(struct import_report *report, enum import_remark remark,
@@ -87,7 +90,7 @@ void import_report_print_remarks(const struct import_report *report, FILE *out)
     for (enum import_remark remark = 0; remark < IMPORT_REMARK_COUNT; remark++) {
         if (report->remarks[remark].count > 0)
             print_remarks(report, remark, out);
-        skipped_count += remark == CHANGED_VALUES ? 0 : report->remarks[remark].count;
+        skipped_count += remark >= CHANGED_VALUES ? 0 : report->remarks[remark].count;
     }
     if (skipped_count == 0)
         fputs("Skipped nothing.\n", out);

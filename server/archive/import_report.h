@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 /* Of each kind of remark, this many are listed by name. All are counted. */
-enum { IMPORT_MAX_LISTED = 100, IMPORT_MAX_LISTED_OUTSIDE = 5 };
+enum { IMPORT_MAX_LISTED = 100, IMPORT_MAX_LISTED_BRIEFLY = 5 };
 
 enum import_remark {
     SKIPPED_OUTSIDE,
@@ -17,11 +17,14 @@ enum import_remark {
     SKIPPED_PARCEL,
     SKIPPED_ENTRY,
     SKIPPED_BY_MERGE,
+    /* Those from here on are about what was loaded. */
     CHANGED_VALUES,
+    MISSING_ASSET,
     IMPORT_REMARK_COUNT,
 };
 
 struct import_report {
+    uint32_t size_m; /* of the region, afterwards */
     size_t objects, prims, assets, parcels;
     bool has_terrain, has_settings;
     size_t prims_outside;

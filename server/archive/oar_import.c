@@ -5,15 +5,16 @@
  * the import. */
 #include "archive/oar.h"
 
-#include <lludp/bytes.h>
-
 #include "archive/import_batch.h"
 #include "archive/import_environments.h"
+#include "archive/import_offset.h"
+#include "archive/missing_assets.h"
 #include "archive/oar_layout.h"
 #include "archive/region_xml.h"
 #include "archive/tar_reader.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "formats/terrain_file.h"
 #include "grid/accounts.h"
 #include "grid/estate.h"
 #include "region/storage.h"
@@ -28,7 +29,10 @@ struct importer {
     const struct oar_import *import;
     struct import_report *report;
     struct world *world;
+    size_t earlier_object_count; /* those that a merge adds follow these */
     lludp_uuid estate_owner_id;
+    uint32_t estate_flags;
+    struct id_set asset_ids; /* of the archive */
     struct import_batch batch;
     struct import_environments environments;
     struct reading reading;
@@ -42,11 +46,21 @@ static lludp_uuid keep_xml(lludp_bytes xml, void *context)
     return import_batch_add_kept(context, xml);
 }
 
+static void meet_creator(lludp_uuid id, const char *description, void *context)
+{
+    import_batch_add_creator(context, id, description);
+}
+
 /* An owner with no account here gives way to the estate's. */
 static bool settle_owner(struct importer *importer, lludp_uuid *owner_id, bool *is_known,
                          struct error *error)
 {
     struct account account;
+    if (!lludp_uuid_is_null(importer->import->owner_id)) {
+        *owner_id = importer->import->owner_id;
+        *is_known = true;
+        return true;
+    }
     *is_known = accounts_find(importer->db, *owner_id, &account, error);
     if (!*is_known)
         *owner_id = importer->estate_owner_id;
@@ -89,7 +103,8 @@ static bool place_object(struct importer *importer, struct object *object, struc
     if (!settle_ids(importer, object, &renamed_count, error) || !object_check(object, error) ||
         !settle_owner(importer, &object->owner_id, &owner_is_known, error))
         return false;
-    const struct prim *root = object_root(object);
+    struct prim *root = object_root(object);
+    offset_point(&root->position, importer->import->offset_m);
     if (!world_contains(importer->world, root->position)) {
         import_report_remark(report, SKIPPED_OUTSIDE, "\"%s\" at %g, %g, %g",
                              prim_text(root, PRIM_NAME), (double)root->position.x,
@@ -128,7 +143,7 @@ static bool load_asset(struct importer *importer, struct error *error)
         return error_set_kind(error, ERROR_REFUSED, "its id is null");
     import_batch_add_asset(&importer->batch, importer->entry.asset_id, importer->entry.asset_type,
                            buffer_bytes(&importer->content));
-    return true;
+    return id_set_add(&importer->asset_ids, importer->entry.asset_id) || error_no_memory(error);
 }
 
 /* Terrain of another size than the region's is laid on its south-west corner. Without its terrain a
@@ -137,23 +152,20 @@ static bool load_terrain(struct importer *importer, struct error *error)
 {
     if (importer->report->has_terrain)
         return error_set_kind(error, ERROR_REFUSED, "an earlier entry gave the terrain");
-    const uint32_t side_m = oar_terrain_side_m(importer->content.size);
-    if (side_m == 0)
-        return error_set(error, "it does not hold the heights of a square region; pass --merge to "
+    struct terrain heights, *terrain = &importer->world->terrain;
+    size_t clamped_count;
+    if (!terrain_file_read(TERRAIN_R32, buffer_bytes(&importer->content), &heights, &clamped_count,
+                           error))
+        return error->kind == ERROR_REFUSED &&
+               error_set(error, "it does not hold the heights of a square region; pass --merge to "
                                 "add only the objects");
-    struct terrain *terrain = &importer->world->terrain;
-    lludp_reader heights = lludp_reader_of(buffer_bytes(&importer->content));
-    size_t clamped_count = 0;
-    for (uint32_t i = 0; i < side_m * side_m; i++) {
-        const uint32_t x = i % side_m, y = i / side_m;
-        const float height_m = lludp_read_f32(&heights);
-        if (x < terrain->size_m && y < terrain->size_m)
-            clamped_count += !terrain_set_height(terrain, x, y, height_m);
-    }
+    const uint32_t side_m = heights.size_m;
+    clamped_count += offset_terrain(terrain, &heights, importer->import->offset_m);
+    terrain_free(&heights);
     struct error change;
-    if (side_m != terrain->size_m) {
+    if (side_m != importer->import->survey->size_m) {
         error_set(&change, "its %u m were laid on the south-west corner of the region's %u m",
-                  side_m, terrain->size_m);
+                  side_m, importer->import->survey->size_m);
         reading_note_mended(&importer->reading, &change);
     }
     if (clamped_count > 0) {
@@ -183,6 +195,7 @@ static bool load_settings(struct importer *importer, struct error *error)
     if (importer->report->has_settings)
         return error_set_kind(error, ERROR_REFUSED, "an earlier entry gave the settings");
     struct settings settings = settings_defaults();
+    settings_xml_take_estate_flags(&settings, importer->estate_flags);
     if (!xml_tree_parse(&importer->tree, &importer->content, SETTINGS_XML_ROOT, error) ||
         !settings_xml_read(&importer->reading, importer->tree.root, &settings, error) ||
         !settings_check(&settings, error))
@@ -212,6 +225,8 @@ static bool load_parcel(struct importer *importer, struct error *error)
     if (!parcel ||
         !parcel_xml_read(&importer->reading, importer->tree.root, parcel, &importer->bitmap,
                          error) ||
+        !offset_parcel(&importer->world->land, parcel, &importer->bitmap,
+                       importer->import->offset_m, error) ||
         !settle_owner(importer, &parcel->owner_id, &owner_is_known, error) ||
         !land_add_parcel(&importer->world->land, parcel, buffer_bytes(&importer->bitmap), error)) {
         parcel_destroy(parcel);
@@ -289,6 +304,13 @@ static bool import_entry(struct tar_reader *reader, const struct tar_entry *entr
            import_batch_commit(&importer->batch, importer->db, report, error);
 }
 
+static uint32_t size_after_replacing(const struct oar_import *import)
+{
+    return offset_is_zero(import->offset_m) || import->survey->size_m > import->region->size_m
+               ? import->survey->size_m
+               : import->region->size_m;
+}
+
 static bool start_world(struct importer *importer, struct error *error)
 {
     const struct oar_import *import = importer->import;
@@ -296,31 +318,70 @@ static bool start_world(struct importer *importer, struct error *error)
     if (!estate_load(importer->db, import->region->estate_id, &estate, error))
         return false;
     importer->estate_owner_id = estate.owner_id;
+    importer->estate_flags = estate.flags;
     importer->report->estate_has_owner = !lludp_uuid_is_null(estate.owner_id);
-    importer->world = import->merges
-                          ? storage_load(importer->db, import->region, import->hold, error)
-                          : world_create(import->survey->size_m, error);
-    if (importer->world)
-        world_renumber(importer->world);
-    return importer->world != NULL;
+    if (!import->merges)
+        importer->world = world_create(size_after_replacing(import), error);
+    else if (import->hold)
+        importer->world = storage_load(importer->db, import->region, import->hold, error);
+    else
+        importer->world =
+            storage_read(importer->db, import->region->name, &(struct region_record){0}, error);
+    if (!importer->world)
+        return false;
+    world_renumber(importer->world);
+    importer->earlier_object_count = importer->world->object_count;
+    importer->report->size_m = importer->world->size_m;
+    return true;
 }
 
 static bool cover_land(struct importer *importer, struct error *error)
 {
     struct land *land = &importer->world->land;
     const uint32_t count_before = land->parcel_count;
-    if (!land_cover(land, importer->import->region->name, importer->estate_owner_id, error))
+    const lludp_uuid owner_id = importer->import->owner_id;
+    if (!land_cover(land, importer->import->region->name,
+                    lludp_uuid_is_null(owner_id) ? importer->estate_owner_id : owner_id, error))
         return false;
     if (land->parcel_count > count_before)
         importer->report->uncovered_m2 = land->parcels[count_before]->area_m2;
     return true;
 }
 
+static void report_missing_asset(lludp_uuid id, const struct prim *prim, void *report)
+{
+    import_report_remark(report, MISSING_ASSET, "%s, of \"%s\"", lludp_uuid_format(id).text,
+                         prim_text(prim, PRIM_NAME));
+}
+
+static bool report_missing_assets(struct db *db, void *context, struct error *error)
+{
+    struct importer *importer = context;
+    const struct missing_search search = {db, &importer->asset_ids, report_missing_asset,
+                                          importer->report};
+    for (size_t i = importer->earlier_object_count; i < importer->world->object_count; i++) {
+        if (!missing_assets_find(&search, importer->world->objects[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool resize_region(struct db *db, void *context, struct error *error)
+{
+    const struct importer *importer = context;
+    return regions_resize(db, importer->import->region->id, importer->world->size_m, error);
+}
+
 static bool store_world(struct db *db, void *context, struct error *error)
 {
     const struct importer *importer = context;
     const struct oar_import *import = importer->import;
+    const uint32_t flags = importer->world->settings.flags;
+    const bool changes_estate = importer->report->has_settings &&
+                                (flags ^ importer->estate_flags) & SETTINGS_XML_ESTATE_FLAGS;
     return storage_replace(db, import->hold, importer->world, error) &&
+           (!changes_estate || estate_set_flags(db, import->region->estate_id,
+                                                SETTINGS_XML_ESTATE_FLAGS, flags, error)) &&
            (import->merges ||
             import_environments_store(&importer->environments, db, import->hold, error));
 }
@@ -331,11 +392,16 @@ bool oar_import(struct db *db, const struct oar_import *import, struct import_re
     struct importer importer = {.db = db, .import = import, .report = report};
     importer.reading.keep = keep_xml;
     importer.reading.context = &importer.batch;
+    importer.reading.meet_creator = meet_creator;
+    importer.batch.is_rehearsal = !import->hold;
     report->was_merged = import->merges;
     const bool is_imported =
         start_world(&importer, error) && tar_read(import->path, import_entry, &importer, error) &&
         cover_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
-        db_transaction(db, store_world, &importer, error);
+        db_snapshot(db, report_missing_assets, &importer, error) &&
+        (import->hold ? db_transaction(db, store_world, &importer, error)
+                      : import_rehearse(db, resize_region, &importer, error));
+    id_set_free(&importer.asset_ids);
     world_destroy(importer.world);
     import_batch_free(&importer.batch);
     import_environments_free(&importer.environments);

@@ -1,10 +1,7 @@
 /* What the entries of an OAR are. */
 #include "archive/oar_layout.h"
 
-#include <math.h>
 #include <strings.h>
-
-#include "grid/regions.h"
 
 enum { ID_LENGTH = 36 };
 
@@ -99,12 +96,4 @@ const char *oar_asset_suffix(enum asset_type type)
             return ASSET_SUFFIXES[i].suffix;
     }
     return NULL;
-}
-
-uint32_t oar_terrain_side_m(uint64_t size_bytes)
-{
-    const uint64_t side = (uint64_t)sqrt((double)size_bytes / sizeof(float));
-    const bool fits = side * side * sizeof(float) == size_bytes && side % REGIONS_CELL_M == 0 &&
-                      side <= REGIONS_MAX_SIZE_M;
-    return fits ? (uint32_t)side : 0;
 }

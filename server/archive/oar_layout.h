@@ -27,6 +27,3 @@ struct oar_entry oar_entry_of(const char *name);
 
 /* What follows the id in the name of an asset's entry, or NULL if archives cannot hold the type. */
 const char *oar_asset_suffix(enum asset_type type);
-
-/* The side of the square that a terrain file of that size holds, or 0 if no region is like that. */
-uint32_t oar_terrain_side_m(uint64_t size_bytes);

@@ -7,6 +7,7 @@
 #include "archive/oar_layout.h"
 #include "archive/tar_reader.h"
 #include "formats/binding.h"
+#include "formats/terrain_file.h"
 
 enum { MAX_MAJOR_VERSION = 1, MAX_CONTROL_BYTES = 1 << 20 };
 
@@ -44,7 +45,7 @@ static bool survey_entry(struct tar_reader *reader, const struct tar_entry *entr
     if (meaning.kind == OAR_CONTROL)
         return tar_read_entry(reader, entry, &surveying->control, error);
     if (meaning.kind == OAR_TERRAIN && surveying->counts[OAR_TERRAIN] == 1)
-        surveying->terrain_side_m = oar_terrain_side_m(entry->size);
+        surveying->terrain_side_m = terrain_file_side_m(TERRAIN_R32, entry->size);
     return meaning.kind == OAR_ASSET || meaning.kind == OAR_UNKNOWN ||
            note_region_folder(surveying, entry->name, meaning.region_folder_length, error);
 }

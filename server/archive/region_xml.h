@@ -5,6 +5,7 @@
 #include "formats/object_xml.h"
 #include "world/world.h"
 
+#define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
 #define PARCEL_XML_ROOT "LandData"
 #define SETTINGS_XML_ROOT "RegionSettings"
 
@@ -12,6 +13,24 @@
 bool parcel_xml_read(struct reading *reading, const struct xml_node *root, struct parcel *parcel,
                      struct buffer *bitmap, struct error *error);
 
+/* A settings file also has these, which are the estate's. */
+enum {
+    SETTINGS_XML_ESTATE_FLAGS = SETTING_ALLOW_DIRECT_TELEPORT | SETTING_ALLOW_ENVIRONMENT_OVERRIDE
+};
+
+static inline void settings_xml_take_estate_flags(struct settings *settings, uint32_t estate_flags)
+{
+    settings->flags ^= (settings->flags ^ estate_flags) & SETTINGS_XML_ESTATE_FLAGS;
+}
+
 /* What the file leaves out stays as it is in `settings`. */
 bool settings_xml_read(struct reading *reading, const struct xml_node *root,
                        struct settings *settings, struct error *error);
+
+/* These replace what `file` held. `environment` is LLSD, or NULL if the place has none of its own.
+ */
+bool parcel_xml_write(struct buffer *file, const struct parcel *parcel, lludp_bytes bitmap,
+                      const char *environment, const struct kept_source *kept, struct error *error);
+bool settings_xml_write(struct buffer *file, const struct settings *settings,
+                        const char *environment, const struct kept_source *kept,
+                        struct error *error);

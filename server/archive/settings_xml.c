@@ -1,5 +1,13 @@
-/* A settings file. */
+/* A settings file. OpenSimulator reads its groups in one order only, and passes over whatever
+ * follows an element, so it would miss every other one if they were not on lines of their own. */
 #include "archive/region_xml.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "world/checks.h"
+
+enum { SPAWN_TEXT_SIZE = 128 };
 
 #define SETTING(member) MEMBER_OF(struct settings, member)
 #define FLAG(bit) SETTING(flags), .argument = (bit)
@@ -55,10 +63,84 @@ static const struct binding ESTATE_BINDINGS[] = {
     {0},
 };
 
+/* "YAW,PITCH,DISTANCE", in the object's frame. Six parts are three with decimal commas. */
+static bool read_polar(const char *text, lludp_vec3 *polar)
+{
+    size_t comma_count = 0;
+    for (const char *at = text; *at; at++)
+        comma_count += *at == ',';
+    if ((comma_count != 2 && comma_count != 5) || strlen(text) > SPAWN_TEXT_SIZE)
+        return false;
+    char vector[2 * SPAWN_TEXT_SIZE], *out = vector;
+    for (size_t seen = 0; *text; text++) {
+        const bool is_decimal = *text == ',' && comma_count == 5 && seen++ % 2 == 0;
+        *out++ = (char)(is_decimal ? '.' : *text);
+    }
+    memcpy(out, ">", sizeof ">");
+    const struct xml_node node = {.name = "", .text = vector};
+    return bind_vector_text(&(struct bound){.node = &node, .member = polar}, &(struct error){0});
+}
+
+static bool bind_spawn(const struct bound *bound, struct error *error)
+{
+    struct telehub *telehub = bound->member;
+    lludp_vec3 polar;
+    if (telehub->spawn_count == TELEHUB_MAX_SPAWNS || !read_polar(bound->node->text, &polar) ||
+        !vector_is_within(polar, -PRIM_MAX_SIZE_M, PRIM_MAX_SIZE_M)) {
+        error_set(error,
+                  "a telehub's spawn point that was faulty, or past the first %d, was left out",
+                  TELEHUB_MAX_SPAWNS);
+        reading_note_mended(bound->reading, error);
+        return true;
+    }
+    const float yaw = polar.x, pitch = polar.y, distance_m = polar.z;
+    telehub->spawns[telehub->spawn_count++] =
+        (lludp_vec3){distance_m * cosf(pitch) * cosf(yaw), distance_m * cosf(pitch) * sinf(yaw),
+                     -distance_m * sinf(pitch)};
+    return true;
+}
+
+static void write_spawns(const struct written *written)
+{
+    const struct telehub *telehub = written->member;
+    for (size_t i = 0; i < telehub->spawn_count; i++) {
+        const double x = telehub->spawns[i].x, y = telehub->spawns[i].y, z = telehub->spawns[i].z;
+        char text[SPAWN_TEXT_SIZE];
+        snprintf(text, sizeof text, "%.7G,%.7G,%.7G", atan2(y, x), atan2(-z, hypot(x, y)),
+                 hypot(hypot(x, y), z));
+        written_as_text(written, text);
+    }
+}
+
+static void write_telehub_id(const struct written *written)
+{
+    if (!lludp_uuid_is_null(*(const lludp_uuid *)written->member))
+        write_id(written);
+}
+
+static const struct binding TELEHUB_BINDINGS[] = {
+    {"TelehubObject", bind_id, SETTING(telehub.object_id), .write = write_telehub_id},
+    {"SpawnPoint", bind_spawn, SETTING(telehub), .write = write_spawns},
+    {0},
+};
+
+/* What the settings are written from. They are read into the first member alone. */
+struct settings_file {
+    struct settings settings;
+    const char *environment;
+};
+
+static const struct binding ENVIRONMENT_BINDINGS[] = {
+    {"data", MEMBER_OF(struct settings_file, environment), .write = write_optional_text},
+    {0},
+};
+
 static const struct binding SETTINGS_BINDINGS[] = {
     {"General", bind_group, .children = GENERAL_BINDINGS},
     {"GroundTextures", bind_group, .children = GROUND_BINDINGS},
     {"Terrain", bind_group, .children = TERRAIN_BINDINGS},
+    {"Telehub", bind_group, .children = TELEHUB_BINDINGS},
+    {"Environment", bind_group, .children = ENVIRONMENT_BINDINGS},
     {"Estate", bind_group, .children = ESTATE_BINDINGS},
     {0},
 };
@@ -67,4 +149,27 @@ bool settings_xml_read(struct reading *reading, const struct xml_node *root,
                        struct settings *settings, struct error *error)
 {
     return bindings_read(reading, root, SETTINGS_BINDINGS, settings, &settings->kept_id, error);
+}
+
+bool settings_xml_write(struct buffer *file, const struct settings *settings,
+                        const char *environment, const struct kept_source *kept,
+                        struct error *error)
+{
+    struct writing writing = {.out = file, .kept = kept, .error = error, .is_about_land = true};
+    buffer_clear(file);
+    xml_open(file, SETTINGS_XML_ROOT);
+    bindings_write(&writing, SETTINGS_BINDINGS, &(struct settings_file){*settings, environment},
+                   settings->kept_id);
+    xml_close(file, SETTINGS_XML_ROOT);
+
+    struct xml_tree tree = {0};
+    const bool is_written =
+        writing_finish(&writing) && xml_tree_parse(&tree, file, SETTINGS_XML_ROOT, error);
+    if (is_written) {
+        buffer_clear(file);
+        buffer_append_text(file, XML_DECLARATION);
+        xml_write_lines(file, tree.root);
+    }
+    xml_tree_free(&tree);
+    return is_written && (!file->failed || error_no_memory(error));
 }

@@ -38,6 +38,9 @@ struct call {
 
 extern const struct command serve_command;
 extern const struct command import_command;
+extern const struct command export_command;
+extern const struct command terrain_import_command;
+extern const struct command terrain_export_command;
 extern const struct command inventory_import_command;
 extern const struct command inventory_export_command;
 extern const struct command user_add_command;

@@ -1,97 +1,142 @@
 /* skerry import: loads a region archive into the region where people arrive. */
-#include "cli/command.h"
+#include "cli/transfer.h"
 
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "archive/oar.h"
-#include "base/text.h"
+enum { OPTION_MERGE, OPTION_OFFSET, OPTION_OWNER, OPTION_DRY_RUN };
 
-enum { OPTION_MERGE };
-enum { SHOWN_PATH_SIZE = 400 };
-
-struct meter {
-    const char *stage;
-    int percent;
+struct request {
+    const struct call *call;
+    struct oar_survey survey;
+    lludp_vec3 offset_m;
+    struct account_name owner;
 };
 
-static void show_progress(double fraction, void *context)
+static bool parse_offset(const char *text, lludp_vec3 *offset_m)
 {
-    struct meter *meter = context;
-    const int percent = (int)(fraction * 100);
-    if (percent != meter->percent)
-        fprintf(stderr, "\r%s %3d%%\033[K", meter->stage, percent);
-    meter->percent = percent;
+    float *const axes[] = {&offset_m->x, &offset_m->y, &offset_m->z};
+    for (size_t i = 0; i < sizeof axes / sizeof axes[0]; i++) {
+        char *end;
+        *axes[i] = strtof(text, &end);
+        if (end == text || !(fabsf(*axes[i]) <= OAR_MAX_OFFSET_M))
+            return false;
+        if (*end != ',')
+            return *end == '\0' && i > 0;
+        text = end + 1;
+    }
+    return false;
 }
 
-static struct oar_progress progress_on_terminal(struct meter *meter)
+static void print_outcome(const struct oar_import *import, const struct import_report *report)
 {
-    return (struct oar_progress){isatty(STDERR_FILENO) ? show_progress : NULL, meter};
+    meter_clear();
+    if (!import->hold)
+        puts("This is a dry run, which changes nothing. An import would report:");
+    if (import->merges)
+        printf("Added to the region %s.\n", import->region->name);
+    else
+        printf("Replaced the region %s, which is now %u m square.\n", import->region->name,
+               report->size_m);
+    import_report_print(report, stdout);
 }
 
-static void clear_progress(void)
+static bool import_into(struct grid *grid, const struct request *request, struct error *error)
 {
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
-}
-
-static bool import_into(struct grid *grid, const struct call *call, const struct oar_survey *survey,
-                        struct error *error)
-{
+    const char *const *options = request->call->options;
+    struct db *db = grid_db(grid);
+    struct account owner = {0};
     struct region_record region;
-    struct region_hold hold;
-    if (!regions_find_default(grid_db(grid), &region, error) ||
-        !regions_hold(grid, &region, "skerry import", &hold, error))
+    struct region_hold hold = {0};
+    if ((options[OPTION_OWNER] && !transfer_find_account(db, &request->owner, &owner, error)) ||
+        !regions_find_default(db, &region, error) ||
+        (!options[OPTION_DRY_RUN] && !regions_hold(grid, &region, "skerry import", &hold, error)))
         return false;
     const struct oar_import import = {
-        .path = call->operands[0],
-        .survey = survey,
+        .path = request->call->operands[0],
+        .survey = &request->survey,
         .region = &region,
-        .hold = &hold,
-        .merges = call->options[OPTION_MERGE] != NULL,
-        .progress = progress_on_terminal(&(struct meter){"Loading", -1}),
+        .hold = options[OPTION_DRY_RUN] ? NULL : &hold,
+        .merges = options[OPTION_MERGE] != NULL,
+        .offset_m = request->offset_m,
+        .owner_id = owner.id,
+        .progress = meter_progress(&(struct meter){"Loading", -1}),
     };
     struct import_report report = {0};
     /* The record is read again under the hold, since another import may have changed its size. */
-    const bool is_imported = regions_find_default(grid_db(grid), &region, error) &&
-                             oar_import(grid_db(grid), &import, &report, error);
+    const bool is_imported =
+        regions_find_default(db, &region, error) && oar_import(db, &import, &report, error);
     regions_release(&hold);
-    if (is_imported) {
-        clear_progress();
-        if (import.merges)
-            printf("Added to the region %s.\n", region.name);
-        else
-            printf("Replaced the region %s, which is now %u m square.\n", region.name,
-                   survey->size_m);
-        import_report_print(&report, stdout);
-    }
+    if (is_imported)
+        print_outcome(&import, &report);
     import_report_free(&report);
+    return is_imported;
+}
+
+static bool import_in_folder(const char *folder, const struct request *request, struct error *error)
+{
+    struct grid *grid = grid_open(folder, error);
+    const bool is_imported = grid && import_into(grid, request, error);
+    grid_close(grid);
+    return is_imported;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+/* A dry run does not even create the data folder. */
+static bool import_in_passing_world(const struct request *request, struct error *error)
+{
+    const char *parent = secure_getenv("TMPDIR");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/skerry-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    if (!mkdtemp(folder))
+        return error_set(error, "cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+    const bool is_imported = import_in_folder(folder, request, error);
+    nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     return is_imported;
 }
 
 static enum exit_status run_import(const struct call *call)
 {
     struct error error;
-    struct oar_survey survey;
-    const struct oar_progress checking = progress_on_terminal(&(struct meter){"Checking", -1});
-    struct grid *grid = oar_survey(call->operands[0], checking, &survey, &error)
-                            ? grid_open(call->data_folder, &error)
-                            : NULL;
-    const bool is_imported = grid && import_into(grid, call, &survey, &error);
-    grid_close(grid);
-    if (is_imported)
-        return EXIT_OK;
-    clear_progress();
-    char path[SHOWN_PATH_SIZE];
-    text_escape(path, sizeof path, call->operands[0]);
-    error_prefix(&error, "cannot import %s", path);
-    return command_fail(&error);
+    struct request request = {.call = call};
+    const char *offset = call->options[OPTION_OFFSET], *owner = call->options[OPTION_OWNER];
+    if (offset && !parse_offset(offset, &request.offset_m))
+        return command_wrong_call(call,
+                                  "--offset takes X,Y or X,Y,Z in metres, each within %d of zero, "
+                                  "such as 128,0,2.5",
+                                  OAR_MAX_OFFSET_M);
+    if (owner && !account_name_parse(owner, &request.owner, &error))
+        return command_wrong_call(call, "--owner: %s", error.text);
+
+    const bool passes = call->options[OPTION_DRY_RUN] && access(call->data_folder, F_OK) != 0;
+    const bool is_imported =
+        oar_survey(call->operands[0], meter_progress(&(struct meter){"Checking", -1}),
+                   &request.survey, &error) &&
+        (passes ? import_in_passing_world(&request, &error)
+                : import_in_folder(call->data_folder, &request, &error));
+    return is_imported ? EXIT_OK : transfer_fail("import", call->operands[0], &error);
 }
 
 const struct command import_command = {
     .name = "import",
     .summary = "Replace the region's content with that of an OpenSimulator archive",
     .operands = {"FILE.oar"},
-    .options = {[OPTION_MERGE] = {"merge", NULL,
-                                  "add the archive's objects, and keep all that is there"}},
+    .options =
+        {
+            [OPTION_MERGE] = {"merge", NULL,
+                              "add the archive's objects, and keep all that is there"},
+            [OPTION_OFFSET] = {"offset", "X,Y[,Z]", "move what is loaded by so many metres"},
+            [OPTION_OWNER] = {"owner", "\"First Last\"", "give all that is loaded to this account"},
+            [OPTION_DRY_RUN] = {"dry-run", NULL, "report what would happen, and change nothing"},
+        },
     .run = run_import,
 };

@@ -1,8 +1,5 @@
 /* skerry inventory import and export: one account's inventory, from and to an archive. */
-#include "cli/command.h"
-
-#include <signal.h>
-#include <unistd.h>
+#include "cli/transfer.h"
 
 #include "archive/iar.h"
 #include "base/text.h"
@@ -15,11 +12,6 @@ enum { SHOWN_TEXT_SIZE = 400 };
 
 typedef bool inventory_task(struct db *db, const struct account *account, const struct call *call,
                             struct error *error);
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void print_counts(const char *verb, const struct iar_counts *counts)
 {
@@ -93,7 +85,6 @@ static bool find_folder(struct db *db, lludp_uuid owner_id, const char *path, ll
 static bool export_archive(struct db *db, const struct account *account, const struct call *call,
                            struct error *error)
 {
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported like a full disk */
     const char *folder = call->options[OPTION_FOLDER];
     lludp_uuid folder_id;
     struct iar_counts counts;
@@ -104,38 +95,18 @@ static bool export_archive(struct db *db, const struct account *account, const s
     return true;
 }
 
-static bool find_account(struct db *db, const struct account_name *name, struct account *account,
-                         struct error *error)
-{
-    if (accounts_find_by_name(db, name, account, error))
-        return true;
-    return error->kind == ERROR_NOT_FOUND &&
-           error_set(error, "there is no account %s %s; check the name, or run \"skerry user add\"",
-                     name->first, name->last);
-}
-
 static enum exit_status run(const struct call *call, inventory_task *task, const char *action)
 {
     struct error error;
     struct account_name name;
     if (!account_name_parse(call->operands[OPERAND_NAME], &name, &error))
         return command_wrong_call(call, "%s", error.text);
-    /* The account must exist, so a new world would be of no use. */
-    if (access(call->data_folder, F_OK) != 0) {
-        error_set(&error, "there is no data folder %s; pass another --data", call->data_folder);
-        return command_fail(&error);
-    }
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = transfer_open_existing(call, &error);
     struct account account;
-    const bool is_done = grid && find_account(grid_db(grid), &name, &account, &error) &&
+    const bool is_done = grid && transfer_find_account(grid_db(grid), &name, &account, &error) &&
                          task(grid_db(grid), &account, call, &error);
     grid_close(grid);
-    if (is_done)
-        return EXIT_OK;
-    char path[SHOWN_TEXT_SIZE];
-    text_escape(path, sizeof path, call->operands[OPERAND_FILE]);
-    error_prefix(&error, "cannot %s %s", action, path);
-    return command_fail(&error);
+    return is_done ? EXIT_OK : transfer_fail(action, call->operands[OPERAND_FILE], &error);
 }
 
 static enum exit_status run_import(const struct call *call)

@@ -2,8 +2,16 @@
 #include "cli/command.h"
 
 static const struct command *const COMMANDS[] = {
-    &serve_command,    &import_command,      &inventory_import_command, &inventory_export_command,
-    &user_add_command, &user_import_command, &user_quota_command,
+    &serve_command,
+    &import_command,
+    &export_command,
+    &terrain_import_command,
+    &terrain_export_command,
+    &inventory_import_command,
+    &inventory_export_command,
+    &user_add_command,
+    &user_import_command,
+    &user_quota_command,
 };
 
 int main(int argument_count, char **arguments)

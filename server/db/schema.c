@@ -179,6 +179,12 @@ static const char VERSION_1[] =
     "  xml {blob} NOT NULL"
     ");"
 
+    /* People of other worlds whom archives name as creators: "HOME;First Last". */
+    "CREATE TABLE creators ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  description {text} NOT NULL"
+    ") {clustered};"
+
     /* The hash is 256-bit BLAKE2b. Content is cut up so that a range can be read by itself. */
     "CREATE TABLE asset_contents ("
     "  hash {blob} NOT NULL PRIMARY KEY,"

@@ -42,7 +42,8 @@ static bool read_children(struct reading *reading, const struct xml_node *node,
         if (!binding) {
             xml_write_element(&reading->kept, child);
         } else if (binding->read) {
-            const struct bound bound = {reading, binding, child, (char *)target + binding->offset};
+            const struct bound bound = {reading, binding, child, (char *)target + binding->offset,
+                                        node};
             if (!binding->read(&bound, error))
                 return false;
         }
@@ -78,6 +79,13 @@ bool bind_group(const struct bound *bound, struct error *error)
         kept->size = start;
     else
         xml_write_end_tag(kept, bound->node);
+    return true;
+}
+
+bool bind_kept(const struct bound *bound, struct error *error)
+{
+    (void)error;
+    xml_write_element(&bound->reading->kept, bound->node);
     return true;
 }
 

@@ -11,6 +11,8 @@ struct reading {
     /* Stores XML that was not interpreted, and gives the id by which it can be found. */
     lludp_uuid (*keep)(lludp_bytes xml, void *context);
     void *context;
+    /* Hears what a file says of a creator, as "HOME;First Last". It may be NULL. */
+    void (*meet_creator)(lludp_uuid id, const char *description, void *context);
 
     /* Values that had to be cut or left out. The caller clears the count. */
     size_t mended_count;
@@ -30,6 +32,7 @@ struct bound {
     const struct binding *binding;
     const struct xml_node *node;
     void *member;
+    const struct xml_node *parent; /* may be NULL */
 };
 
 typedef bool binding_reader(const struct bound *bound, struct error *error);
@@ -75,6 +78,7 @@ binding_reader bind_bool;
 binding_reader bind_flag;          /* sets or clears the bits `argument` of a uint32_t */
 binding_reader bind_inverted_flag; /* clears or sets them */
 binding_reader bind_text;          /* into an owned char *, cut to `argument` bytes */
+binding_reader bind_kept;          /* only keeps it, for its row's writer */
 binding_reader bind_base64;        /* into a struct buffer */
 
 /* For readers of other kinds. */

@@ -32,7 +32,9 @@ static bool read_offset(struct reading *reading, const struct xml_node *wrapper,
     for (size_t i = 0; i < AXES; i++) {
         const char *text = xml_attribute(wrapper, OFFSET_NAMES[i]);
         const struct xml_node value = {.name = OFFSET_NAMES[i], .text = text ? text : "0"};
-        if (!bind_float(&(struct bound){reading, NULL, &value, &offset->raw[i]}, error))
+        if (!bind_float(
+                &(struct bound){.reading = reading, .node = &value, .member = &offset->raw[i]},
+                error))
             return false;
     }
     return true;

@@ -42,9 +42,17 @@ static bool bind_part(const struct bound *bound, struct error *error)
     return true;
 }
 
-static void write_part(struct writing *writing, const struct object *object, uint32_t place,
+/* What an object is written from. */
+struct placed_object {
+    const struct object *object;
+    uint64_t region_handle;
+    bool is_asset;
+};
+
+static void write_part(struct writing *writing, const struct placed_object *placed, uint32_t place,
                        const char *wrapper)
 {
+    const struct object *object = placed->object;
     struct part_context context = {.owner_id = object->owner_id,
                                    .group_id = object->group_id,
                                    .object_position = object_root(object)->position,
@@ -53,9 +61,16 @@ static void write_part(struct writing *writing, const struct object *object, uin
         context.attachment_point = object->attachment_point;
         context.attachment_offset = object->attachment_offset;
     }
-    xml_open(writing->out, wrapper);
+    if (placed->is_asset) {
+        xml_open(writing->out, wrapper);
+        prim_xml_write(writing, object->prims[place], &context);
+        xml_close(writing->out, wrapper);
+        return;
+    }
+    context.region_handle = placed->region_handle;
+    context.local_id = object->prims[place]->local_id;
+    context.parent_id = place > 0 ? object_root(object)->local_id : 0;
     prim_xml_write(writing, object->prims[place], &context);
-    xml_close(writing->out, wrapper);
 }
 
 static void write_root(const struct written *written)
@@ -65,10 +80,10 @@ static void write_root(const struct written *written)
 
 static void write_children(const struct written *written)
 {
-    const struct object *object = written->member;
+    const struct placed_object *placed = written->member;
     xml_open(written->writing->out, written->binding->name);
-    for (uint32_t place = 1; place < object->prim_count; place++)
-        write_part(written->writing, object, place, "Part");
+    for (uint32_t place = 1; place < placed->object->prim_count; place++)
+        write_part(written->writing, placed, place, "Part");
     xml_close(written->writing->out, written->binding->name);
 }
 
@@ -108,9 +123,20 @@ bool object_xml_read(struct reading *reading, const struct xml_node *root, struc
     return is_read;
 }
 
-void object_xml_write(struct writing *writing, const struct object *object)
+static void write_object(struct writing *writing, struct placed_object placed)
 {
     xml_open(writing->out, OBJECT_XML_ROOT);
-    bindings_write(writing, OBJECT_BINDINGS, object, object->kept_id);
+    bindings_write(writing, OBJECT_BINDINGS, &placed, placed.object->kept_id);
     xml_close(writing->out, OBJECT_XML_ROOT);
+}
+
+void object_xml_write(struct writing *writing, const struct object *object)
+{
+    write_object(writing, (struct placed_object){object, .is_asset = true});
+}
+
+void object_xml_write_in_region(struct writing *writing, const struct object *object,
+                                uint64_t region_handle)
+{
+    write_object(writing, (struct placed_object){object, .region_handle = region_handle});
 }

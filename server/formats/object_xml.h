@@ -13,3 +13,6 @@ bool object_xml_read(struct reading *reading, const struct xml_node *root, struc
 
 /* In the form of object assets. */
 void object_xml_write(struct writing *writing, const struct object *object);
+/* In the form of region archives. */
+void object_xml_write_in_region(struct writing *writing, const struct object *object,
+                                uint64_t region_handle);

@@ -141,8 +141,7 @@ bool bind_prim_bytes(const struct bound *bound, struct error *error)
 {
     struct reading *reading = bound->reading;
     const enum prim_field field = (enum prim_field)bound->binding->argument;
-    if (!bind_base64(&(struct bound){reading, bound->binding, bound->node, &reading->decoded},
-                     error))
+    if (!bind_base64(&(struct bound){.node = bound->node, .member = &reading->decoded}, error))
         return false;
     lludp_reader in = lludp_reader_of(buffer_bytes(&reading->decoded));
     struct buffer *out = &reading->converted;
@@ -161,6 +160,31 @@ bool bind_prim_bytes(const struct bound *bound, struct error *error)
     error_set(&left_out, "%s is cut short, and was left out", bound->node->name);
     reading_note_mended(reading, &left_out);
     return true;
+}
+
+static bool repeats_extra_params(const char *name)
+{
+    static const char *const PREFIXES[] = {"Sculpt", "Flexi", "Light"};
+    for (size_t i = 0; i < sizeof PREFIXES / sizeof PREFIXES[0]; i++) {
+        if (strncmp(name, PREFIXES[i], strlen(PREFIXES[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool bind_extra_params(const struct bound *bound, struct error *error)
+{
+    const struct xml_node *repeat = bound->parent->child;
+    while (repeat && !repeats_extra_params(repeat->name))
+        repeat = repeat->next;
+    return bind_prim_bytes(bound, error) && (!repeat || bind_kept(bound, error));
+}
+
+void reading_note_creator(struct reading *reading, const struct xml_node *node, lludp_uuid id)
+{
+    const struct xml_node *data = reading->meet_creator ? xml_child(node, "CreatorData") : NULL;
+    if (data && *data->text)
+        reading->meet_creator(id, data->text, reading->context);
 }
 
 static const char MEDIA_START[] = "<OSMedia type=\"sl\" version=\"0.1\"><OSData>";
@@ -274,6 +298,31 @@ void write_prim_bytes(const struct written *written)
         bytes = buffer_bytes(converted);
     }
     written_as_base64(written, bytes);
+}
+
+void write_shape(const struct written *written)
+{
+    const struct xml_node *kept = xml_child(written->kept, "ExtraParams");
+    const lludp_bytes now = prim_bytes(written->member, PRIM_EXTRA_PARAMS);
+    struct buffer *then = written_scratch(written);
+    struct error ignored;
+    const bool is_unchanged =
+        (!kept || bind_base64(&(struct bound){.node = kept, .member = then}, &ignored)) &&
+        then->size == now.size && (now.size == 0 || memcmp(then->data, now.data, now.size) == 0);
+    written_as_group(written, is_unchanged ? NULL : repeats_extra_params);
+}
+
+void write_creator(const struct written *written)
+{
+    struct writing *writing = written->writing;
+    const char *text = written->kept ? written->kept->text : "";
+    if (!*text && writing->describe_creator && !writing->has_failed)
+        text = writing->describe_creator(*(const lludp_uuid *)written->member, writing->context,
+                                         writing->error);
+    if (!text)
+        writing->has_failed = true;
+    else if (*text)
+        written_as_text(written, text);
 }
 
 void write_prim_media(const struct written *written)

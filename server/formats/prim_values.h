@@ -18,6 +18,17 @@ binding_writer write_profile_half;
 binding_reader bind_prim_text, bind_prim_bytes;
 binding_writer write_prim_text, write_prim_bytes;
 
+/* A shape's Sculpt..., Flexi... and Light... elements repeat its extra parameters. The parameters
+ * are kept with them, and they are written only while the prim still has those. The member is a
+ * prim. */
+binding_reader bind_extra_params;
+binding_writer write_shape;
+
+/* The member is the creator's id. What was kept stands, since a creator never changes. */
+binding_writer write_creator;
+/* Tells `reading.meet_creator` what the part or item `node` says. */
+void reading_note_creator(struct reading *reading, const struct xml_node *node, lludp_uuid id);
+
 /* The member is a prim. The text is a document of its own, around LLSD. */
 binding_reader bind_prim_media;
 binding_writer write_prim_media;

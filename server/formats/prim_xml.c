@@ -42,6 +42,7 @@ static const struct binding ITEM_BINDINGS[] = {
     {"Flags", bind_integer, ITEM(flags)},
     {"CreationDate", bind_integer, ITEM(created_unix_s)},
     {"CreatorID", bind_id, ITEM(creator_id)},
+    {"CreatorData", bind_kept, ITEM(creator_id), .write = write_creator},
     {"LastOwnerID", bind_id, ITEM(last_owner_id)},
     {"GroupID", bind_id, ITEM(group_id)},
     {"BasePermissions", bind_integer, ITEM(permissions.base)},
@@ -67,6 +68,7 @@ static bool bind_item(const struct bound *bound, struct error *error)
         return false;
     if (lludp_uuid_is_null(item->id))
         item->id = random_uuid();
+    reading_note_creator(bound->reading, bound->node, item->creator_id);
     return true;
 }
 
@@ -127,12 +129,18 @@ static const struct binding SHAPE_BINDINGS[] = {
      .write = write_profile_half},
     {"Scale", bind_floats, PART(prim.scale)},
     {"TextureEntry", BYTES_FIELD(PRIM_TEXTURE_ENTRY)},
-    {"ExtraParams", BYTES_FIELD(PRIM_EXTRA_PARAMS)},
+    {"ExtraParams", bind_extra_params, PART(prim), .argument = PRIM_EXTRA_PARAMS,
+     .write = write_prim_bytes},
     {"MatOvrd", BYTES_FIELD(PRIM_MATERIAL_OVERRIDES)},
     {"Media", bind_prim_media, PART(prim), .write = write_prim_media},
     {.name = "SculptData"}, /* old servers' cached copy of an asset */
     {0},
 };
+
+static void write_region_handle(const struct written *written)
+{
+    written_as_integer(written, (int64_t) * (const uint64_t *)written->member);
+}
 
 static const struct binding PART_BINDINGS[] = {
     {"UUID", bind_id, PART(prim.id)},
@@ -145,7 +153,7 @@ static const struct binding PART_BINDINGS[] = {
     {"RotationOffset", bind_floats, PART(prim.rotation)},
     {"Scale", bind_floats, PART(prim.scale)},
     {"AngularVelocity", bind_floats, PART(prim.spin_rad_per_s)},
-    {"Shape", bind_group, .children = SHAPE_BINDINGS},
+    {"Shape", bind_group, .children = SHAPE_BINDINGS, .write = write_shape},
     {"Material", bind_integer, PART(prim.material)},
     {"ClickAction", bind_integer, PART(prim.click_action)},
     {"Flags", bind_prim_flags, PART(prim.flags), .write = write_prim_flags},
@@ -176,6 +184,7 @@ static const struct binding PART_BINDINGS[] = {
     {"SoundRadius", bind_float, PART(sound.radius_m)},
     {"SoundFlags", bind_integer, PART(sound.flags)},
     {"CreatorID", bind_id, PART(prim.creator_id)},
+    {"CreatorData", bind_kept, PART(prim.creator_id), .write = write_creator},
     {"LastOwnerID", bind_id, PART(prim.last_owner_id)},
     {"CreationDate", bind_integer, PART(prim.created_unix_s)},
     {"BaseMask", bind_integer, PART(prim.permissions.base)},
@@ -189,9 +198,9 @@ static const struct binding PART_BINDINGS[] = {
     {"InventorySerial", bind_integer, PART(prim.contents_serial)},
     {"TaskInventory", bind_group, .children = CONTENTS_BINDINGS},
     {"FolderID", PART(prim.id), .write = write_id},
-    {.name = "LocalId"},
-    {.name = "ParentID"},
-    {.name = "RegionHandle"},
+    {"LocalId", PART(context.local_id), .write = write_unsigned},
+    {"ParentID", PART(context.parent_id), .write = write_unsigned},
+    {"RegionHandle", PART(context.region_handle), .write = write_region_handle},
     {0},
 };
 
@@ -227,6 +236,7 @@ bool prim_xml_read(struct reading *reading, const struct xml_node *node, struct 
     /* Also after a failure, since the prim owns whatever was allocated. */
     *prim = part.prim;
     *context = part.context;
+    reading_note_creator(reading, node, prim->creator_id);
     return is_read && set_sound(reading, prim, part.sound, error) &&
            (prim_set_physics(prim, part.physics, error) || reading_leave_out(reading, error)) &&
            (prim_set_sit_target(prim, &part.sit_target, error) ||

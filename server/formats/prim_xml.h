@@ -11,6 +11,9 @@ struct part_context {
     int32_t link_number;
     uint8_t attachment_point;
     lludp_vec3 attachment_offset;
+    /* Only written, and zeros in an asset. */
+    uint64_t region_handle;
+    uint32_t local_id, parent_id;
 };
 
 /* `prim` is as object_add_prim() gave it. Packed bytes that viewers could not use are left out and

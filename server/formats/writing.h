@@ -1,8 +1,7 @@
 /* Writes a struct as XML by the table that reads it, together with what was kept when it was read.
  *
- * A row is written by its own writer if it has one. Otherwise those that are read by bind_group,
- * bind_id, bind_integer, bind_float, bind_floats, bind_flag and bind_text are written likewise, and
- * the rest not at all. */
+ * A row is written by its own writer if it has one. Otherwise those that are read by
+ * any other reader of binding.h but bind_base64 are written likewise, and the rest not at all. */
 #pragma once
 
 #include "formats/binding.h"
@@ -19,6 +18,11 @@ struct writing {
     struct buffer *out;
     const struct kept_source *kept; /* NULL if nothing was kept */
     struct error *error;
+    bool is_about_land; /* settings and parcels have bare ids, and capitals in True and False */
+    /* What `reading.meet_creator` would hear, or "". It lasts until the next call, and is NULL on
+     * failure. The function may be NULL. */
+    const char *(*describe_creator)(lludp_uuid id, void *context, struct error *error);
+    void *context;
 
     bool has_failed;
     struct buffer scratch;
@@ -39,6 +43,12 @@ struct written {
 };
 
 binding_writer write_id;
+binding_writer write_unsigned;      /* a uint32_t that OpenSimulator would not read as negative */
+binding_writer write_optional_text; /* a char *, unless it is NULL */
+binding_writer write_digit;         /* a bool, as 1 or 0 */
+
+/* Writes a group without those of its kept elements whose names `is_stale`, which may be NULL. */
+void written_as_group(const struct written *written, bool (*is_stale)(const char *name));
 
 /* For writers of other kinds. The first three append the element. */
 

@@ -282,3 +282,20 @@ void xml_write_element(struct buffer *out, const struct xml_node *node)
         xml_write_element(out, child);
     xml_write_end_tag(out, node);
 }
+
+void xml_write_lines(struct buffer *out, const struct xml_node *node)
+{
+    xml_write_start_tag(out, node);
+    if (!node->child && !*node->text && !out->failed) {
+        out->size--;
+        buffer_append_text(out, " />\n");
+        return;
+    }
+    if (node->child)
+        buffer_append_text(out, "\n");
+    write_escaped(out, node->text);
+    for (const struct xml_node *child = node->child; child; child = child->next)
+        xml_write_lines(out, child);
+    xml_write_end_tag(out, node);
+    buffer_append_text(out, "\n");
+}

@@ -38,6 +38,8 @@ const char *xml_attribute(const struct xml_node *node, const char *name);
 
 /* Appends the element and all that is in it. */
 void xml_write_element(struct buffer *out, const struct xml_node *node);
+/* The same with each element on a line of its own, and empty ones as single tags. */
+void xml_write_lines(struct buffer *out, const struct xml_node *node);
 void xml_write_start_tag(struct buffer *out, const struct xml_node *node);
 void xml_write_end_tag(struct buffer *out, const struct xml_node *node);
 /* An element with that text in it. Characters that XML cannot hold become spaces. */

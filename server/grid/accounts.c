@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/creators.h"
 #include "grid/estate.h"
 #include "grid/inventory.h"
 #include "grid/library.h"
@@ -58,7 +59,7 @@ bool accounts_find_name(struct db *db, lludp_uuid id, struct account_name *name,
 {
     struct account account = {.name = {"Skerry", "Library"}};
     if (!lludp_uuid_equal(id, INVENTORY_LIBRARY_OWNER) && !accounts_find(db, id, &account, error))
-        return false;
+        return error->kind == ERROR_NOT_FOUND && creators_find_name(db, id, name, error);
     *name = account.name;
     return true;
 }

@@ -75,7 +75,7 @@ bool accounts_authenticate(struct db *db, const struct account_name *name,
 bool accounts_find(struct db *db, lludp_uuid id, struct account *account, struct error *error);
 bool accounts_find_by_name(struct db *db, const struct account_name *name, struct account *account,
                            struct error *error);
-/* Also knows the library's owner. */
+/* Also knows the library's owner, and the creators of imported content. */
 bool accounts_find_name(struct db *db, lludp_uuid id, struct account_name *name,
                         struct error *error);
 bool accounts_set_place(struct db *db, lludp_uuid id, enum account_place_kind kind,

@@ -11,6 +11,11 @@
 struct world *storage_load(struct db *db, const struct region_record *region,
                            const struct region_hold *hold, struct error *error);
 
+/* The world as it is stored at one moment, or a fresh one, to be looked at; and in `region` its
+ * record. It needs no hold and writes nothing. NULL on failure. */
+struct world *storage_read(struct db *db, const char *region_name, struct region_record *region,
+                           struct error *error);
+
 /* Commits what world_needs_id_limits() asked for. */
 bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
                             struct id_counters limits, struct error *error);

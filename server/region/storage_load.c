@@ -1,4 +1,4 @@
-/* Reads a region's world. The hold keeps other writers away, so the queries need no snapshot. */
+/* Reads a region's world. With the hold, which keeps other writers away, that needs no snapshot. */
 #include "region/storage.h"
 
 #include "grid/estate.h"
@@ -145,24 +145,63 @@ static bool make_ready(struct db *db, const struct region_hold *hold, struct wor
     return storage_save_id_limits(db, hold, limits, error);
 }
 
+struct loading {
+    const char *region_name;
+    struct region_record region;
+    struct world *world;
+    lludp_uuid estate_owner_id;
+    bool is_stored;
+};
+
+static bool read_or_create(struct db *db, struct loading *loading, struct error *error)
+{
+    const struct region_record *region = &loading->region;
+    struct estate estate;
+    int64_t count;
+    if (!estate_load(db, region->estate_id, &estate, error) ||
+        !db_query_integer(db, "SELECT COUNT(*) FROM worlds WHERE region_id = $1",
+                          DB_ARGUMENTS(db_uuid(region->id)), &count, error))
+        return false;
+    loading->estate_owner_id = estate.owner_id;
+    loading->is_stored = count > 0;
+    loading->world = loading->is_stored
+                         ? read_stored_world(db, region, error)
+                         : world_create_fresh(region->size_m, region->name, estate.owner_id, error);
+    return loading->world &&
+           land_cover(&loading->world->land, region->name, estate.owner_id, error);
+}
+
 struct world *storage_load(struct db *db, const struct region_record *region,
                            const struct region_hold *hold, struct error *error)
 {
-    struct estate estate;
-    int64_t is_stored;
-    if (!estate_load(db, region->estate_id, &estate, error) ||
-        !db_query_integer(db, "SELECT COUNT(*) FROM worlds WHERE region_id = $1",
-                          DB_ARGUMENTS(db_uuid(region->id)), &is_stored, error))
-        return NULL;
-    struct world *world =
-        is_stored ? read_stored_world(db, region, error)
-                  : world_create_fresh(region->size_m, region->name, estate.owner_id, error);
-    if (world && land_cover(&world->land, region->name, estate.owner_id, error) &&
-        make_ready(db, hold, world, estate.owner_id, is_stored != 0, error))
-        return world;
-    world_destroy(world);
+    struct loading loading = {.region = *region};
+    if (read_or_create(db, &loading, error) &&
+        make_ready(db, hold, loading.world, loading.estate_owner_id, loading.is_stored, error))
+        return loading.world;
+    world_destroy(loading.world);
     error_prefix(error, "cannot load the region %s", region->name);
     return NULL;
+}
+
+static bool read_named(struct db *db, void *context, struct error *error)
+{
+    struct loading *loading = context;
+    return regions_find_by_name(db, loading->region_name, &loading->region, error) &&
+           read_or_create(db, loading, error);
+}
+
+struct world *storage_read(struct db *db, const char *region_name, struct region_record *region,
+                           struct error *error)
+{
+    struct loading loading = {.region_name = region_name};
+    if (!db_snapshot(db, read_named, &loading, error)) {
+        world_destroy(loading.world);
+        error_prefix(error, "cannot read the region %s", region_name);
+        return NULL;
+    }
+    adopt_unowned(loading.world, loading.estate_owner_id);
+    *region = loading.region;
+    return loading.world;
 }
 
 bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,

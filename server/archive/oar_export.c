@@ -1,0 +1,262 @@
+/* Saving an OAR of version 0.8 from one moment of the database, so the server may be running. The
+ * control file comes first, as OpenSimulator needs, and the assets last, since the other files are
+ * searched for their ids as they are written. */
+#include "archive/oar.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "archive/export_assets.h"
+#include "archive/missing_assets.h"
+#include "archive/region_xml.h"
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "formats/terrain_file.h"
+#include "grid/creators.h"
+#include "grid/estate.h"
+#include "region/environment.h"
+#include "region/storage.h"
+
+enum { ENTRY_NAME_SIZE = 128, NAME_PART_SIZE = 33, CONTROL_SIZE = 512 };
+
+/* Progress gives this share to the objects, and the rest to the assets. */
+static const double OBJECTS_FRACTION = 0.5;
+
+struct exporter {
+    struct db *db;
+    const char *region_name;
+    struct oar_progress progress;
+    struct oar_counts *counts;
+    struct tar_writer *writer;
+    struct region_record region;
+    struct world *world;
+    struct kept_source kept;
+    struct export_assets assets;
+    struct id_set settled_assets;
+    struct buffer file, bitmap;
+    lludp_uuid creator_id; /* the last one asked for */
+    char creator[CREATOR_DESCRIPTION_SIZE];
+};
+
+static bool load_kept(lludp_uuid kept_id, struct buffer *xml, void *context, struct error *error)
+{
+    const struct exporter *exporter = context;
+    return storage_load_kept(exporter->db, kept_id, xml, error);
+}
+
+static const char *describe_creator(lludp_uuid id, void *context, struct error *error)
+{
+    struct exporter *exporter = context;
+    if (!lludp_uuid_equal(id, exporter->creator_id) &&
+        !creators_describe(exporter->db, id, exporter->creator, error))
+        return NULL;
+    exporter->creator_id = id;
+    return exporter->creator;
+}
+
+static void advance(const struct exporter *exporter, double fraction)
+{
+    if (exporter->progress.advance)
+        exporter->progress.advance(fraction, exporter->progress.context);
+}
+
+struct name_part {
+    char text[NAME_PART_SIZE];
+};
+
+/* As much of a name as any file system would take, for those who unpack the archive. */
+static struct name_part name_part_of(const char *name)
+{
+    struct name_part part = {{0}};
+    for (size_t i = 0; name[i] && i < sizeof part.text - 1; i++)
+        part.text[i] = (char)(isalnum((uint8_t)name[i]) || strchr(" -", name[i]) ? name[i] : '_');
+    return part;
+}
+
+static bool add_searched(struct exporter *exporter, const char *name, struct error *error)
+{
+    const lludp_bytes xml = buffer_bytes(&exporter->file);
+    export_assets_search(&exporter->assets, ASSET_OBJECT, xml);
+    return tar_add_file(exporter->writer, name, xml, error);
+}
+
+static bool write_control(struct exporter *exporter, struct error *error)
+{
+    char xml[CONTROL_SIZE];
+    snprintf(xml, sizeof xml,
+             XML_DECLARATION "<archive major_version=\"0\" minor_version=\"8\">\n"
+                             "  <creation_info>\n"
+                             "    <datetime>%" PRId64 "</datetime>\n"
+                             "    <id>%s</id>\n"
+                             "  </creation_info>\n"
+                             "  <assets_included>True</assets_included>\n"
+                             "  <region_info>\n"
+                             "    <size_in_meters>%u,%u</size_in_meters>\n"
+                             "  </region_info>\n"
+                             "</archive>\n",
+             clock_unix_s(), lludp_uuid_format(random_uuid()).text, exporter->region.size_m,
+             exporter->region.size_m);
+    return tar_add_file(exporter->writer, "archive.xml", text_bytes(xml), error);
+}
+
+static bool format_environment(struct environment *environment, char **text)
+{
+    lludp_llsd *map = lludp_llsd_map();
+    lludp_llsd *altitudes = lludp_llsd_set(map, "track_altitudes", lludp_llsd_array());
+    for (size_t i = 0; i < ENVIRONMENT_ALTITUDE_COUNT; i++)
+        lludp_llsd_append(altitudes, lludp_llsd_real((double)environment->altitudes_m[i]));
+    lludp_llsd_set(map, "day_length", lludp_llsd_integer(environment->day_length_s));
+    lludp_llsd_set(map, "day_offset", lludp_llsd_integer(environment->day_offset_s));
+    lludp_llsd_set(map, "flags", lludp_llsd_integer((int32_t)environment->flags));
+    lludp_llsd_set(map, "day_cycle", environment->day);
+    environment->day = NULL;
+    size_t size;
+    const lludp_status status = lludp_llsd_format(LLUDP_LLSD_AS_XML, map, text, &size);
+    lludp_llsd_free(map);
+    return status == LLUDP_OK;
+}
+
+/* The caller frees `*text`, which is NULL if the place has no environment of its own. */
+static bool load_environment(const struct exporter *exporter, lludp_uuid place, char **text,
+                             struct error *error)
+{
+    struct environment environment;
+    *text = NULL;
+    const bool is_loaded =
+        environment_load(exporter->db, exporter->region.id, place, &environment, error) &&
+        (!environment.is_own || format_environment(&environment, text) || error_no_memory(error));
+    environment_free(&environment);
+    return is_loaded;
+}
+
+static bool write_settings(struct exporter *exporter, struct error *error)
+{
+    struct estate estate;
+    if (!estate_load(exporter->db, exporter->region.estate_id, &estate, error))
+        return false;
+    struct settings *settings = &exporter->world->settings;
+    settings_xml_take_estate_flags(settings, estate.flags);
+    char name[ENTRY_NAME_SIZE], *environment;
+    snprintf(name, sizeof name, "settings/%s.xml", name_part_of(exporter->region.name).text);
+    const bool is_written =
+        load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
+        settings_xml_write(&exporter->file, settings, environment, &exporter->kept, error) &&
+        add_searched(exporter, name, error);
+    free(environment);
+    return is_written;
+}
+
+static bool write_parcel(struct exporter *exporter, const struct parcel *parcel,
+                         struct error *error)
+{
+    const struct land *land = &exporter->world->land;
+    buffer_clear(&exporter->bitmap);
+    if (!buffer_extend(&exporter->bitmap, land_bitmap_size(land)))
+        return error_no_memory(error);
+    land_parcel_bitmap(land, parcel, exporter->bitmap.data);
+    char name[ENTRY_NAME_SIZE], *environment;
+    snprintf(name, sizeof name, "landdata/%s.xml", lludp_uuid_format(parcel->id).text);
+    const bool is_written =
+        load_environment(exporter, parcel->id, &environment, error) &&
+        parcel_xml_write(&exporter->file, parcel, buffer_bytes(&exporter->bitmap), environment,
+                         &exporter->kept, error) &&
+        add_searched(exporter, name, error);
+    free(environment);
+    exporter->counts->parcels++;
+    return is_written;
+}
+
+static bool write_land(struct exporter *exporter, struct error *error)
+{
+    const struct world *world = exporter->world;
+    for (size_t i = 0; i < world->land.parcel_count; i++) {
+        if (world->land.parcels[i] && !write_parcel(exporter, world->land.parcels[i], error))
+            return false;
+    }
+    char name[ENTRY_NAME_SIZE];
+    snprintf(name, sizeof name, "terrains/%s.r32", name_part_of(exporter->region.name).text);
+    return terrain_file_write(TERRAIN_R32, &world->terrain, world->settings.water_height_m,
+                              &exporter->file, NULL, error) &&
+           tar_add_file(exporter->writer, name, buffer_bytes(&exporter->file), error);
+}
+
+static void count_missing(lludp_uuid id, const struct prim *user, void *counts)
+{
+    (void)id, (void)user;
+    ((struct oar_counts *)counts)->missing_assets++;
+}
+
+static bool write_object(struct exporter *exporter, const struct object *object,
+                         struct error *error)
+{
+    const struct prim *root = object_root(object);
+    char name[ENTRY_NAME_SIZE];
+    snprintf(name, sizeof name, "objects/%s_%03.0f-%03.0f-%03.0f__%s.xml",
+             name_part_of(prim_text(root, PRIM_NAME)).text, (double)root->position.x,
+             (double)root->position.y, (double)root->position.z, lludp_uuid_format(root->id).text);
+    struct writing writing = {.out = &exporter->file,
+                              .kept = &exporter->kept,
+                              .error = error,
+                              .describe_creator = describe_creator,
+                              .context = exporter};
+    buffer_clear(&exporter->file);
+    object_xml_write_in_region(&writing, object, region_record_handle(&exporter->region));
+    if (!writing_finish(&writing))
+        return error_prefix(error, "%s", name);
+    exporter->counts->objects++;
+    exporter->counts->prims += object->prim_count;
+    const struct missing_search search = {exporter->db, &exporter->settled_assets, count_missing,
+                                          exporter->counts};
+    return add_searched(exporter, name, error) && missing_assets_find(&search, object, error);
+}
+
+static bool write_objects(struct exporter *exporter, struct error *error)
+{
+    const struct world *world = exporter->world;
+    for (size_t i = 0; i < world->object_count; i++) {
+        advance(exporter, OBJECTS_FRACTION * (double)i / (double)world->object_count);
+        if (!write_object(exporter, world->objects[i], error))
+            return false;
+    }
+    return true;
+}
+
+static void advance_in_assets(double fraction, void *exporter)
+{
+    advance(exporter, OBJECTS_FRACTION + (1 - OBJECTS_FRACTION) * fraction);
+}
+
+static bool write_entries(struct db *db, void *context, struct error *error)
+{
+    struct exporter *exporter = context;
+    exporter->world = storage_read(db, exporter->region_name, &exporter->region, error);
+    return exporter->world && write_control(exporter, error) && write_settings(exporter, error) &&
+           write_land(exporter, error) && write_objects(exporter, error) &&
+           export_assets_write(&exporter->assets, exporter->writer, error);
+}
+
+static bool fill(struct tar_writer *writer, void *context, struct error *error)
+{
+    struct exporter *exporter = context;
+    exporter->writer = writer;
+    return db_snapshot(exporter->db, write_entries, exporter, error);
+}
+
+bool oar_export(struct db *db, const char *region_name, const char *path,
+                struct oar_progress progress, struct oar_counts *counts, struct error *error)
+{
+    *counts = (struct oar_counts){0};
+    struct exporter exporter = {db, region_name, progress, counts,
+                                .assets = {db, advance_in_assets, .context = &exporter}};
+    exporter.kept = (struct kept_source){load_kept, &exporter};
+    const bool is_written = tar_write(path, fill, &exporter, error);
+    counts->assets = exporter.assets.written_count;
+    world_destroy(exporter.world);
+    export_assets_free(&exporter.assets);
+    id_set_free(&exporter.settled_assets);
+    buffer_free(&exporter.file);
+    buffer_free(&exporter.bitmap);
+    return is_written;
+}

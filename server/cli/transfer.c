@@ -1,0 +1,57 @@
+/* What the commands that read or write a file of content share. */
+#include "cli/transfer.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum { SHOWN_PATH_SIZE = 400 };
+
+static void show_progress(double fraction, void *context)
+{
+    struct meter *meter = context;
+    const int percent = (int)(fraction * 100);
+    if (percent != meter->percent)
+        fprintf(stderr, "\r%s %3d%%\033[K", meter->stage, percent);
+    meter->percent = percent;
+}
+
+struct oar_progress meter_progress(struct meter *meter)
+{
+    return (struct oar_progress){isatty(STDERR_FILENO) ? show_progress : NULL, meter};
+}
+
+void meter_clear(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+struct grid *transfer_open_existing(const struct call *call, struct error *error)
+{
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported like a full disk */
+    if (access(call->data_folder, F_OK) == 0)
+        return grid_open(call->data_folder, error);
+    error_set(error, "there is no data folder %s; pass another --data", call->data_folder);
+    return NULL;
+}
+
+enum exit_status transfer_fail(const char *action, const char *path, struct error *error)
+{
+    char shown[SHOWN_PATH_SIZE];
+    text_escape(shown, sizeof shown, path);
+    meter_clear();
+    error_prefix(error, "cannot %s %s", action, shown);
+    return command_fail(error);
+}
+
+bool transfer_find_account(struct db *db, const struct account_name *name, struct account *account,
+                           struct error *error)
+{
+    if (accounts_find_by_name(db, name, account, error))
+        return true;
+    return error->kind == ERROR_NOT_FOUND &&
+           error_set(error, "there is no account %s %s; check the name, or run \"skerry user add\"",
+                     name->first, name->last);
+}
