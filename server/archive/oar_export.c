@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "archive/absent_owners.h"
 #include "archive/export_assets.h"
 #include "archive/missing_assets.h"
 #include "archive/region_xml.h"
@@ -133,17 +134,12 @@ static bool load_environment(const struct exporter *exporter, lludp_uuid place, 
 
 static bool write_settings(struct exporter *exporter, struct error *error)
 {
-    struct estate estate;
-    if (!estate_load(exporter->db, exporter->region.estate_id, &estate, error))
-        return false;
-    struct settings *settings = &exporter->world->settings;
-    settings_xml_take_estate_flags(settings, estate.flags);
     char name[ENTRY_NAME_SIZE], *environment;
     snprintf(name, sizeof name, "settings/%s.xml", name_part_of(exporter->region.name).text);
-    const bool is_written =
-        load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
-        settings_xml_write(&exporter->file, settings, environment, &exporter->kept, error) &&
-        add_searched(exporter, name, error);
+    const bool is_written = load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
+                            settings_xml_write(&exporter->file, &exporter->world->settings,
+                                               environment, &exporter->kept, error) &&
+                            add_searched(exporter, name, error);
     free(environment);
     return is_written;
 }
@@ -228,12 +224,22 @@ static void advance_in_assets(double fraction, void *exporter)
     advance(exporter, OBJECTS_FRACTION + (1 - OBJECTS_FRACTION) * fraction);
 }
 
+static bool read_world(struct db *db, struct exporter *exporter, struct error *error)
+{
+    struct estate estate;
+    exporter->world = storage_read(db, exporter->region_name, &exporter->region, error);
+    if (!exporter->world || !estate_load(db, exporter->region.estate_id, &estate, error))
+        return false;
+    settings_xml_take_estate_flags(&exporter->world->settings, estate.flags);
+    return absent_owners_restore(db, exporter->region.id, estate.owner_id, exporter->world, error);
+}
+
 static bool write_entries(struct db *db, void *context, struct error *error)
 {
     struct exporter *exporter = context;
-    exporter->world = storage_read(db, exporter->region_name, &exporter->region, error);
-    return exporter->world && write_control(exporter, error) && write_settings(exporter, error) &&
-           write_land(exporter, error) && write_objects(exporter, error) &&
+    return read_world(db, exporter, error) && write_control(exporter, error) &&
+           write_settings(exporter, error) && write_land(exporter, error) &&
+           write_objects(exporter, error) &&
            export_assets_write(&exporter->assets, exporter->writer, error);
 }
 

@@ -5,6 +5,7 @@
  * the import. */
 #include "archive/oar.h"
 
+#include "archive/absent_owners.h"
 #include "archive/import_batch.h"
 #include "archive/import_environments.h"
 #include "archive/import_offset.h"
@@ -37,7 +38,7 @@ struct importer {
     struct import_environments environments;
     struct reading reading;
     struct xml_tree tree;
-    struct buffer content, bitmap;
+    struct buffer content, bitmap, absent_owners;
     struct oar_entry entry;
 };
 
@@ -65,6 +66,14 @@ static bool settle_owner(struct importer *importer, lludp_uuid *owner_id, bool *
     if (!*is_known)
         *owner_id = importer->estate_owner_id;
     return *is_known || error->kind == ERROR_NOT_FOUND;
+}
+
+static void note_owner(struct importer *importer, lludp_uuid id, lludp_uuid archived_owner_id,
+                       bool is_known)
+{
+    importer->report->unknown_owner_count += !is_known;
+    absent_owners_note(&importer->absent_owners, id,
+                       is_known ? (lludp_uuid){{0}} : archived_owner_id);
 }
 
 static bool id_repeats_in_object(const struct object *object, size_t index)
@@ -98,6 +107,7 @@ static bool settle_ids(struct importer *importer, struct object *object, size_t 
 static bool place_object(struct importer *importer, struct object *object, struct error *error)
 {
     struct import_report *report = importer->report;
+    const lludp_uuid archived_owner_id = object->owner_id;
     size_t renamed_count = 0;
     bool owner_is_known;
     if (!settle_ids(importer, object, &renamed_count, error) || !object_check(object, error) ||
@@ -119,7 +129,7 @@ static bool place_object(struct importer *importer, struct object *object, struc
     report->objects++;
     report->prims += object->prim_count;
     report->renamed_prims += renamed_count;
-    report->unknown_owner_count += !owner_is_known;
+    note_owner(importer, root->id, archived_owner_id, owner_is_known);
     return true;
 }
 
@@ -221,10 +231,13 @@ static bool load_parcel(struct importer *importer, struct error *error)
     if (!xml_tree_parse(&importer->tree, &importer->content, PARCEL_XML_ROOT, error))
         return false;
     struct parcel *parcel = parcel_create(error);
+    if (!parcel)
+        return false;
+    const bool is_read =
+        parcel_xml_read(&importer->reading, importer->tree.root, parcel, &importer->bitmap, error);
+    const lludp_uuid archived_owner_id = parcel->owner_id;
     bool owner_is_known;
-    if (!parcel ||
-        !parcel_xml_read(&importer->reading, importer->tree.root, parcel, &importer->bitmap,
-                         error) ||
+    if (!is_read ||
         !offset_parcel(&importer->world->land, parcel, &importer->bitmap,
                        importer->import->offset_m, error) ||
         !settle_owner(importer, &parcel->owner_id, &owner_is_known, error) ||
@@ -236,7 +249,7 @@ static bool load_parcel(struct importer *importer, struct error *error)
     /* Its owner is an account now, whatever it was. */
     parcel->is_group_owned = false;
     importer->report->parcels++;
-    importer->report->unknown_owner_count += !owner_is_known;
+    note_owner(importer, parcel->id, archived_owner_id, owner_is_known);
     return load_environment(importer, xml_child(importer->tree.root, "Environment"), parcel->id,
                             error);
 }
@@ -380,6 +393,8 @@ static bool store_world(struct db *db, void *context, struct error *error)
     const bool changes_estate = importer->report->has_settings &&
                                 (flags ^ importer->estate_flags) & SETTINGS_XML_ESTATE_FLAGS;
     return storage_replace(db, import->hold, importer->world, error) &&
+           absent_owners_store(db, import->region->id, &importer->absent_owners, import->merges,
+                               error) &&
            (!changes_estate || estate_set_flags(db, import->region->estate_id,
                                                 SETTINGS_XML_ESTATE_FLAGS, flags, error)) &&
            (import->merges ||
@@ -409,5 +424,6 @@ bool oar_import(struct db *db, const struct oar_import *import, struct import_re
     xml_tree_free(&importer.tree);
     buffer_free(&importer.content);
     buffer_free(&importer.bitmap);
+    buffer_free(&importer.absent_owners);
     return is_imported;
 }

@@ -179,6 +179,14 @@ static const char VERSION_1[] =
     "  xml {blob} NOT NULL"
     ");"
 
+    /* Owners whom an archive gave a root prim or a parcel, and who have no account here. */
+    "CREATE TABLE absent_owners ("
+    "  region_id {uuid} NOT NULL REFERENCES regions (id),"
+    "  id {uuid} NOT NULL,"
+    "  owner_id {uuid} NOT NULL,"
+    "  PRIMARY KEY (region_id, id)"
+    ") {clustered};"
+
     /* People of other worlds whom archives name as creators: "HOME;First Last". */
     "CREATE TABLE creators ("
     "  id {uuid} NOT NULL PRIMARY KEY,"

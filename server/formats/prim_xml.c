@@ -101,6 +101,12 @@ static const struct binding COLOR_BINDINGS[] = {
     {0},
 };
 
+/* OpenSimulator holds it as an unsigned byte. */
+static void write_shear(const struct written *written)
+{
+    written_as_integer(written, *(const uint8_t *)written->member);
+}
+
 static const struct binding SHAPE_BINDINGS[] = {
     {"PCode", bind_integer, PART(prim.pcode)},
     {"State", bind_integer, PART(prim.state)},
@@ -110,8 +116,8 @@ static const struct binding SHAPE_BINDINGS[] = {
     {"PathEnd", bind_integer, PART(prim.shape.path_end)},
     {"PathScaleX", bind_integer, PART(prim.shape.path_scale_x)},
     {"PathScaleY", bind_integer, PART(prim.shape.path_scale_y)},
-    {"PathShearX", bind_integer, PART(prim.shape.path_shear_x)},
-    {"PathShearY", bind_integer, PART(prim.shape.path_shear_y)},
+    {"PathShearX", bind_integer, PART(prim.shape.path_shear_x), .write = write_shear},
+    {"PathShearY", bind_integer, PART(prim.shape.path_shear_y), .write = write_shear},
     {"PathTwist", bind_integer, PART(prim.shape.path_twist)},
     {"PathTwistBegin", bind_integer, PART(prim.shape.path_twist_begin)},
     {"PathRadiusOffset", bind_integer, PART(prim.shape.path_radius_offset)},
