@@ -57,6 +57,8 @@ typedef struct lludp_object_transform {
     lludp_vec3 position;
     lludp_quat rotation;
     lludp_vec3 scale;
+    bool is_malformed;  /* cut short or not finite: of the above, only `local_id` is set */
+    size_t block_index; /* in its message, whose blocks come one after another */
 } lludp_object_transform;
 
 void lludp_on_object_transform(lludp_region *region,

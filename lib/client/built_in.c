@@ -142,10 +142,13 @@ static enum verdict on_multiple_object_update(lludp_client *client, const struct
         return VERDICT_UNHANDLED;
     for (size_t i = 0; i < update->object_data_count && events->transform; i++) {
         lludp_object_transform transform;
-        if (editing_read_transform(&update->object_data[i], &transform))
-            events->transform(client, &transform, events->transform_context);
-        else
+        if (!editing_read_transform(&update->object_data[i], &transform)) {
             client_warn(client, "sent a malformed block in MultipleObjectUpdate");
+            transform = (lludp_object_transform){
+                .local_id = transform.local_id, .rotation = {.w = 1}, .is_malformed = true};
+        }
+        transform.block_index = i;
+        events->transform(client, &transform, events->transform_context);
     }
     return VERDICT_HANDLED;
 }

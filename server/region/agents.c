@@ -110,6 +110,7 @@ bool agents_arrive(struct region *region, struct agent *agent)
 void agents_leave(struct region *region, struct agent *agent)
 {
     selections_clear(region, agent);
+    history_free(&agent->history);
     if (agent->has_arrived) {
         struct body *body = &agent->avatar.body;
         while (agent->avatar.attachments)

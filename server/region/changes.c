@@ -159,7 +159,7 @@ static void on_due(uv_timer_t *timer)
 bool changes_are_possible(const struct region *region, const struct prim *prim, struct error *error)
 {
     if (prim->object->is_reserved)
-        return error_set_kind(error, ERROR_REFUSED, "it is being taken or put down");
+        return error_set_kind(error, ERROR_REFUSED, "it is being taken, put down or linked");
     return region->world->next_ids.crc < region->world->id_limits.crc ||
            error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }

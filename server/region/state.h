@@ -15,6 +15,7 @@
 #include "region/upkeep.h"
 #include "world/crowd.h"
 #include "world/faces.h"
+#include "world/history.h"
 #include "world/land_use.h"
 #include "world/terrain_history.h"
 
@@ -30,6 +31,7 @@ struct agent {
     struct account_place home;
     float hover_height_m; /* from the account's preferences */
     struct selection selection;
+    struct history history;
     struct appearance appearance;
     struct session session;
     char name[2 * SESSION_NAME_SIZE];

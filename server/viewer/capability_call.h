@@ -41,6 +41,10 @@ capability_handler capability_simulator_features;
 capability_handler capability_display_names;
 capability_job capability_preferences;
 
+/* cost_capabilities.c */
+enum { COSTS_PER_REQUEST = 4096 };
+capability_handler capability_object_cost, capability_selection_cost, capability_object_physics;
+
 /* environment_capability.c */
 capability_handler capability_environment;
 

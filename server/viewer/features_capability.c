@@ -3,10 +3,13 @@
 
 #include <stdio.h>
 
+#include "world/arranging.h"
 #include "world/attachments.h"
 
 enum { MAX_TEXTURE_SIDE = 2048 };     /* viewers scale larger pictures down before uploading */
 enum { MATERIAL_REQUESTS_PER_S = 4 }; /* viewers pace themselves by it */
+
+enum { ANIMATED_MESH_MAX_TRIANGLES = 150000 }; /* viewers hold their users to it */
 
 static const struct {
     const char *name;
@@ -15,9 +18,27 @@ static const struct {
     {"MeshRezEnabled", true},
     {"MeshXferEnabled", true},
     {"MeshUploadEnabled", true},
+    {"PhysicsMaterialsEnabled", true},
     /* Must agree with the region handshake: the later of the two wins. */
     {"BakesOnMeshEnabled", true},
 };
+
+static void describe_building(lludp_llsd *features, lludp_llsd *extras)
+{
+    lludp_llsd_set(extras, "MinPrimScale", lludp_llsd_real(EDIT_MIN_SIZE_M));
+    lludp_llsd_set(extras, "MaxPrimScale", lludp_llsd_real(EDIT_MAX_SIZE_M));
+
+    lludp_llsd *shapes = lludp_llsd_set(features, "PhysicsShapeTypes", lludp_llsd_map());
+    lludp_llsd_set(shapes, "prim", lludp_llsd_boolean(true));
+    lludp_llsd_set(shapes, "none", lludp_llsd_boolean(true));
+    lludp_llsd_set(shapes, "convex", lludp_llsd_boolean(true));
+
+    lludp_llsd *animated = lludp_llsd_set(features, "AnimatedObjects", lludp_llsd_map());
+    lludp_llsd_set(animated, "AnimatedObjectMaxTris",
+                   lludp_llsd_integer(ANIMATED_MESH_MAX_TRIANGLES));
+    lludp_llsd_set(animated, "MaxAgentAnimatedObjectAttachments",
+                   lludp_llsd_integer(ATTACHMENTS_MAX));
+}
 
 void capability_simulator_features(const struct capabilities_config *config,
                                    const struct capability_call *call)
@@ -36,6 +57,8 @@ void capability_simulator_features(const struct capabilities_config *config,
     lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));
     lludp_llsd_set(extras, "say-range", lludp_llsd_integer((int32_t)config->say_range_m));
     lludp_llsd_set(extras, "shout-range", lludp_llsd_integer((int32_t)config->shout_range_m));
+
+    describe_building(features, extras);
 
     /* Without a map server of its own, a viewer shows Second Life's tiles. */
     char map_url[SESSION_URL_SIZE + 1];

@@ -103,6 +103,8 @@ static void connect_subjects(struct frontend *frontend)
     arrival_subscribe(frontend);
     attachments_subscribe(frontend);
     chat_subscribe(frontend);
+    creation_subscribe(frontend);
+    edits_subscribe(frontend);
     effects_subscribe(frontend);
     entities_subscribe(frontend);
     exchanges_subscribe(frontend);
@@ -110,6 +112,7 @@ static void connect_subjects(struct frontend *frontend)
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
     home_subscribe(frontend);
+    links_subscribe(frontend);
     map_subscribe(frontend);
     movement_subscribe(frontend);
     parcels_subscribe(frontend);

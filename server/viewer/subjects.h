@@ -22,6 +22,7 @@ struct frontend {
     struct inventory_fetches *inventory_fetches;
     lludp_region_statistics reported; /* as of the last SimStats */
     lludp_time_ms next_wind_ms;
+    bool has_refused_transform; /* in the MultipleObjectUpdate that is being handled */
     /* What the prim that was described last points to. */
     lludp_animation described_animations[PRIM_MAX_ANIMATIONS];
     lludp_material_override described_overrides[PRIM_MAX_MATERIAL_OVERRIDES];
@@ -81,6 +82,12 @@ void chat_subscribe(struct frontend *frontend);
 void chat_deliver(struct agent *listener, const struct agent *speaker,
                   const struct chat_line *line);
 
+/* creation.c */
+void creation_subscribe(struct frontend *frontend);
+
+/* edits.c */
+void edits_subscribe(struct frontend *frontend);
+
 /* effects.c */
 void effects_subscribe(struct frontend *frontend);
 void effects_deliver(struct agent *viewer, const struct effect *const *effects, size_t count);
@@ -114,6 +121,9 @@ void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
 /* home.c */
 void home_subscribe(struct frontend *frontend);
+
+/* links.c */
+void links_subscribe(struct frontend *frontend);
 
 /* map.c */
 void map_subscribe(struct frontend *frontend);

@@ -25,6 +25,11 @@ static inline lludp_quat rotation_from_glm(versors rotation)
     return (lludp_quat){rotation.x, rotation.y, rotation.z, rotation.w};
 }
 
+static inline bool rotations_are_equal(lludp_quat a, lludp_quat b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
 /* A place and a direction within some frame, and so a frame itself. */
 struct pose {
     vec3s position;

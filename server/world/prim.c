@@ -16,7 +16,7 @@ struct object *object_create(struct error *error)
     return object;
 }
 
-static void prim_destroy(struct prim *prim)
+void prim_destroy(struct prim *prim)
 {
     for (size_t i = 0; i < prim->item_count; i++) {
         free(prim->items[i].name);
@@ -82,35 +82,39 @@ static bool copy_item(struct prim *prim, const struct prim_item *original, struc
     return (item->name && item->description) || error_no_memory(error);
 }
 
-static bool copy_prim(struct object *object, const struct prim *original, struct error *error)
+struct prim *object_add_copy(struct object *object, const struct prim *original,
+                             struct error *error)
 {
     struct prim *prim = object_add_prim(object, error);
     if (!prim)
-        return false;
+        return NULL;
     memcpy(prim, original, offsetof(struct prim, selection_count));
     prim->object = object;
     prim->items = NULL;
     prim->item_count = 0;
     prim->fields = NULL;
-    if (!prim_copy_fields(prim, original, error))
-        return false;
-    for (size_t i = 0; i < original->item_count; i++) {
-        if (!copy_item(prim, &original->items[i], error))
-            return false;
+    bool is_copied = prim_copy_fields(prim, original, error);
+    for (size_t i = 0; is_copied && i < original->item_count; i++)
+        is_copied = copy_item(prim, &original->items[i], error);
+    return is_copied ? prim : NULL;
+}
+
+struct object *object_create_like(const struct object *original, struct error *error)
+{
+    struct object *object = object_create(error);
+    if (object) {
+        memcpy(object, original, offsetof(struct object, is_reserved));
+        object->prims = NULL;
+        object->prim_count = 0;
     }
-    return true;
+    return object;
 }
 
 struct object *object_copy(const struct object *object, struct error *error)
 {
-    struct object *copy = object_create(error);
-    if (!copy)
-        return NULL;
-    memcpy(copy, object, offsetof(struct object, is_reserved));
-    copy->prims = NULL;
-    copy->prim_count = 0;
-    for (size_t i = 0; i < object->prim_count; i++) {
-        if (!copy_prim(copy, object->prims[i], error)) {
+    struct object *copy = object_create_like(object, error);
+    for (size_t i = 0; copy && i < object->prim_count; i++) {
+        if (!object_add_copy(copy, object->prims[i], error)) {
             object_destroy(copy);
             return NULL;
         }

@@ -162,7 +162,9 @@ static inline bool prim_is_root(const struct prim *prim)
     return object_root(prim->object) == prim;
 }
 
-/* LLUDP_OBJECT_PHYSICAL, _PHANTOM and _TEMPORARY are a whole object's: the root's flags count. */
+/* These are a whole object's: the root's count. */
+enum { OBJECT_WIDE_FLAGS = LLUDP_OBJECT_PHYSICAL | LLUDP_OBJECT_PHANTOM | LLUDP_OBJECT_TEMPORARY };
+
 static inline bool object_has_flag(const struct object *object, uint32_t flag)
 {
     return (object_root(object)->flags & flag) != 0;
@@ -222,6 +224,12 @@ const char *prim_field_name(enum prim_field field);
 struct object *object_create(struct error *error);
 /* All that is stored of it, ids included; see object_renew_ids(). */
 struct object *object_copy(const struct object *object, struct error *error);
+/* The same in steps: without its prims, and then a prim at a time. */
+struct object *object_create_like(const struct object *original, struct error *error);
+struct prim *object_add_copy(struct object *object, const struct prim *original,
+                             struct error *error);
+/* One that no object lists. */
+void prim_destroy(struct prim *prim);
 /* With its prims. Takes NULL. */
 void object_destroy(struct object *object);
 /* Appends a prim that is all zeros. */

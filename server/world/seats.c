@@ -37,7 +37,7 @@ bool seat_follow_prim(struct seat *seat)
                     seat->is_on_target);
     return seat->root_local_id != before.root_local_id ||
            !glms_vec3_eqv(to_glm(seat->position), to_glm(before.position)) ||
-           !glm_vec4_eqv(rotation_to_glm(seat->rotation).raw, rotation_to_glm(before.rotation).raw);
+           !rotations_are_equal(seat->rotation, before.rotation);
 }
 
 static bool is_in_the_way(const struct seat *taken, const struct seat *seat)

@@ -15,9 +15,8 @@ import { until } from './support/wait.js';
 // other is not.
 const NOT_YET = {
   building: `
-    ObjectAdd ObjectImage ObjectPermissions ObjectFlagUpdate ObjectName ObjectShape ObjectLink
-    MultipleObjectUpdate DeRezObject RezObject RequestTaskInventory RezScript
-    GetScriptRunning GetObjectCost GetObjectPhysicsData LSLSyntax`,
+    ObjectPermissions DeRezObject RezObject RequestTaskInventory RezScript GetScriptRunning
+    LSLSyntax`,
   'land and estate': `
     ParcelAccessListRequest ParcelInfoRequest EstateOwnerMessage EstateCovenantRequest
     RemoteParcelRequest ParcelPropertiesUpdate EstateAccess DispatchRegionInfo`,
@@ -150,6 +149,13 @@ test('a real viewer gets an answer to all that it asks', { skip }, async (t) => 
   for (const name of ['login-warm', 'move', 'build', 'inventory', 'map', 'meet', 'land']) {
     await play(name);
   }
+
+  await t.test('what the viewer built was resized, hollowed and linked', async () => {
+    const [box, sphere] = replay.built.values();
+    const blocks = replay.circuit.received('ObjectUpdate').flatMap((update) => update.ObjectData);
+    const [root, child] = [box, sphere].map((id) => blocks.findLast(({ ID }) => ID === id));
+    assert.deepEqual([root.Scale.x, root.ProfileHollow > 0, child.ParentID], [1, true, box]);
+  });
 
   await t.test('only assets of the recorded world were missing', () => {
     const isOthers = (asset) => NOT_SKERRYS.some((pattern) => pattern.test(asset));

@@ -13,6 +13,7 @@ import { text } from './viewer.js';
 import { until } from './wait.js';
 
 const OBJECT = 6;
+const CREATE_SELECTED = 2;
 const NEW_ITEM = 'UpdateCreateInventoryItem';
 const KEPT_HEADERS = ['range', 'accept', 'content-type'];
 const FIRST_LOCAL_ID_AT = 37; // in a message of local ids: after its number, two ids and a count
@@ -34,6 +35,8 @@ const REPLIES = {
   RezMultipleAttachmentsFromInv: 'ObjectUpdate',
   ObjectDetach: 'KillObject',
   ObjectSelect: 'ObjectProperties',
+  ObjectShape: 'ObjectUpdate',
+  MultipleObjectUpdate: 'ObjectUpdate',
   RequestObjectPropertiesFamily: 'ObjectPropertiesFamily',
   ParcelPropertiesRequest: 'ParcelProperties',
   ParcelDwellRequest: 'ParcelDwellReply',
@@ -83,6 +86,12 @@ const SIGNS = [
   ['AvatarPickerSearch', /page_size=/],
 ];
 
+const OBJECT_DATA_KEYS = {
+  GetObjectCost: 'linked_set_resource_cost',
+  GetObjectPhysicsData: 'PhysicsShapeType',
+};
+
+const offeredIn = (update) => update.ObjectData.filter((it) => it.UpdateFlags & CREATE_SELECTED);
 const parsedBody = (body) => parsed({ status: 200, body });
 const unzip = ({ Zipped }) => fromBinary(zlib.inflateSync(Zipped));
 const pathOf = (url) => new URL(url, 'http://recorded').pathname.replace(/\/$/, '');
@@ -92,6 +101,8 @@ export class Replay {
   #names = new Map(); // of the recorded capabilities, by path
   #uploaders = new Map(); // live URLs by recorded path; null if the first step was withheld
   #newItems = []; // made by the live server, and not yet by the recorded one
+  #newPrims = []; // likewise
+  built = new Map(); // the live local ids of what the viewer made, by the recorded ones
   #polling;
   events = [];
   missingAssets = new Set();
@@ -128,6 +139,11 @@ export class Replay {
         this.ids.add(message.RegionInfo[key], live[key]);
       }
     }
+    for (const { ID } of message.name === 'ObjectUpdate' ? offeredIn(message) : []) {
+      if (!this.built.has(ID) && this.#newPrims.length > 0) {
+        this.built.set(ID, this.#newPrims.shift());
+      }
+    }
     if (message.name !== NEW_ITEM) return;
     const [{ ItemID, Type }] = message.InventoryData;
     if (this.ids.has(ItemID)) return;
@@ -143,6 +159,10 @@ export class Replay {
     this.ids.add(AgentData?.AvatarID, otherId);
     this.ids.add(ObjectData?.ObjectID ?? TargetObject?.TargetID, prim.id);
     const body = this.ids.inMessage(bodyOf(datagram));
+    for (let at = 0; at + 4 <= body.length; at += 1) {
+      const built = this.built.get(body.readUInt32LE(at));
+      if (built) body.writeUInt32LE(built, at);
+    }
     if (name === 'UseCircuitCode') body.writeUInt32LE(this.login.circuit_code, 4);
     if (AgentData?.CircuitCode) body.writeUInt32LE(this.login.circuit_code, 36);
     if (name === 'ObjectSelect' || name === 'ObjectDetach') {
@@ -179,8 +199,23 @@ export class Replay {
       if (!reply) await breathe();
       const answer = reply && (await until(`${reply} to ${name}`, () => this.#all(reply)[earlier]));
       if (reply === NEW_ITEM) this.#newItems.push(answer.InventoryData[0].ItemID);
+      if (name === 'ObjectAdd') await this.#awaitNewPrim();
       if (name === 'RequestImage') await this.#awaitImages(message.RequestImage);
     }
+  }
+
+  async #awaitNewPrim() {
+    const known = [...this.built.values()];
+    const offered = () => this.circuit.received('ObjectUpdate').flatMap(offeredIn);
+    const { ID } = await until('a new prim', () => offered().find((it) => !known.includes(it.ID)));
+    this.#newPrims.push(ID);
+  }
+
+  async #checkObjectData(name, step) {
+    const { id } = this.standIns.prim;
+    const body = Buffer.from(`${step.body}`.replace(/<uuid>[^<]+/g, `<uuid>${id}`));
+    const reply = await parsed(await this.send(name, { ...step, body }));
+    assert.ok(OBJECT_DATA_KEYS[name] in reply[id]);
   }
 
   // Only a bake that was never uploaded here, which is another avatar's, may be missing.
@@ -244,6 +279,8 @@ export class Replay {
     } else if (this.isWithheld(name)) {
       const uploader = step.reply?.body.toString().match(/uploader<\/key><\w+>([^<]+)/)?.[1];
       if (uploader) this.#uploaders.set(pathOf(uploader), null);
+    } else if (name in OBJECT_DATA_KEYS) {
+      await this.#checkObjectData(name, step);
     } else if (this.#urlOf(name, step.target) !== null) {
       await this.circuit?.settled();
       if (name === 'UpdateScriptTask') {

@@ -9,6 +9,7 @@ struct seen {
     size_t count;
     uint8_t destination;
     lludp_object_transform transform;
+    int malformed;
 };
 
 static void on_image(lludp_client *client, const lludp_object_image *image, void *context)
@@ -39,6 +40,9 @@ static void on_transform(lludp_client *client, const lludp_object_transform *tra
     assert_non_null(client);
     seen->calls++;
     seen->transform = *transform;
+    seen->malformed += transform->is_malformed && transform->local_id == 77 &&
+                       !transform->has_position && !transform->has_rotation &&
+                       !transform->has_scale;
 }
 
 static struct viewer *start(void **state, struct seen *seen)
@@ -245,7 +249,7 @@ static void every_combination_of_transform_bits_is_decoded(void **state)
     assert_int_equal(viewer->warnings, 0);
 }
 
-static void a_short_or_non_finite_transform_is_skipped_and_the_next_block_is_not(void **state)
+static void a_short_or_non_finite_transform_is_marked_and_the_next_block_is_not(void **state)
 {
     struct seen seen = {0};
     struct viewer *viewer = start(state, &seen);
@@ -258,7 +262,9 @@ static void a_short_or_non_finite_transform_is_skipped_and_the_next_block_is_not
     write_transform(&writer, 4, values + 2, 1);
     write_transform(&writer, 1, values, 1);
     send_now(viewer, &writer);
-    assert_int_equal(seen.calls, 1);
+    assert_int_equal(seen.calls, 5);
+    assert_int_equal(seen.malformed, 4);
+    assert_int_equal(seen.transform.block_index, 4);
     assert_true(seen.transform.position.x == 1);
 }
 
@@ -273,7 +279,7 @@ int main(void)
         SIM_TEST(a_split_de_rez_runs_once_when_all_its_parts_are_in),
         SIM_TEST(unfinished_de_rezzes_are_bounded_and_expire),
         SIM_TEST(every_combination_of_transform_bits_is_decoded),
-        SIM_TEST(a_short_or_non_finite_transform_is_skipped_and_the_next_block_is_not),
+        SIM_TEST(a_short_or_non_finite_transform_is_marked_and_the_next_block_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
