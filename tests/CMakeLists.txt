@@ -42,8 +42,6 @@ if(SKERRY_SERVER)
   add_test_folder(server skerry_server)
   target_compile_definitions(server_test_helpers PRIVATE SKERRY_PROGRAM="$<TARGET_FILE:skerry>")
   add_dependencies(server_test_helpers skerry)
-  pkg_check_modules(OPENJPEG REQUIRED IMPORTED_TARGET libopenjp2)
-  target_link_libraries(test_server_content_content PRIVATE PkgConfig::OPENJPEG)
 endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -8,9 +8,10 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "geometry/recipe.h"
 
 enum { MAX_TEXTURES = MODEL_MAX_INSTANCES * MODEL_MAX_FACES };
-enum { SCULPT_TYPE_MESH = 5, FACE_FULL_BRIGHT = 1 << 5, MATERIAL_WOOD = 3 };
+enum { FACE_FULL_BRIGHT = 1 << 5, MATERIAL_WOOD = 3 };
 enum { PATH_LINE = 0x10, PATH_CIRCLE = 0x20, PROFILE_SQUARE = 1, PROFILE_TRIANGLE = 3 };
 
 /* Plain white, so that a face's colour shows as it is. */
@@ -117,7 +118,7 @@ static bool set_mesh(const struct model *model, size_t mesh, struct prim *prim, 
     lludp_write_u16(&field, LLUDP_EXTRA_SCULPT);
     lludp_write_u32(&field, sizeof(lludp_uuid) + 1);
     lludp_write_uuid(&field, model->parts[mesh].asset_id);
-    lludp_write_u8(&field, SCULPT_TYPE_MESH);
+    lludp_write_u8(&field, SCULPT_MESH);
     return prim_set_field(prim, PRIM_EXTRA_PARAMS, lludp_written(&field), error);
 }
 

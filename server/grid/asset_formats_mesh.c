@@ -5,12 +5,9 @@
 
 #include <stdlib.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <lludp/bytes.h>
 
-#include "base/buffer.h"
+#include "base/inflate.h"
 #include "grid/asset_check.h"
 
 enum {
@@ -100,21 +97,12 @@ static const char *content_fault(const struct block *block, lludp_bytes unpacked
 
 static const char *unpack(lludp_bytes packed, struct buffer *unpacked)
 {
-    z_stream stream = {.next_in = packed.data, .avail_in = (uInt)packed.size};
-    uint8_t piece[16 << 10];
-    int status = inflateInit(&stream);
-    while (status == Z_OK && !unpacked->failed && unpacked->size <= ASSET_MAX_MESH_BLOCK_BYTES) {
-        stream.next_out = piece;
-        stream.avail_out = sizeof piece;
-        status = inflate(&stream, Z_NO_FLUSH);
-        buffer_append(unpacked, piece, sizeof piece - stream.avail_out);
-    }
-    inflateEnd(&stream);
+    const bool is_whole = inflate_bytes(packed, ASSET_MAX_MESH_BLOCK_BYTES, unpacked);
     if (unpacked->failed)
         return "the server has no memory to unpack it";
     if (unpacked->size > ASSET_MAX_MESH_BLOCK_BYTES)
         return "one of its blocks unpacks to more than 32 MiB";
-    return status == Z_STREAM_END ? NULL : DAMAGED_BLOCK;
+    return is_whole ? NULL : DAMAGED_BLOCK;
 }
 
 static const char *block_fault(const struct block *block, lludp_bytes packed,

@@ -35,6 +35,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->farewell_timer);
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
+    solid_loader_start(region);
     uv_timer_init(&region->loop, &region->returns.timer);
     return true;
 }

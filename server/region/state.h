@@ -12,6 +12,7 @@
 #include "region/region.h"
 #include "region/returns.h"
 #include "region/selections.h"
+#include "region/solid_loader.h"
 #include "region/upkeep.h"
 #include "world/crowd.h"
 #include "world/faces.h"
@@ -58,6 +59,7 @@ struct region {
     struct departures departures;
     struct returns returns;
     struct upkeep upkeep;
+    struct solid_loader solid_loader;
     struct region_observer observer;
 
     uv_thread_t thread;

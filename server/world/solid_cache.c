@@ -1,4 +1,4 @@
-/* Every entry is in its bucket and on one of the three lists. Only settled ones are evicted. */
+/* Every entry is in its bucket and on one of the two lists. Only settled ones are evicted. */
 #include "world/solid_cache.h"
 
 #include <sodium.h>
@@ -37,7 +37,6 @@ void solid_cache_init(struct solid_cache *cache)
     random_bytes(cache->hash_key, sizeof cache->hash_key);
     TAILQ_INIT(&cache->settled);
     TAILQ_INIT(&cache->wanted);
-    TAILQ_INIT(&cache->taken);
 }
 
 void solid_cache_free(struct solid_cache *cache)
@@ -112,14 +111,14 @@ static void settle(struct solid_cache *cache, struct cached_solid *entry, struct
 static void want(struct solid_cache *cache, struct cached_solid *entry)
 {
     TAILQ_INSERT_TAIL(&cache->wanted, entry, in_list);
-    cache->awaited_count++;
+    cache->wanted_count++;
 }
 
 /* NULL if there is no room. */
 static struct cached_solid *add(struct solid_cache *cache, const struct recipe *recipe)
 {
     const bool is_made_here = recipe->sculpt_type == 0 && cache->triangles_left > 0;
-    struct cached_solid *entry = is_made_here || cache->awaited_count < SOLID_CACHE_MAX_WANTED
+    struct cached_solid *entry = is_made_here || cache->wanted_count < SOLID_CACHE_MAX_WANTED
                                      ? calloc(1, sizeof *entry)
                                      : NULL;
     if (!entry)
@@ -139,7 +138,7 @@ static struct cached_solid *add(struct solid_cache *cache, const struct recipe *
 static void use(struct solid_cache *cache, struct cached_solid *entry)
 {
     if (entry->has_failed && cache->now_ms - entry->settled_ms >= SOLID_CACHE_RETRY_MS &&
-        cache->awaited_count < SOLID_CACHE_MAX_WANTED) {
+        cache->wanted_count < SOLID_CACHE_MAX_WANTED) {
         unsettle(cache, entry);
         want(cache, entry);
         return;
@@ -169,17 +168,17 @@ void solid_cache_begin_turn(struct solid_cache *cache, uint64_t now_ms)
     cache->now_ms = now_ms;
 }
 
-bool solid_cache_take_wanted(struct solid_cache *cache, struct recipe *recipe)
+size_t solid_cache_list_wanted(const struct solid_cache *cache, struct recipe *recipes,
+                               size_t capacity)
 {
-    struct cached_solid *entry = TAILQ_FIRST(&cache->wanted);
-    if (!entry)
-        return false;
-    TAILQ_REMOVE(&cache->wanted, entry, in_list);
-    TAILQ_INSERT_TAIL(&cache->taken, entry, in_list);
-    const struct key *key = &entry->key;
-    *recipe = (struct recipe){{0}, key->asset_id, key->sculpt_type, key->is_convex};
-    memcpy(&recipe->shape, key->shape, sizeof key->shape);
-    return true;
+    size_t count = 0;
+    for (const struct cached_solid *entry = TAILQ_FIRST(&cache->wanted); entry && count < capacity;
+         entry = TAILQ_NEXT(entry, in_list)) {
+        const struct key *key = &entry->key;
+        recipes[count] = (struct recipe){{0}, key->asset_id, key->sculpt_type, key->is_convex};
+        memcpy(&recipes[count++].shape, key->shape, sizeof key->shape);
+    }
+    return count;
 }
 
 void solid_cache_deliver(struct solid_cache *cache, const struct recipe *recipe,
@@ -187,11 +186,11 @@ void solid_cache_deliver(struct solid_cache *cache, const struct recipe *recipe,
 {
     const struct key key = key_of(recipe);
     struct cached_solid *entry = find(cache, &key);
-    if (!entry) {
+    if (!entry || entry->is_settled) {
         solid_release(solid);
         return;
     }
-    TAILQ_REMOVE(&cache->taken, entry, in_list);
-    cache->awaited_count--;
+    TAILQ_REMOVE(&cache->wanted, entry, in_list);
+    cache->wanted_count--;
     settle(cache, entry, solid);
 }

@@ -31,9 +31,9 @@ struct solid_cache {
     SLIST_HEAD(solid_bucket, cached_solid) buckets[SOLID_CACHE_BUCKETS];
     uint8_t hash_key[SOLID_CACHE_KEY_BYTES];
     struct cached_solids settled; /* the least recently used first */
-    struct cached_solids wanted, taken;
+    struct cached_solids wanted;  /* the oldest first */
     size_t settled_count, settled_bytes;
-    size_t awaited_count; /* wanted or taken */
+    size_t wanted_count;
     int64_t triangles_left;
     uint64_t now_ms;
 };
@@ -48,8 +48,9 @@ enum solidity solid_cache_get(struct solid_cache *cache, const struct recipe *re
 /* Renews the ration. Until the first call there is no limit. */
 void solid_cache_begin_turn(struct solid_cache *cache, uint64_t now_ms);
 
-/* The recipe that has been wanted longest; false if there is none. Each must be delivered. */
-bool solid_cache_take_wanted(struct solid_cache *cache, struct recipe *recipe);
+/* Gives the count of the recipes that have been wanted longest. They stay so until delivered. */
+size_t solid_cache_list_wanted(const struct solid_cache *cache, struct recipe *recipes,
+                               size_t capacity);
 /* Takes over the caller's hold on `solid`, which is NULL if it could not be made. */
 void solid_cache_deliver(struct solid_cache *cache, const struct recipe *recipe,
                          struct solid *solid);
