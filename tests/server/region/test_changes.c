@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "region/links.h"
 #include "region/objects.h"
 #include "region/runner.h"
 #include "server/region/stored.h"
@@ -205,6 +206,47 @@ static void closing_saves_everything_however_many_batches_it_takes(void **state)
     world_destroy(world);
 }
 
+static void assert_stored_objects(const struct site *site, int64_t expected)
+{
+    int64_t count = 0;
+    struct scratch *scratch = site->scratch;
+    assert_succeeds(scratch, db_query_integer(scratch->db, "SELECT COUNT(*) FROM objects",
+                                              DB_NO_ARGUMENTS, &count, &scratch->error));
+    assert_int_equal(count, expected);
+}
+
+static void a_link_changes_the_world_only_once_it_is_committed(void **state)
+{
+    struct site *site = *state;
+    struct region *region = site->region;
+    struct error *error = &site->scratch->error;
+    struct agent god = {.has_arrived = true, .actor = {.id = {{1}}, .god_level = UINT8_MAX}};
+    struct prim *prims[] = {object_root(build(site, 2)), build(site, 2)->prims[1]};
+    const uint32_t crc = prims[1]->crc;
+    rename_prim(site, prims[1]);
+    assert_true(selections_add(region, &god, prims[1], true, error));
+
+    struct relinking plan, second;
+    assert_succeeds(site->scratch, links_begin(region, &god, LINKS_JOIN, prims, 2, &plan, error));
+    assert_false(links_begin(region, &god, LINKS_SPLIT, prims, 1, &second, error));
+    links_finish(region, &plan, false);
+    assert_int_equal(region->world->object_count, 2);
+    assert_false(object_is_held(prims[0]->object));
+
+    fire_timer(site); /* its snapshot is of the object that is about to go */
+    assert_succeeds(site->scratch, links_begin(region, &god, LINKS_JOIN, prims, 2, &plan, error));
+    finish_save(site);
+    assert_succeeds(site->scratch, links_write(site->scratch->db, &region->hold, &plan, error));
+    links_finish(region, &plan, true);
+    assert_stored_objects(site, 1);
+    assert_int_equal(count_edited_rows(site), 1);
+    assert_ptr_equal(prims[0]->object->prims[3], prims[1]);
+    assert_true(prims[1]->crc > crc + 1);
+    assert_true(object_is_held(prims[0]->object));
+    selections_clear(region, &god);
+    assert_false(object_is_selected(prims[0]->object));
+}
+
 #define SITE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -215,6 +257,7 @@ int main(void)
         SITE_TEST(a_late_save_never_brings_back_a_removed_object),
         SITE_TEST(a_reserved_object_is_neither_edited_nor_saved_until_released),
         SITE_TEST(an_edit_waits_while_there_is_no_crc_to_draw),
+        SITE_TEST(a_link_changes_the_world_only_once_it_is_committed),
         SITE_TEST(closing_saves_everything_however_many_batches_it_takes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
