@@ -22,7 +22,7 @@ static bool show(struct edit edit, unsigned what)
 
 static bool show_form(struct edit edit)
 {
-    placement_update(edit.region, edit.prim->object);
+    placement_update_prim(edit.region, edit.prim);
     return show(edit, LLUDP_CHANGED_DESCRIPTION);
 }
 
@@ -72,7 +72,12 @@ static bool check_transform(struct edit edit, struct transform *transform)
 static bool apply_transform(struct edit edit, const struct transform *transform)
 {
     arranging_apply(edit.prim, transform);
-    return arranging_affects_children(edit.prim, transform) ? show_object(edit) : show_form(edit);
+    if (arranging_affects_children(edit.prim, transform))
+        return show_object(edit);
+    if (!prim_is_root(edit.prim))
+        return show_form(edit);
+    placement_update(edit.region, edit.prim->object);
+    return show(edit, LLUDP_CHANGED_DESCRIPTION);
 }
 
 bool edits_transform(struct edit edit, struct transform transform)

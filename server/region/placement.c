@@ -5,12 +5,26 @@
 #include "region/avatars.h"
 #include "world/space.h"
 
-void placement_update(struct region *region, struct object *object)
+/* `only` is the one prim that has changed, or NULL. */
+static void update(struct region *region, struct object *object, struct prim *only)
 {
     if (object->wearer)
         return;
     land_use_update(region->world, object);
-    space_update_object(region->world, object);
+    if (only)
+        space_update_prim(region->world, only);
+    else
+        space_update_object(region->world, object);
     crowd_carry(&region->crowd, object, clock_now_ms());
     avatars_publish(region);
+}
+
+void placement_update(struct region *region, struct object *object)
+{
+    update(region, object, NULL);
+}
+
+void placement_update_prim(struct region *region, struct prim *prim)
+{
+    update(region, prim->object, prim);
 }

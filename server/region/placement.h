@@ -11,3 +11,5 @@
 /* Brings the parcels' counts, the spatial grid, sitters and physics in step with the object. It
  * checks nothing and cannot fail. An attachment is ignored. */
 void placement_update(struct region *region, struct object *object);
+/* The same at less cost, if only this prim has changed. */
+void placement_update_prim(struct region *region, struct prim *prim);

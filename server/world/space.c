@@ -82,6 +82,12 @@ void space_update_object(struct world *world, struct object *object)
     space_add_object(world, object);
 }
 
+void space_update_prim(struct world *world, struct prim *prim)
+{
+    prim_grid_remove(&world->prim_grid, prim);
+    prim_grid_insert(&world->prim_grid, prim, measure(prim));
+}
+
 struct bounds space_prim_bounds(const struct prim *prim)
 {
     return prim->place.bounds;

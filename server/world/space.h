@@ -18,6 +18,8 @@ void space_remove_object(struct world *world, struct object *object);
  * physics shape type, or has been linked into it. Flags need no call. Adding an object to the
  * world and removing it need none either. An attachment is ignored. It cannot fail. */
 void space_update_object(struct world *world, struct object *object);
+/* The same for one prim of the world, if the others are where they were. */
+void space_update_prim(struct world *world, struct prim *prim);
 
 /* Around a prim of the world, as of its last update. */
 struct bounds space_prim_bounds(const struct prim *prim);

@@ -262,6 +262,9 @@ test('people build', async (t) => {
     for (const viewer of [bob, cat]) await seesAt(viewer, box, [104, 100, 30]);
   });
 
+  const standing = (viewer) => viewer.prims.map((prim) => `${prim.FullID}`);
+  const before = standing(bob).sort();
+
   await t.test('what is worn is edited in the same way', async () => {
     const skeleton = [...bob.agent.inventory.main.skeleton.values()];
     const folder_id = `${skeleton.find((folder) => folder.name === 'Things').folderID}`;
@@ -291,9 +294,6 @@ test('people build', async (t) => {
 
   // A link stores its prims whole, so the earlier edits are on disk too.
   await t.test('a crash among links loses and doubles nothing', async () => {
-    const standing = (viewer) =>
-      viewer.prims.filter((prim) => !prim.attachmentPoint).map((prim) => `${prim.FullID}`);
-    const before = standing(cat).sort();
     for (let crash = 0; crash < CRASHES; crash += 1) {
       const earlier = updatesOf(bob).length;
       for (let i = 0; i < 20; i += 1) {
