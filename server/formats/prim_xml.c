@@ -32,6 +32,13 @@ struct held_item {
 
 #define ITEM(member) MEMBER_OF(struct prim_item, member)
 
+/* Skerry's own element, so it is written only when it says something. */
+static void write_stopped(const struct written *written)
+{
+    if (*(const bool *)written->member)
+        written_as_text(written, "true");
+}
+
 static const struct binding ITEM_BINDINGS[] = {
     {"ItemID", bind_id, ITEM(id)},
     {"AssetID", bind_id, ITEM(asset_id)},
@@ -50,6 +57,7 @@ static const struct binding ITEM_BINDINGS[] = {
     {"GroupPermissions", bind_integer, ITEM(permissions.group)},
     {"EveryonePermissions", bind_integer, ITEM(permissions.everyone)},
     {"NextPermissions", bind_integer, ITEM(permissions.next_owner)},
+    {"ScriptStopped", bind_bool, ITEM(is_stopped), .write = write_stopped},
     {"OwnerID", MEMBER_OF(struct held_item, owner_id), .write = write_id},
     {"ParentID", MEMBER_OF(struct held_item, prim_id), .write = write_id},
     {"ParentPartID", MEMBER_OF(struct held_item, prim_id), .write = write_id},

@@ -63,12 +63,17 @@ struct prim *authority_find_prim_by_id(const struct region *region, const struct
     return prim || !agent ? prim : attachments_find_prim_by_id(region->world, &agent->avatar, id);
 }
 
+bool authority_finds(const struct agent *agent, const struct prim *prim, struct error *error)
+{
+    return (agent && agent->has_arrived && prim) ||
+           error_set_kind(error, ERROR_REFUSED, "it is not in your region");
+}
+
 bool authority_over_object(const struct region *region, const struct agent *agent,
                            const struct prim *prim, enum object_action action, struct error *error)
 {
-    if (!agent || !agent->has_arrived || !prim)
-        return error_set_kind(error, ERROR_REFUSED, "it is not in your region");
-    return rights_allow(&agent->actor, &region->world->land, prim->object, action, error) &&
+    return authority_finds(agent, prim, error) &&
+           rights_allow(&agent->actor, &region->world->land, prim->object, action, error) &&
            changes_are_possible(region, prim, error);
 }
 

@@ -19,6 +19,9 @@ struct prim *authority_find_prim(const struct region *region, const struct agent
 struct prim *authority_find_prim_by_id(const struct region *region, const struct agent *agent,
                                        lludp_uuid id);
 
+/* Refuses if either is NULL, for one that was not found, or the agent has not arrived. */
+bool authority_finds(const struct agent *agent, const struct prim *prim, struct error *error);
+
 /* Whether the agent may do that to the prim's object now, changes_are_possible() included. Either
  * may be NULL, for one that was not found. A wearer may move and modify its own attachments. */
 bool authority_over_object(const struct region *region, const struct agent *agent,

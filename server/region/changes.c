@@ -164,13 +164,20 @@ bool changes_are_possible(const struct region *region, const struct prim *prim, 
            error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }
 
-void changes_mark(struct region *region, struct prim *prim, unsigned what)
+void changes_show(struct region *region, struct prim *prim, unsigned what)
 {
     prim->crc = world_draw_crc(region->world);
     upkeep_renew_id_limits(region);
     region->observer.prim_changed(prim, what, region->observer.context);
-    if (prim->object->wearer)
+}
+
+void changes_mark(struct region *region, struct prim *prim, unsigned what)
+{
+    changes_show(region, prim, what);
+    if (prim->object->wearer) {
+        worn_saves_mark(region, prim->object);
         return;
+    }
     world_set_unsaved(region->world, prim->object, true);
     schedule(region, CHANGES_DELAY_MS);
 }

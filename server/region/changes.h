@@ -31,8 +31,10 @@ bool changes_are_possible(const struct region *region, const struct prim *prim,
                           struct error *error);
 
 /* Gives the prim a new CRC and tells viewers; `what` is LLUDP_CHANGED_... bits. An attachment is
- * not saved. */
+ * saved as worn_saves.h says. */
 void changes_mark(struct region *region, struct prim *prim, unsigned what);
+/* The same, for a change that is not worth a save. */
+void changes_show(struct region *region, struct prim *prim, unsigned what);
 
 /* These only save; the caller tells viewers. The parcel may be new, or gone. */
 void changes_mark_settings(struct region *region);

@@ -91,6 +91,7 @@ bool drop_begin(struct region *region, const struct agent *agent, uint32_t local
         object_destroy(copy);
         return false;
     }
+    worn_saves_flush(region, worn);
     worn->is_reserved = true;
     *drop = (struct drop){.hold = &region->hold, .on_ground = copy, .item_id = worn->item_id};
     return true;

@@ -124,23 +124,49 @@ static struct inventory_item item_for(const struct object_set *set, const struct
     return item;
 }
 
+static bool store_asset(struct db *db, const struct object_set *set,
+                        const struct inventory_item *item, bool may_exceed_quota,
+                        struct error *error)
+{
+    struct buffer xml = {0};
+    const bool is_stored =
+        object_asset_write_set(&xml, set, &(struct kept_source){load_kept, db}, error) &&
+        uploads_store(db,
+                      &(struct upload){.account_id = item->owner_id,
+                                       .asset_id = item->asset_id,
+                                       .type = ASSET_OBJECT,
+                                       .content = buffer_bytes(&xml),
+                                       .is_checked = true,
+                                       .may_exceed_quota = may_exceed_quota},
+                      error);
+    buffer_free(&xml);
+    return is_stored;
+}
+
 bool object_item_create(struct db *db, const struct object_set *set, const struct packing *packing,
                         struct kept_item *created, struct error *error)
 {
     struct inventory_item item = item_for(set, packing);
-    struct buffer xml = {0};
-    const bool is_created =
-        object_asset_write_set(&xml, set, &(struct kept_source){load_kept, db}, error) &&
-        uploads_store(db,
-                      &(struct upload){.account_id = item.owner_id,
-                                       .asset_id = item.asset_id,
-                                       .type = ASSET_OBJECT,
-                                       .content = buffer_bytes(&xml),
-                                       .is_checked = true,
-                                       .may_exceed_quota = packing->is_beyond_refusal},
-                      error) &&
-        inventory_choose_folder(db, &item, error) && inventory_create_item(db, &item, error);
-    buffer_free(&xml);
+    const bool is_created = store_asset(db, set, &item, packing->is_beyond_refusal, error) &&
+                            inventory_choose_folder(db, &item, error) &&
+                            inventory_create_item(db, &item, error);
     inventory_keep_item(created, &item);
     return is_created;
+}
+
+bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_id,
+                         struct kept_item *stored, struct error *error)
+{
+    struct kept_item old;
+    if (!inventory_get_item(db, object->owner_id, item_id, &old, error) ||
+        !object_item_save_kept(db, &old.item, error))
+        return false;
+    const struct packing packing = {object->owner_id, .folder_id = old.item.folder_id};
+    struct inventory_item item = item_for(OBJECT_SET_OF(object), &packing);
+    item.id = item_id;
+    item.created_unix_s = old.item.created_unix_s;
+    item.creator_id = old.item.creator_id;
+    inventory_keep_item(stored, &item);
+    return store_asset(db, OBJECT_SET_OF(object), &item, false, error) &&
+           inventory_replace_item(db, &item, error);
 }

@@ -30,3 +30,8 @@ struct packing {
  * transaction. */
 bool object_item_create(struct db *db, const struct object_set *set, const struct packing *packing,
                         struct kept_item *created, struct error *error);
+
+/* Stores the object, within its owner's quota, as the new asset of the item that it was made from.
+ * The item takes its name and masks. Call it inside a transaction. */
+bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_id,
+                         struct kept_item *stored, struct error *error);

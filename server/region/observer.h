@@ -7,6 +7,7 @@
 
 struct actor;
 struct agent;
+struct error;
 struct inventory_item;
 struct object;
 struct prim;
@@ -58,6 +59,9 @@ struct region_observer {
     void (*properties_changed)(struct agent *selector, const struct prim *prim);
     void (*physics_changed)(struct agent *selector, const struct prim *prim);
 
+    /* Its edits were refused a place in the wearer's item, and will not be tried again. */
+    void (*attachment_not_saved)(struct agent *wearer, const struct object *attachment,
+                                 const struct error *error);
     /* It has been committed to the agent's inventory. */
     void (*item_received)(struct agent *owner, const struct inventory_item *item);
     /* `reason` can follow "because". */

@@ -36,6 +36,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
     solid_loader_start(region);
+    worn_saves_init(&region->worn_saves, &region->loop);
     uv_timer_init(&region->loop, &region->returns.timer);
     return true;
 }
@@ -169,6 +170,7 @@ bool region_destroy(struct region *region, struct error *error)
     finish_jobs(region);
     returns_close(region);
     bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
+    is_saved = worn_saves_close(region, error) && is_saved;
     is_saved = changes_close(region, error) && is_saved;
     close_loop(&region->loop);
     unload(region);

@@ -14,6 +14,7 @@
 #include "region/selections.h"
 #include "region/solid_loader.h"
 #include "region/upkeep.h"
+#include "region/worn_saves.h"
 #include "world/crowd.h"
 #include "world/faces.h"
 #include "world/history.h"
@@ -56,6 +57,7 @@ struct region {
     uint32_t agent_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */
     struct changes changes;
+    struct worn_saves worn_saves;
     struct departures departures;
     struct returns returns;
     struct upkeep upkeep;

@@ -86,6 +86,7 @@ static const struct member ITEM_MEMBERS[] = {
     [11] = MEMBER(MEMBER_64, struct prim_item, created_unix_s),
     [12] = MEMBER(MEMBER_32, struct prim_item, permissions),
     [13] = MEMBER(MEMBER_32, struct prim_item, flags),
+    [14] = MEMBER(MEMBER_BOOL, struct prim_item, is_stopped),
 };
 static const struct layout ITEM = LAYOUT(ITEM_MEMBERS);
 

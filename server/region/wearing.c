@@ -116,6 +116,7 @@ bool wearing_save_points(struct db *db, struct wearing *wearing, struct error *e
 
 void wearing_take_off(struct region *region, struct object *attachment)
 {
+    worn_saves_flush(region, attachment);
     region->observer.object_removed(attachment, region->observer.context);
     attachments_remove(region->world, attachment);
     object_destroy(attachment);
@@ -145,6 +146,11 @@ void wearing_put_on(struct region *region, struct agent *agent, struct wearing *
         if (!garment->object || attachments_find_item(&agent->avatar, garment->object->item_id))
             continue;
         struct error error;
+        if (worn_saves_await_item(&region->worn_saves, garment->object->item_id)) {
+            error_set_kind(&error, ERROR_REFUSED, "its last changes are still being saved");
+            note_refusal(wearing, &error);
+            continue;
+        }
         if (!wearing_attach(region, agent, garment->object, garment->place.replaces, &error))
             note_refusal(wearing, &error);
         garment->object = NULL;

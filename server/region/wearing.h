@@ -49,5 +49,5 @@ void wearing_free(struct wearing *wearing);
 /* Takes a prepared object, also when it fails. */
 bool wearing_attach(struct region *region, struct agent *agent, struct object *object,
                     bool replaces, struct error *error);
-/* Destroys the attachment. */
+/* Saves its edits, and destroys the attachment. */
 void wearing_take_off(struct region *region, struct object *attachment);

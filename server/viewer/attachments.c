@@ -101,6 +101,44 @@ static void release(struct lookup *lookup)
     wearing_free(((struct loading *)lookup)->wearing);
 }
 
+static bool write_nothing(struct db *db, void *context, struct error *error)
+{
+    (void)db, (void)context, (void)error;
+    return true;
+}
+
+static void finish_waiting(lludp_client *client, struct commit *commit)
+{
+    (void)client;
+    free(commit);
+}
+
+/* Makes the client's later jobs and messages wait for the attachments that are being saved, so that
+ * they read those items as they were taken off. */
+static void await_saves(struct region *region, lludp_client *client)
+{
+    struct commit *commit =
+        worn_saves_are_under_way(&region->worn_saves) ? malloc(sizeof *commit) : NULL;
+    if (commit) {
+        *commit = (struct commit){.write = write_nothing, .finish = finish_waiting};
+        commit_start(region, client, commit);
+    }
+}
+
+static void start(lludp_client *client, struct loading *loading)
+{
+    await_saves(loading->request.region, client);
+    lookup_start(client, &loading->lookup);
+}
+
+void attachments_tell_not_saved(struct agent *wearer, const struct object *attachment,
+                                const struct error *error)
+{
+    struct error named = *error;
+    error_prefix(&named, "\"%s\"", prim_text(object_root(attachment), PRIM_NAME));
+    alert_refusal(client_of(wearer), "save your changes to an attachment", &named);
+}
+
 /* NULL if the agent has no avatar yet, or without memory. */
 static struct loading *begin(const struct frontend *frontend, const struct agent *agent)
 {
@@ -128,7 +166,7 @@ void attachments_restore(const struct frontend *frontend, lludp_client *client)
     if (!loading)
         return;
     loading->request.is_restoring = true;
-    lookup_start(client, &loading->lookup);
+    start(client, loading);
 }
 
 static void on_rez_single(lludp_client *client, const lludp_rez_single_attachment_from_inv *message,
@@ -139,7 +177,7 @@ static void on_rez_single(lludp_client *client, const lludp_rez_single_attachmen
     if (!loading)
         return;
     add_unless_worn(loading, agent, message->item_id, message->attachment_pt);
-    lookup_start(client, &loading->lookup);
+    start(client, loading);
 }
 
 static void on_rez_multiple(lludp_client *client,
@@ -152,7 +190,7 @@ static void on_rez_multiple(lludp_client *client,
     for (size_t i = 0; i < message->object_data_count; i++)
         add_unless_worn(loading, agent, message->object_data[i].item_id,
                         message->object_data[i].attachment_pt);
-    lookup_start(client, &loading->lookup);
+    start(client, loading);
 }
 
 static void on_detach_item(lludp_client *client, const lludp_detach_attachment_into_inv *message,
@@ -162,6 +200,7 @@ static void on_detach_item(lludp_client *client, const lludp_detach_attachment_i
     struct object *worn = attachments_find_item(&visit_of(client)->agent->avatar, message->item_id);
     if (worn)
         wearing_take_off(frontend->region, worn);
+    await_saves(frontend->region, client);
 }
 
 static void on_detach(lludp_client *client, const lludp_object_detach *message, void *context)
@@ -174,6 +213,7 @@ static void on_detach(lludp_client *client, const lludp_object_detach *message, 
         if (worn)
             wearing_take_off(frontend->region, worn);
     }
+    await_saves(frontend->region, client);
 }
 
 void attachments_subscribe(struct frontend *frontend)

@@ -97,6 +97,7 @@ static const struct capability table[] = {
      .queue = GRID_READS},
     {"CreateInventoryCategory", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .job = capability_create_folder, .queue = GRID_COMMITS},
+    {"RequestTaskInventory", HTTP_GET, .handle = capability_list_contents},
     {"CopyInventoryFromNotecard", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .handle = capability_copy_from_notecard},
     {"RenderMaterials", HTTP_GET | HTTP_POST | HTTP_PUT, .max_body_bytes = SMALL_BODY_BYTES,

@@ -63,6 +63,11 @@ capability_job capability_mesh_upload_flag;
 capability_job capability_fetch_folders, capability_fetch_library_folders;
 capability_job capability_fetch_items, capability_fetch_library_items;
 capability_job capability_create_folder;
+struct inventory_item;
+lludp_llsd *capability_describe_item(const struct inventory_item *item);
+
+/* contents_listing.c */
+capability_handler capability_list_contents;
 
 /* notecard_capability.c */
 capability_handler capability_copy_from_notecard;

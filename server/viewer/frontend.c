@@ -105,6 +105,8 @@ static void connect_subjects(struct frontend *frontend)
     chat_subscribe(frontend);
     creation_subscribe(frontend);
     edits_subscribe(frontend);
+    contents_edits_subscribe(frontend);
+    contents_listing_subscribe(frontend);
     effects_subscribe(frontend);
     entities_subscribe(frontend);
     exchanges_subscribe(frontend);
@@ -119,9 +121,11 @@ static void connect_subjects(struct frontend *frontend)
     people_subscribe(frontend);
     region_info_subscribe(frontend);
     selection_subscribe(frontend);
+    scripts_subscribe(frontend);
     sitting_subscribe(frontend);
     teleports_subscribe(frontend);
     terrain_subscribe(frontend);
+    terms_subscribe(frontend);
     udp_downloads_subscribe(frontend);
     udp_uploads_subscribe(frontend);
     region_info_publish(frontend);
@@ -143,6 +147,7 @@ static void connect_subjects(struct frontend *frontend)
         .prim_changed = entities_change_prim,
         .properties_changed = selection_send_properties,
         .physics_changed = selection_send_physics,
+        .attachment_not_saved = attachments_tell_not_saved,
         .item_received = taking_deliver_item,
         .objects_returned = taking_tell_of_return,
         .patch_changed = terrain_publish,

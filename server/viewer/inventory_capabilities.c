@@ -41,7 +41,7 @@ static void list_category(const struct inventory_folder *folder, void *reply)
     spool_value(reply, map);
 }
 
-static void list_item(const struct inventory_item *item, void *reply)
+lludp_llsd *capability_describe_item(const struct inventory_item *item)
 {
     lludp_llsd *map = lludp_llsd_map();
     set_uuid(map, "item_id", item->id);
@@ -69,7 +69,12 @@ static void list_item(const struct inventory_item *item, void *reply)
     set_integer(permissions, "group_mask", (int32_t)item->group_mask);
     set_integer(permissions, "everyone_mask", (int32_t)item->everyone_mask);
     set_integer(permissions, "next_owner_mask", (int32_t)item->next_owner_mask);
-    spool_value(reply, map);
+    return map;
+}
+
+static void list_item(const struct inventory_item *item, void *reply)
+{
+    spool_value(reply, capability_describe_item(item));
 }
 
 static bool is_array(const lludp_llsd *value, const char *name, struct error *error)
@@ -191,7 +196,8 @@ static bool describe_items(struct db *db, void *context, struct error *error)
     const lludp_llsd *queries = lludp_llsd_get(fetch->call->body, "items");
     if (!is_array(queries, "items", error))
         return false;
-    const struct inventory_visitor visitor = {.item = list_item, .context = &fetch->reply};
+    const struct inventory_visitor visitor = {.item = list_item,
+                                              .context = &fetch->reply};
     spool_markup(&fetch->reply, "<map>");
     spool_member(&fetch->reply, "agent_id", lludp_llsd_uuid(fetch->call->session.agent_id));
     spool_markup(&fetch->reply, "<key>items</key><array>");

@@ -124,7 +124,8 @@ static void note_refusal(struct asking *asking, const struct error *error)
 static struct prim *prim_to_edit(struct asking *asking, const struct region *region,
                                  const struct agent *agent, size_t index)
 {
-    struct prim *prim = world_find_prim(region->world, (uint32_t)integer_of(asking, index, "ID"));
+    struct prim *prim =
+        authority_find_prim(region, agent, (uint32_t)integer_of(asking, index, "ID"));
     struct error error;
     if (authority_to_modify(region, agent, prim, &error))
         return prim;

@@ -57,7 +57,8 @@ static bool navigate(struct region *region, struct agent *agent, struct prim *pr
                         lludp_llsd_as_string(lludp_llsd_get(body, "current_url")),
                         agent->session.agent_id, error))
         return false;
-    changes_mark(region, prim, LLUDP_CHANGED_DESCRIPTION);
+    /* Each save of an attachment is an asset, and others may turn its pages. */
+    (prim->object->wearer ? changes_show : changes_mark)(region, prim, LLUDP_CHANGED_DESCRIPTION);
     return true;
 }
 

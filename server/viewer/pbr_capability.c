@@ -49,7 +49,7 @@ static void apply(struct agent *agent, void *frontend, void *context)
     bool has_refusal = false;
     for (size_t i = 0; i < asking->count; i++) {
         const struct pbr_change *change = &asking->entries[i].change;
-        struct prim *prim = world_find_prim_by_id(region->world, asking->entries[i].prim_id);
+        struct prim *prim = authority_find_prim_by_id(region, agent, asking->entries[i].prim_id);
         if (authority_to_modify(region, agent, prim, &refusal) &&
             faces_change_pbr(prim, change, &refusal))
             changes_mark(region, prim, LLUDP_CHANGED_DESCRIPTION | LLUDP_CHANGED_MATERIALS);

@@ -75,6 +75,8 @@ void arrival_log_stalls(const struct frontend *frontend);
 void attachments_subscribe(struct frontend *frontend);
 /* Puts on what the Current Outfit folder links to. */
 void attachments_restore(const struct frontend *frontend, lludp_client *client);
+void attachments_tell_not_saved(struct agent *wearer, const struct object *attachment,
+                                const struct error *error);
 struct attachment_place attachments_place_of(uint8_t wire_point);
 
 /* chat.c */
@@ -87,6 +89,11 @@ void creation_subscribe(struct frontend *frontend);
 
 /* edits.c */
 void edits_subscribe(struct frontend *frontend);
+
+/* contents_edits.c, contents_listing.c */
+void contents_edits_subscribe(struct frontend *frontend);
+void contents_listing_subscribe(struct frontend *frontend);
+void contents_listing_send(lludp_client *client, const struct prim *prim);
 
 /* effects.c */
 void effects_subscribe(struct frontend *frontend);
@@ -152,6 +159,9 @@ void selection_subscribe(struct frontend *frontend);
 void selection_send_properties(struct agent *selector, const struct prim *prim);
 void selection_send_physics(struct agent *selector, const struct prim *prim);
 
+/* scripts.c */
+void scripts_subscribe(struct frontend *frontend);
+
 /* sitting.c */
 void sitting_subscribe(struct frontend *frontend);
 
@@ -173,6 +183,9 @@ void terrain_provide(unsigned x, unsigned y, float heights[LLUDP_PATCH_SAMPLES],
 void terrain_publish(uint32_t patch, void *context);
 void terrain_blow_wind(struct frontend *frontend);
 void terrain_method_call(lludp_client *client, const lludp_method_call *call, void *context);
+
+/* terms.c */
+void terms_subscribe(struct frontend *frontend);
 
 /* udp_downloads.c */
 void udp_downloads_subscribe(struct frontend *frontend);

@@ -10,6 +10,8 @@
 #include "grid/asset_access.h"
 #include "grid/asset_cache.h"
 #include "grid/inventory.h"
+#include "region/authority.h"
+#include "region/contents.h"
 #include "viewer/subjects.h"
 
 struct download {
@@ -145,24 +147,20 @@ static void on_image_wanted(lludp_client *client, lludp_uuid image_id, void *fro
 
 /* These fill in the download and return 0, or a refusal. */
 
-static int resolve_in_prim(const struct world *world, const lludp_transfer *transfer,
-                           struct download *download)
+static int resolve_in_prim(const struct region *region, const struct agent *agent,
+                           const lludp_transfer *transfer, struct download *download)
 {
-    const struct prim *prim = world_find_prim_by_id(world, transfer->prim_id);
-    if (prim && !lludp_uuid_equal(prim->object->owner_id, download->agent_id))
-        return LLUDP_TRANSFER_NOT_PERMITTED;
+    const struct prim *prim = authority_find_prim_by_id(region, agent, transfer->prim_id);
     const struct prim_item *item = prim ? prim_find_item(prim, transfer->item_id) : NULL;
     if (!item)
         return LLUDP_TRANSFER_NOT_FOUND;
     download->asset_id = item->asset_id;
     download->type = (enum asset_type)item->asset_type;
-    return asset_may_be_read(download->type, item->permissions.base & item->permissions.owner)
-               ? 0
-               : LLUDP_TRANSFER_NOT_PERMITTED;
+    return contents_may_be_read(agent, prim, item) ? 0 : LLUDP_TRANSFER_NOT_PERMITTED;
 }
 
-static int resolve(const struct world *world, const lludp_transfer *transfer,
-                   struct download *download)
+static int resolve(const struct region *region, const struct agent *agent,
+                   const lludp_transfer *transfer, struct download *download)
 {
     if (transfer->source == LLUDP_TRANSFER_OF_COVENANT)
         return LLUDP_TRANSFER_NOT_FOUND; /* no estate has one */
@@ -172,7 +170,7 @@ static int resolve(const struct world *world, const lludp_transfer *transfer,
         return asset_is_public(download->type) ? 0 : LLUDP_TRANSFER_NOT_PERMITTED;
     }
     if (!lludp_uuid_is_null(transfer->prim_id))
-        return resolve_in_prim(world, transfer, download);
+        return resolve_in_prim(region, agent, transfer, download);
     download->item_id = transfer->item_id;
     return lludp_uuid_is_null(transfer->item_id) ? LLUDP_TRANSFER_NOT_FOUND : 0;
 }
@@ -183,7 +181,7 @@ static void on_transfer_wanted(lludp_client *client, const lludp_transfer *trans
     struct download download = {.answer = answer_transfer,
                                 .transfer_id = transfer->id,
                                 .agent_id = lludp_client_agent_id(client)};
-    int refusal = resolve(frontend->region->world, transfer, &download);
+    int refusal = resolve(frontend->region, agent_of(client), transfer, &download);
     if (refusal)
         lludp_client_refuse_transfer(client, transfer->id, (lludp_transfer_refusal)refusal);
     else

@@ -15,7 +15,7 @@ static void end(struct upload_call *call)
 {
     upload_tickets_release_bytes(call->config->upload_tickets, call->upload.content.size);
     model_upload_free(&call->model);
-    buffer_free(&call->change.snapshot.record);
+    object_destroy(call->change.save.copy);
     lludp_llsd_free(call->document);
     lludp_llsd_free(call->reply);
     free(call->ticket);

@@ -1,5 +1,5 @@
 /* What an avatar wears. Attachments last for one visit: they are not among the world's objects, are
- * never stored, and are not found by world_find_prim(). */
+ * stored only in their items, and are not found by world_find_prim(). */
 #pragma once
 
 #include "world/crowd.h"

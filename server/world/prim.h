@@ -86,6 +86,7 @@ struct prim_item {
     struct permissions permissions;
     uint32_t flags;
     int8_t asset_type, inventory_type;
+    bool is_stopped; /* a script that is not meant to run */
 };
 
 struct prim {

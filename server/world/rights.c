@@ -64,9 +64,10 @@ static uint32_t rights_by(const struct actor *actor, const struct object *object
            for_another(is_member ? masks.group & SHAREABLE : 0, owner_rights);
 }
 
-static uint32_t rights_over(const struct actor *actor, const struct object *object)
+bool rights_allow_opening(const struct actor *actor, const struct object *object)
 {
-    return rights_by(actor, object, object_root(object)->permissions);
+    return acts_for_owner(actor, object) ||
+           rights_by(actor, object, object_root(object)->permissions) & PERMISSION_MODIFY;
 }
 
 static bool may_handle(const struct actor *actor, const struct object *object, uint32_t right,
@@ -179,8 +180,7 @@ bool rights_allow(const struct actor *actor, const struct land *land, const stru
     case ACTION_DEED:
         return may_deed(actor, object, error);
     case ACTION_OPEN:
-        return acts_for_owner(actor, object) || rights_over(actor, object) & PERMISSION_MODIFY ||
-               refuse(error, "it is not yours");
+        return rights_allow_opening(actor, object) || refuse(error, "it is not yours");
     case ACTION_OVERRIDE:
         break;
     }
@@ -202,6 +202,40 @@ uint32_t rights_over_item(const struct actor *actor, const struct object *object
                           const struct prim_item *item)
 {
     return rights_by(actor, object, item->permissions);
+}
+
+enum withdrawal rights_to_withdraw(const struct actor *actor, const struct object *object,
+                                   const struct prim_item *item)
+{
+    const uint32_t rights = rights_over_item(actor, object, item);
+    /* Even a god moves what cannot be copied, since its viewer has struck it from the list. */
+    if (rights & item->permissions.base & item->permissions.owner & PERMISSION_COPY)
+        return WITHDRAWAL_OF_COPY;
+    return lludp_uuid_equal(actor->id, object->owner_id) || rights & PERMISSION_TRANSFER
+               ? WITHDRAWAL_OF_ORIGINAL
+               : WITHDRAWAL_REFUSED;
+}
+
+bool rights_allow_depositing(const struct actor *actor, const struct object *object,
+                             uint32_t item_rights, bool is_script, struct error *error)
+{
+    const bool takes_drops = object_root(object)->flags & LLUDP_OBJECT_ALLOWS_DROP;
+    if ((!takes_drops || is_script || object->wearer) &&
+        !rights_allow(actor, NULL, object, ACTION_CHANGE_CONTENTS, error))
+        return false;
+    return lludp_uuid_equal(actor->id, object->owner_id) || item_rights & PERMISSION_TRANSFER ||
+           refuse(error, "the item may not be given to another owner");
+}
+
+bool rights_allow_group(const struct actor *actor, const struct object *object, lludp_uuid group_id,
+                        struct error *error)
+{
+    if (lludp_uuid_equal(object->group_id, group_id))
+        return true;
+    if (ownership_is_by_group(object))
+        return refuse(error, "it belongs to its group");
+    return lludp_uuid_is_null(group_id) || actor_membership(actor, group_id) ||
+           refuse(error, "you are not in that group");
 }
 
 static uint32_t flags_for_rights(uint32_t rights)

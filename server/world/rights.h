@@ -37,6 +37,23 @@ bool rights_as_owner(const struct actor *actor, const struct object *object);
 uint32_t rights_over_item(const struct actor *actor, const struct object *object,
                           const struct prim_item *item);
 
+/* ACTION_OPEN, without the cause of a refusal. */
+bool rights_allow_opening(const struct actor *actor, const struct object *object);
+
+enum withdrawal { WITHDRAWAL_REFUSED, WITHDRAWAL_OF_COPY, WITHDRAWAL_OF_ORIGINAL };
+
+/* What an actor that may open the object gets of that item. */
+enum withdrawal rights_to_withdraw(const struct actor *actor, const struct object *object,
+                                   const struct prim_item *item);
+
+/* Whether the actor may put in an item of its own, over which it has `item_rights`. */
+bool rights_allow_depositing(const struct actor *actor, const struct object *object,
+                             uint32_t item_rights, bool is_script, struct error *error);
+
+/* Whether an actor that may set its terms may set it to that group, or to none. */
+bool rights_allow_group(const struct actor *actor, const struct object *object, lludp_uuid group_id,
+                        struct error *error);
+
 /* The LLUDP_OBJECT_... flags that tell a viewer its rights, each in constant time: for everyone,
  * added for the owner, and added for a god, a group's member or a trusted friend. */
 uint32_t rights_flags_for_everyone(const struct prim *prim);

@@ -218,7 +218,7 @@ test('assets go up and come down', async (t) => {
     assert.equal(await transfer(ann, { ...note, item: randomUUID() }), NOT_FOUND);
 
     const update = { task_id: box.id, item_id: box.note };
-    assert.match((await begin(bob, 'UpdateNotecardTaskInventory', update)).message, /no object/);
+    assert.match((await begin(bob, 'UpdateNotecardTaskInventory', update)).message, /not yours/);
     const locked = { task_id: box.id, item_id: box.script };
     assert.match((await begin(ann, 'UpdateScriptTask', locked)).message, /may not modify/);
   });

@@ -15,8 +15,7 @@ import { until } from './support/wait.js';
 // other is not.
 const NOT_YET = {
   building: `
-    ObjectPermissions DeRezObject RezObject RequestTaskInventory RezScript GetScriptRunning
-    LSLSyntax`,
+    DeRezObject RezObject`,
   'land and estate': `
     ParcelAccessListRequest ParcelInfoRequest EstateOwnerMessage EstateCovenantRequest
     RemoteParcelRequest ParcelPropertiesUpdate EstateAccess DispatchRegionInfo`,
@@ -25,6 +24,7 @@ const NOT_YET = {
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest
     AvatarPickerSearch`,
   'many regions': 'MapItemRequest map_tile',
+  scripts: 'LSLSyntax', // viewers use their own keywords
 };
 
 // The only assets that may be missing.

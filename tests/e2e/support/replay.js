@@ -17,6 +17,8 @@ const CREATE_SELECTED = 2;
 const NEW_ITEM = 'UpdateCreateInventoryItem';
 const KEPT_HEADERS = ['range', 'accept', 'content-type'];
 const FIRST_LOCAL_ID_AT = 37; // in a message of local ids: after its number, two ids and a count
+// Where other messages name the prim, and how far apart if they name several.
+const PRIM_AT = { ObjectPermissions: [38, 10], RequestTaskInventory: [36], RezScript: [52] };
 
 // The message or event that must follow each request. The others need none.
 const REPLIES = {
@@ -35,6 +37,10 @@ const REPLIES = {
   RezMultipleAttachmentsFromInv: 'ObjectUpdate',
   ObjectDetach: 'KillObject',
   ObjectSelect: 'ObjectProperties',
+  ObjectPermissions: 'ObjectProperties',
+  RequestTaskInventory: 'ReplyTaskInventory',
+  RezScript: 'ObjectProperties',
+  GetScriptRunning: 'ScriptRunningReply',
   ObjectShape: 'ObjectUpdate',
   MultipleObjectUpdate: 'ObjectUpdate',
   RequestObjectPropertiesFamily: 'ObjectPropertiesFamily',
@@ -158,7 +164,13 @@ export class Replay {
     this.ids.set(AgentData?.AgentID, this.login.agent_id);
     this.ids.add(AgentData?.AvatarID, otherId);
     this.ids.add(ObjectData?.ObjectID ?? TargetObject?.TargetID, prim.id);
+    if (name === 'GetScriptRunning') {
+      this.ids.set(messageOf(datagram).Script.ObjectID, prim.id);
+      this.ids.set(messageOf(datagram).Script.ItemID, prim.scriptId);
+    }
     const body = this.ids.inMessage(bodyOf(datagram));
+    const [first, stride = body.length] = PRIM_AT[name] ?? [body.length];
+    for (let at = first; at < body.length; at += stride) body.writeUInt32LE(prim.localId, at);
     for (let at = 0; at + 4 <= body.length; at += 1) {
       const built = this.built.get(body.readUInt32LE(at));
       if (built) body.writeUInt32LE(built, at);
