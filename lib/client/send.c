@@ -73,7 +73,7 @@ lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id)
     if (client->life != LIFE_OPEN)
         return LLUDP_CLOSED;
     client_wake(client, 0);
-    return view_resend(&client->view, local_id) ? LLUDP_OK : LLUDP_INVALID;
+    return view_resend(&client->view, local_id) ? LLUDP_OK : LLUDP_NOT_FOUND;
 }
 
 lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t local_id,

@@ -245,10 +245,8 @@ bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
         (is_handed_on && !(inventory_owner_rights(item) & PERMISSION_TRANSFER)))
         return error_set_kind(error, ERROR_REFUSED, "you have no permission to copy %s",
                               item->name);
-    /* What its prims hold would keep the rights of the old owner. */
-    if (is_handed_on && item->asset_type == ASSET_OBJECT &&
-        !lludp_uuid_equal(item->owner_id, INVENTORY_LIBRARY_OWNER))
-        return error_set_kind(error, ERROR_REFUSED, "objects cannot change owner yet");
+    if (is_handed_on && item->asset_type == ASSET_OBJECT)
+        item->flags |= ITEM_PASSED_ON;
     if (is_handed_on) {
         item->last_owner_id = item->owner_id;
         item->base_mask = item->owner_mask = item->next_owner_mask = rights;

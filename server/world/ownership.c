@@ -40,8 +40,14 @@ void ownership_pass_item(struct prim_item *item, lludp_uuid last_owner_id)
 
 static void hand_over(struct object *object, lludp_uuid last_owner_id, lludp_uuid new_owner_id)
 {
+    /* Whoever may modify the root may modify every prim. */
+    uint32_t kept = UINT32_MAX;
+    for (size_t i = 0; i < object->prim_count; i++)
+        kept &= permissions_passed_on(object->prims[i]->permissions).owner |
+                ~(uint32_t)PERMISSION_MODIFY;
     for (size_t i = 0; i < object->prim_count; i++) {
         struct prim *prim = object->prims[i];
+        prim->permissions.next_owner &= kept;
         prim->permissions = permissions_passed_on(prim->permissions);
         prim->last_owner_id = last_owner_id;
         prim->sale_type = 0;

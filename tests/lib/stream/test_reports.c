@@ -21,6 +21,23 @@ static void requests_for_properties_merge_and_are_read_as_they_leave(void **stat
     assert_int_equal(lludp_client_send_properties(viewer->client, 2), LLUDP_NOT_FOUND);
 }
 
+static void an_entity_is_sent_again_only_to_the_viewer_that_is_named(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    scene_scatter(sim, 2);
+    struct viewer *named = sim_join(sim), *other = sim_join(sim);
+    sim_run(sim, 2000);
+    const size_t before[] = {viewer_count(named, LLUDP_MESSAGE_OBJECT_UPDATE),
+                             viewer_count(other, LLUDP_MESSAGE_OBJECT_UPDATE)};
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(lludp_client_resend_entity(named->client, 1), LLUDP_OK);
+    assert_int_equal(lludp_client_resend_entity(named->client, 1000), LLUDP_NOT_FOUND);
+    sim_run(sim, 500);
+    assert_int_equal(viewer_count(named, LLUDP_MESSAGE_OBJECT_UPDATE), before[0] + 1);
+    assert_int_equal(viewer_count(other, LLUDP_MESSAGE_OBJECT_UPDATE), before[1]);
+    assert_true(viewer_shows(named, scene_at(sim, 1)));
+}
+
 static void the_properties_of_a_large_selection_all_arrive_under_loss(void **state)
 {
     enum { PRIMS = 1000 };
@@ -162,6 +179,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(requests_for_properties_merge_and_are_read_as_they_leave),
+        SIM_TEST(an_entity_is_sent_again_only_to_the_viewer_that_is_named),
         SIM_TEST(the_properties_of_a_large_selection_all_arrive_under_loss),
         SIM_TEST(lost_properties_never_overwrite_newer_ones),
         SIM_TEST(a_family_reply_echoes_the_requests_flags),

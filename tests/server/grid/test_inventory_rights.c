@@ -387,8 +387,8 @@ static void anothers_embedded_item_comes_with_the_next_owners_rights(void **stat
                  "no permission");
     item = add_whole_item(scratch, ann, ASSET_OBJECT, FULL);
     assert_true(embed(scratch, &notecard, &item, true));
-    assert_fails(scratch, copy_out(scratch, &notecard, &item, &copy), ERROR_REFUSED,
-                 "change owner");
+    assert_succeeds(scratch, copy_out(scratch, &notecard, &item, &copy));
+    assert_true(copy.item.flags & ITEM_PASSED_ON);
 }
 
 static void anyones_landmark_can_be_embedded(void **state)

@@ -333,6 +333,16 @@ static void passing_an_object_on_narrows_every_prim_and_item(void **state)
     object_destroy(object);
 }
 
+static void a_child_that_the_next_owner_may_not_modify_protects_the_whole_object(void **state)
+{
+    (void)state;
+    struct object *object = build(ALL, ALL);
+    object->prims[1]->permissions.next_owner = C | T;
+    ownership_pass(object, ID_OF(STRANGER));
+    assert_refused(&ACTORS[STRANGER], object, ACTION_MODIFY, "no right to modify");
+    object_destroy(object);
+}
+
 /* The object's prims and the item inside have these next-owner masks when it is taken. Its item's
  * is then `edited`, unless that is 0, and it changes hands. */
 static const struct history {
@@ -433,6 +443,7 @@ int main(void)
         cmocka_unit_test(items_enter_and_leave_by_their_own_masks),
         cmocka_unit_test(no_mask_gains_what_the_base_lacks_and_a_next_owner_can_copy_or_transfer),
         cmocka_unit_test(passing_an_object_on_narrows_every_prim_and_item),
+        cmocka_unit_test(a_child_that_the_next_owner_may_not_modify_protects_the_whole_object),
         cmocka_unit_test(an_object_follows_what_happened_to_its_item),
         cmocka_unit_test(a_lock_stays_with_the_object_and_hides_no_lost_right),
         cmocka_unit_test(one_of_several_objects_in_an_item_does_not_narrow_the_others),
