@@ -20,6 +20,7 @@ enum { ERROR_TEXT_SIZE = 1024 };
 
 struct error {
     enum error_kind kind;
+    bool is_disk_full; /* the cause of an ERROR_FAILED */
     char text[ERROR_TEXT_SIZE];
 };
 
@@ -33,3 +34,6 @@ bool error_no_memory(struct error *error);
 
 /* Puts the formatted text and ": " before the line, and keeps the kind. */
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* What users are told in place of the text of a failure to save. */
+const char *error_storage_cause(bool is_disk_full);

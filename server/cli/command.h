@@ -37,6 +37,7 @@ struct call {
 };
 
 extern const struct command serve_command;
+extern const struct command check_command;
 extern const struct command import_command;
 extern const struct command export_command;
 extern const struct command terrain_import_command;

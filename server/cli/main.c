@@ -1,4 +1,6 @@
 /* The skerry program: its list of commands. */
+#include <signal.h>
+
 #include "cli/command.h"
 
 static const struct command *const COMMANDS[] = {
@@ -12,10 +14,12 @@ static const struct command *const COMMANDS[] = {
     &user_add_command,
     &user_import_command,
     &user_quota_command,
+    &check_command,
 };
 
 int main(int argument_count, char **arguments)
 {
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported as a full disk */
     return (int)command_dispatch(COMMANDS, sizeof COMMANDS / sizeof COMMANDS[0], argument_count,
                                  arguments);
 }

@@ -1,7 +1,6 @@
 /* What the commands that read or write a file of content share. */
 #include "cli/transfer.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -30,7 +29,6 @@ void meter_clear(void)
 
 struct grid *transfer_open_existing(const struct call *call, struct error *error)
 {
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported like a full disk */
     if (access(call->data_folder, F_OK) == 0)
         return grid_open(call->data_folder, error);
     error_set(error, "there is no data folder %s; pass another --data", call->data_folder);

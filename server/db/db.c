@@ -170,6 +170,11 @@ int64_t db_changed_rows(const struct db *db)
     return db->driver->changed_rows(db->connection);
 }
 
+struct db_rows *db_query_faults(struct db *db, struct error *error)
+{
+    return db_query(db, db->driver->find_faults, DB_NO_ARGUMENTS, error);
+}
+
 bool db_query_integer(struct db *db, const char *sql, struct db_arguments arguments,
                       int64_t *result, struct error *error)
 {

@@ -98,6 +98,10 @@ struct db_rows *db_query(struct db *db, const char *sql, struct db_arguments arg
 bool db_next(struct db_rows *rows);
 bool db_finish(struct db_rows *rows, struct error *error);
 
+/* The engine's check of its own structures and of every foreign key: a row for each fault, whose
+ * one column describes it. It reads the whole database. */
+struct db_rows *db_query_faults(struct db *db, struct error *error);
+
 /* The first column of the first row, or 0 if there is none. */
 bool db_query_integer(struct db *db, const char *sql, struct db_arguments arguments,
                       int64_t *result, struct error *error);

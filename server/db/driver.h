@@ -20,6 +20,7 @@ struct db_driver {
     const struct db_spelling *spellings; /* ends with an empty entry */
     const char *begin_transaction;
     const char *begin_snapshot;
+    const char *find_faults; /* see db_query_faults() */
 
     void (*close)(struct db_connection *connection);
     bool (*run_script)(struct db_connection *connection, const char *sql, struct error *error);

@@ -62,13 +62,25 @@ static const struct explanation {
     {SQLITE_READONLY, ERROR_FAILED, "cannot be written", NOT_WRITABLE},
     {SQLITE_CANTOPEN, ERROR_FAILED, "cannot be opened", NOT_WRITABLE},
     {SQLITE_PERM, ERROR_FAILED, "cannot be opened", NOT_WRITABLE},
-    {SQLITE_FULL, ERROR_FAILED, "cannot grow because the disk is full", "free some space"},
     {SQLITE_IOERR, ERROR_FAILED, "could not be read or written",
      "check the disk and its free space"},
 };
 
+/* SQLite takes a quota, a limit on file size and some cases of a full disk for errors of I/O. */
+static bool lacks_space(const struct db_connection *connection, int code)
+{
+    const int cause = code == SQLITE_IOERR ? sqlite3_system_errno(connection->handle) : 0;
+    return code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
 static bool explain(const struct db_connection *connection, int code, struct error *error)
 {
+    if (lacks_space(connection, code)) {
+        error_set(error, "%s cannot grow because the disk is full; free some space",
+                  connection->path);
+        error->is_disk_full = true;
+        return false;
+    }
     for (size_t i = 0; i < sizeof EXPLANATIONS / sizeof EXPLANATIONS[0]; i++) {
         const struct explanation *known = &EXPLANATIONS[i];
         if (known->code == code)
@@ -248,10 +260,16 @@ static void discard(struct db_statement *statement)
     free(statement);
 }
 
+static const char FIND_FAULTS[] =
+    "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok' UNION ALL"
+    " SELECT 'a row of ' || \"table\" || ' names a missing row of ' || parent"
+    " FROM pragma_foreign_key_check";
+
 static const struct db_driver DRIVER = {
     .spellings = SPELLINGS,
     .begin_transaction = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN",
+    .find_faults = FIND_FAULTS,
     .close = close_connection,
     .run_script = run_script,
     .changed_rows = changed_rows,

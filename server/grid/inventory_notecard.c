@@ -193,19 +193,16 @@ bool notecard_check_items(struct db *db, lludp_uuid author_id, lludp_bytes text,
     return is_true;
 }
 
-static bool read_embedded(struct db *db, lludp_uuid notecard_id,
+static bool read_embedded(struct db *db, const struct inventory_item *notecard,
                           const struct inventory_item *wanted, struct kept_item *copy,
                           struct error *error)
 {
-    struct kept_item notecard;
-    if (!inventory_get_readable(db, wanted->owner_id, notecard_id, &notecard, error))
-        return false;
-    if (notecard.item.asset_type != ASSET_NOTECARD ||
-        !asset_may_be_read(ASSET_NOTECARD, inventory_owner_rights(&notecard.item)))
+    if (notecard->asset_type != ASSET_NOTECARD ||
+        !asset_may_be_read(ASSET_NOTECARD, inventory_owner_rights(notecard)))
         return error_set_kind(error, ERROR_REFUSED, "%s is not a notecard that you may read",
-                              notecard.name);
+                              notecard->name);
     struct embedded embedded = {0};
-    const bool is_loaded = load(db, notecard.item.asset_id, &embedded, error);
+    const bool is_loaded = load(db, notecard->asset_id, &embedded, error);
     const struct kept_item *found = is_loaded ? find(&embedded, wanted->id) : NULL;
     const bool is_found = found != NULL;
     if (is_found) {
@@ -231,12 +228,12 @@ static bool find_type(struct db *db, struct inventory_item *item, struct error *
            error_set_kind(error, ERROR_REFUSED, "%s is of an unknown kind", item->name);
 }
 
-bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
-                                  const struct inventory_item *wanted, struct kept_item *copy,
-                                  struct error *error)
+bool notecard_copy_item(struct db *db, const struct inventory_item *notecard,
+                        const struct inventory_item *wanted, struct kept_item *copy,
+                        struct error *error)
 {
     struct inventory_item *item = &copy->item;
-    if (!read_embedded(db, notecard_id, wanted, copy, error) || !find_type(db, item, error))
+    if (!read_embedded(db, notecard, wanted, copy, error) || !find_type(db, item, error))
         return false;
     const bool is_handed_on = !lludp_uuid_equal(item->owner_id, wanted->owner_id);
     /* A notecard can be copied from again and again, so the next owner too must be free to copy. */
@@ -257,5 +254,16 @@ bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
     item->owner_id = wanted->owner_id;
     item->folder_id = wanted->folder_id;
     item->created_unix_s = clock_unix_s();
-    return inventory_choose_folder(db, item, error) && inventory_create_item(db, item, error);
+    return true;
+}
+
+bool inventory_copy_from_notecard(struct db *db, lludp_uuid notecard_id,
+                                  const struct inventory_item *wanted, struct kept_item *copy,
+                                  struct error *error)
+{
+    struct kept_item notecard;
+    return inventory_get_readable(db, wanted->owner_id, notecard_id, &notecard, error) &&
+           notecard_copy_item(db, &notecard.item, wanted, copy, error) &&
+           inventory_choose_folder(db, &copy->item, error) &&
+           inventory_create_item(db, &copy->item, error);
 }

@@ -18,6 +18,7 @@ struct batch {
     struct unsaved_land unsaved_land;
     struct land_snapshot land;
     bool succeeded;
+    struct error error;
 };
 
 static bool add_snapshot(struct batch *batch, const struct object *object)
@@ -109,9 +110,7 @@ static bool commit(struct db *db, struct batch *batch, struct error *error)
 static void run_save(struct db *db, void *context)
 {
     struct batch *batch = context;
-    struct error error;
-    if (!commit(db, batch, &error))
-        log_error("%s; trying again shortly", error.text);
+    commit(db, batch, &batch->error);
     mailbox_reply(&batch->region->mailbox, &batch->letter);
 }
 
@@ -124,12 +123,31 @@ static void schedule(struct region *region, unsigned delay_ms)
         uv_timer_start(&changes->timer, on_due, delay_ms, 0);
 }
 
+/* `failure` is NULL if saving works. Only a change is logged and told. */
+static void note_outcome(struct region *region, const struct error *failure)
+{
+    struct changes *changes = &region->changes;
+    const bool was_failing = changes->is_failing;
+    changes->is_failing = failure != NULL;
+    changes->is_disk_full = failure && failure->is_disk_full;
+    if (changes->is_failing == was_failing)
+        return;
+    if (failure)
+        log_error("%s; refusing edits and trying again until it works", failure->text);
+    else
+        log_info("%s: changes are being saved again", region->record.name);
+    struct agent *agent;
+    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    region->observer.saving_changed(agent, failure);
+}
+
 static void finish_save(struct letter *letter)
 {
     struct batch *batch = (struct batch *)letter;
     struct region *region = batch->region;
     region->changes.is_saving = false;
     release(batch);
+    note_outcome(region, batch->succeeded || !has_unsaved(region) ? NULL : &batch->error);
     /* Unless the timer is running, whatever is unsaved has had its delay already. */
     if (!batch->succeeded)
         uv_timer_stop(&region->changes.timer);
@@ -142,6 +160,8 @@ static void on_due(uv_timer_t *timer)
     struct region *region = timer->loop->data;
     if (region->changes.is_saving)
         return;
+    if (!has_unsaved(region)) /* what could not be saved may have been removed since */
+        note_outcome(region, NULL);
     struct batch *batch = malloc(sizeof *batch);
     if (batch) {
         *batch = (struct batch){.letter.deliver = finish_save, .region = region};
@@ -156,10 +176,19 @@ static void on_due(uv_timer_t *timer)
     schedule(region, CHANGES_DELAY_MS);
 }
 
+bool changes_are_saved(const struct region *region, struct error *error)
+{
+    return !region->changes.is_failing ||
+           error_set_kind(error, ERROR_REFUSED, "%s",
+                          error_storage_cause(region->changes.is_disk_full));
+}
+
 bool changes_are_possible(const struct region *region, const struct prim *prim, struct error *error)
 {
     if (prim->object->is_reserved)
         return error_set_kind(error, ERROR_REFUSED, "it is being taken, put down or linked");
+    if (!changes_are_saved(region, error))
+        return false;
     return region->world->next_ids.crc < region->world->id_limits.crc ||
            error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }

@@ -23,8 +23,13 @@ struct region;
 struct changes {
     uv_timer_t timer;
     bool is_saving;
+    bool is_failing, is_disk_full; /* as of the last batch */
     struct unsaved_land land;
 };
+
+/* ERROR_REFUSED from a failed batch until the next that succeeds, so that edits do not pile up
+ * unsaved. Ask before changing settings, a parcel or the terrain. */
+bool changes_are_saved(const struct region *region, struct error *error);
 
 /* Whether the prim can take one edit now. It checks nobody's rights. */
 bool changes_are_possible(const struct region *region, const struct prim *prim,

@@ -44,13 +44,12 @@ bool contents_move_begin_in(struct region *region, const struct agent *agent, st
 }
 
 static struct inventory_item item_for(const struct agent *agent, const struct prim *prim,
-                                      struct prim_item held, lludp_uuid folder_id)
+                                      struct prim_item held)
 {
     if (!lludp_uuid_equal(prim->object->owner_id, agent->actor.id))
         ownership_pass_item(&held, ownership_keeper_id(prim->object));
     struct inventory_item item = contents_describe(prim, &held);
     item.id = random_uuid();
-    item.folder_id = folder_id;
     item.owner_id = agent->actor.id;
     item.group_id = (lludp_uuid){{0}};
     item.is_group_owned = false;
@@ -59,9 +58,9 @@ static struct inventory_item item_for(const struct agent *agent, const struct pr
     return item;
 }
 
-bool contents_move_begin_out(struct region *region, const struct agent *agent, struct prim *prim,
-                             lludp_uuid item_id, lludp_uuid folder_id, struct contents_move *move,
-                             struct error *error)
+bool contents_move_foresee(const struct region *region, const struct agent *agent,
+                           const struct prim *prim, lludp_uuid item_id, struct kept_item *item,
+                           bool *is_original, struct error *error)
 {
     const struct prim_item *held = authority_over_object(region, agent, prim, ACTION_OPEN, error)
                                        ? contents_find(prim, item_id, error)
@@ -71,10 +70,23 @@ bool contents_move_begin_out(struct region *region, const struct agent *agent, s
     const enum withdrawal withdrawal = rights_to_withdraw(&agent->actor, prim->object, held);
     if (withdrawal == WITHDRAWAL_REFUSED)
         return error_set_kind(error, ERROR_REFUSED, "you may neither copy nor take the item");
-    *move = (struct contents_move){.prim_id = prim->id};
-    const struct inventory_item item = item_for(agent, prim, *held, folder_id);
-    inventory_keep_item(&move->item, &item);
-    if (withdrawal == WITHDRAWAL_OF_COPY)
+    const struct inventory_item own = item_for(agent, prim, *held);
+    inventory_keep_item(item, &own);
+    *is_original = withdrawal == WITHDRAWAL_OF_ORIGINAL;
+    return true;
+}
+
+bool contents_move_begin_out(struct region *region, const struct agent *agent, struct prim *prim,
+                             lludp_uuid item_id, lludp_uuid folder_id, struct contents_move *move,
+                             struct error *error)
+{
+    *move = (struct contents_move){0};
+    bool is_original = false;
+    if (!contents_move_foresee(region, agent, prim, item_id, &move->item, &is_original, error))
+        return false;
+    move->prim_id = prim->id;
+    move->item.item.folder_id = folder_id;
+    if (!is_original)
         return true;
     struct prim *copy = copy_for(region, prim, move, error);
     if (!copy)

@@ -22,6 +22,11 @@ bool contents_move_begin_in(struct region *region, const struct agent *agent, st
                             const struct inventory_item *item, struct contents_move *move,
                             struct error *error);
 
+/* Only says what the agent would get, and whether the prim would lose it. */
+bool contents_move_foresee(const struct region *region, const struct agent *agent,
+                           const struct prim *prim, lludp_uuid item_id, struct kept_item *item,
+                           bool *is_original, struct error *error);
+
 /* Copies the item if it can be copied. A folder that the agent does not have means the usual one.
  */
 bool contents_move_begin_out(struct region *region, const struct agent *agent, struct prim *prim,

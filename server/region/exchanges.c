@@ -5,7 +5,6 @@
 #include "region/object_items.h"
 #include "region/objects.h"
 #include "region/storage.h"
-#include "region/storage_form.h"
 #include "world/attachments.h"
 
 static const float DROP_DISTANCE_M = 1;
@@ -13,18 +12,9 @@ static const float DROP_DISTANCE_M = 1;
 /* With new ids. NULL on failure. */
 static struct object *copy_of(const struct object *object, struct error *error)
 {
-    struct buffer stored = {0};
-    stored_object_encode(&stored, object);
-    struct object *copy = object_create(error);
-    if (copy && (!stored.failed || error_no_memory(error)) &&
-        stored_object_decode(buffer_bytes(&stored), copy, error)) {
-        copy->owner_id = object->owner_id;
+    struct object *copy = object_copy(object, error);
+    if (copy)
         object_renew_ids(copy);
-    } else {
-        object_destroy(copy);
-        copy = NULL;
-    }
-    buffer_free(&stored);
     return copy;
 }
 
@@ -105,8 +95,8 @@ bool drop_write(struct db *db, struct drop *drop, struct error *error)
     if (!inventory_get_item(db, owner_id, drop->item_id, &kept, error))
         return false;
     drop->removes_item = !(inventory_owner_rights(&kept.item) & PERMISSION_COPY);
-    return object_item_save_kept(db, &kept.item, error) &&
-           storage_insert_object(db, drop->hold, drop->on_ground, error) &&
+    return object_item_put_down(db, drop->hold, &kept.item, OBJECT_SET_OF(drop->on_ground),
+                                error) &&
            (!drop->removes_item || inventory_remove_item(db, owner_id, drop->item_id, error));
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/object_asset.h"
 #include "grid/uploads.h"
+#include "region/objects.h"
 #include "region/storage.h"
 #include "world/ownership.h"
 
@@ -25,14 +26,17 @@ static bool read_asset(struct db *db, const struct inventory_item *item, struct 
     return is_read;
 }
 
-static bool follow_item(struct object *object, const struct inventory_item *item,
+static bool follow_item(const struct object_set *set, const struct inventory_item *item,
                         struct error *error)
 {
     const struct item_terms terms = {item->owner_id, item->last_owner_id, inventory_masks(item),
                                      item->flags};
-    ownership_follow_item(&object, 1, &terms);
-    object_renew_ids(object);
-    struct prim *root = object_root(object);
+    ownership_follow_item(set->objects, set->count, &terms);
+    for (size_t i = 0; i < set->count; i++)
+        object_renew_ids(set->objects[i]);
+    if (set->count > 1)
+        return true;
+    struct prim *root = object_root(set->objects[0]);
     root->sale_type = item->sale_type;
     root->sale_price = item->sale_price;
     return prim_set_field(root, PRIM_NAME, text_bytes(item->name), error) &&
@@ -45,15 +49,22 @@ static lludp_uuid name_kept(lludp_bytes xml, void *context)
     return storage_kept_id(xml);
 }
 
+bool object_item_load_all(struct db *db, const struct inventory_item *item, struct object_set *set,
+                          struct error *error)
+{
+    return read_asset(db, item, &(struct reading){.keep = name_kept}, set, error) &&
+           follow_item(set, item, error);
+}
+
 struct object *object_item_load(struct db *db, const struct inventory_item *item,
                                 struct error *error)
 {
     struct object_set set = {0};
     struct object *object = NULL;
-    const bool is_read = read_asset(db, item, &(struct reading){.keep = name_kept}, &set, error);
+    const bool is_read = object_item_load_all(db, item, &set, error);
     if (is_read && set.count != 1)
         error_set_kind(error, ERROR_REFUSED, "it is several objects in one item");
-    else if (is_read && follow_item(set.objects[0], item, error))
+    else if (is_read)
         object = set.objects[--set.count];
     object_set_free(&set);
     return object;
@@ -74,7 +85,7 @@ static lludp_uuid save_kept(lludp_bytes xml, void *context)
     return id;
 }
 
-bool object_item_save_kept(struct db *db, const struct inventory_item *item, struct error *error)
+static bool save_all_kept(struct db *db, const struct inventory_item *item, struct error *error)
 {
     struct keeper keeper = {.db = db, .error = error};
     struct object_set set = {0};
@@ -82,6 +93,13 @@ bool object_item_save_kept(struct db *db, const struct inventory_item *item, str
         read_asset(db, item, &(struct reading){.keep = save_kept, .context = &keeper}, &set, error);
     object_set_free(&set);
     return is_read && !keeper.has_failed;
+}
+
+bool object_item_put_down(struct db *db, const struct region_hold *hold,
+                          const struct inventory_item *item, const struct object_set *set,
+                          struct error *error)
+{
+    return save_all_kept(db, item, error) && addition_write(db, hold, set, error);
 }
 
 static bool load_kept(lludp_uuid kept_id, struct buffer *xml, void *db, struct error *error)
@@ -143,15 +161,20 @@ static bool store_asset(struct db *db, const struct object_set *set,
     return is_stored;
 }
 
+bool object_item_pack(struct db *db, const struct object_set *set, const struct packing *packing,
+                      struct kept_item *packed, struct error *error)
+{
+    const struct inventory_item item = item_for(set, packing);
+    inventory_keep_item(packed, &item);
+    return store_asset(db, set, &item, packing->is_beyond_refusal, error);
+}
+
 bool object_item_create(struct db *db, const struct object_set *set, const struct packing *packing,
                         struct kept_item *created, struct error *error)
 {
-    struct inventory_item item = item_for(set, packing);
-    const bool is_created = store_asset(db, set, &item, packing->is_beyond_refusal, error) &&
-                            inventory_choose_folder(db, &item, error) &&
-                            inventory_create_item(db, &item, error);
-    inventory_keep_item(created, &item);
-    return is_created;
+    return object_item_pack(db, set, packing, created, error) &&
+           inventory_choose_folder(db, &created->item, error) &&
+           inventory_create_item(db, &created->item, error);
 }
 
 bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_id,
@@ -159,7 +182,7 @@ bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_i
 {
     struct kept_item old;
     if (!inventory_get_item(db, object->owner_id, item_id, &old, error) ||
-        !object_item_save_kept(db, &old.item, error))
+        !save_all_kept(db, &old.item, error))
         return false;
     const struct packing packing = {object->owner_id, .folder_id = old.item.folder_id};
     struct inventory_item item = item_for(OBJECT_SET_OF(object), &packing);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "region/avatars.h"
 #include "region/storage.h"
+#include "region/temporaries.h"
 #include "world/land_rights.h"
 
 static bool check_place(const struct world *world, const struct object *object,
@@ -37,10 +38,13 @@ static void discard(struct region *region, struct object *object)
 void objects_finish_adding(struct region *region, struct object *object, bool is_committed)
 {
     object->is_reserved = false;
-    if (is_committed)
-        region->observer.object_added(object, region->observer.context);
-    else
+    if (!is_committed) {
         discard(region, object);
+        return;
+    }
+    faces_list_materials_of(&region->legacy_materials, object);
+    temporaries_note(region, object);
+    region->observer.object_added(object, region->observer.context);
 }
 
 bool objects_begin_removing(struct object *object, struct error *error)

@@ -68,6 +68,8 @@ struct region_observer {
     void (*objects_returned)(struct agent *owner, size_t count, const char *reason, void *context);
 
     void (*patch_changed)(uint32_t patch, void *context);
+    /* Edits have begun to go unsaved, or with NULL, are saved again. */
+    void (*saving_changed)(struct agent *agent, const struct error *failure);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "region/avatars.h"
+#include "region/temporaries.h"
 #include "world/space.h"
 
 /* `only` is the one prim that has changed, or NULL. */
@@ -17,6 +18,7 @@ static void update(struct region *region, struct object *object, struct prim *on
         space_update_object(region->world, object);
     crowd_carry(&region->crowd, object, clock_now_ms());
     avatars_publish(region);
+    temporaries_note(region, object);
 }
 
 void placement_update(struct region *region, struct object *object)

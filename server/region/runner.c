@@ -5,6 +5,7 @@
 
 #include "region/state.h"
 #include "region/storage.h"
+#include "region/temporaries.h"
 
 static void close_handle(uv_handle_t *handle, void *context)
 {
@@ -38,6 +39,7 @@ static bool open_loop(struct region *region, struct error *error)
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
     uv_timer_init(&region->loop, &region->returns.timer);
+    uv_timer_init(&region->loop, &region->temporaries_timer);
     return true;
 }
 
@@ -47,7 +49,7 @@ static bool load(struct region *region, struct error *error)
     if (!estate_load(db, region->record.estate_id, &region->estate, error))
         return false;
     region->world = storage_load(db, &region->record, &region->hold, error);
-    if (!region->world)
+    if (!region->world || !temporaries_purge(region, error))
         return false;
     for (size_t i = 0; i < region->world->object_count; i++)
         faces_list_materials_of(&region->legacy_materials, region->world->objects[i]);

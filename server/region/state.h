@@ -70,4 +70,5 @@ struct region {
     struct mailbox mailbox;
     uv_timer_t step_timer;
     uv_timer_t farewell_timer;
+    uv_timer_t temporaries_timer;
 };

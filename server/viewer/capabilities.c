@@ -158,8 +158,9 @@ void capability_reply_error(struct http_request *request, const struct error *er
     bool is_private = error->kind == ERROR_FAILED;
     if (is_private)
         log_error("a capability request failed: %s", error->text);
-    http_reply_text(request, statuses[error->kind],
-                    is_private ? "the server failed; its log says why" : error->text);
+    const char *failure =
+        error->is_disk_full ? error_storage_cause(true) : "the server failed; its log says why";
+    http_reply_text(request, statuses[error->kind], is_private ? failure : error->text);
 }
 
 bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_request *request,

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "region/runner.h"
+#include "viewer/alerts.h"
 #include "viewer/event_queue.h"
 #include "viewer/lookup.h"
 #include "viewer/pump.h"
@@ -72,6 +73,17 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
     return lludp_region_create(&config);
 }
 
+static void tell_of_saving(struct agent *agent, const struct error *failure)
+{
+    if (failure)
+        alert_send(
+            client_of(agent),
+            "The latest changes to this region are not saved yet, and no more can be made: %s.",
+            error_storage_cause(failure->is_disk_full));
+    else
+        alert_send(client_of(agent), "Changes to this region are being saved again.");
+}
+
 static void on_report(const struct region_load *load, void *context)
 {
     statistics_send(context, load);
@@ -110,6 +122,8 @@ static void connect_subjects(struct frontend *frontend)
     effects_subscribe(frontend);
     entities_subscribe(frontend);
     exchanges_subscribe(frontend);
+    rezzing_subscribe(frontend);
+    taking_subscribe(frontend);
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
@@ -151,6 +165,7 @@ static void connect_subjects(struct frontend *frontend)
         .item_received = taking_deliver_item,
         .objects_returned = taking_tell_of_return,
         .patch_changed = terrain_publish,
+        .saving_changed = tell_of_saving,
         .report = on_report,
         .stopping = on_stopping,
     };

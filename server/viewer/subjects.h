@@ -154,6 +154,9 @@ void region_info_publish(struct frontend *frontend);
 void region_info_send(const struct region *region, lludp_client *client);
 uint64_t region_info_flags(const struct region *region);
 
+/* rezzing.c */
+void rezzing_subscribe(struct frontend *frontend);
+
 /* selection.c */
 void selection_subscribe(struct frontend *frontend);
 void selection_send_properties(struct agent *selector, const struct prim *prim);
@@ -174,6 +177,7 @@ void teleports_announce(struct agent *agent, enum teleport_way way);
 void teleports_refuse(lludp_client *client, const struct error *error);
 
 /* taking.c */
+void taking_subscribe(struct frontend *frontend);
 void taking_deliver_item(struct agent *owner, const struct inventory_item *item);
 void taking_tell_of_return(struct agent *owner, size_t count, const char *reason, void *context);
 

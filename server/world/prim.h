@@ -147,7 +147,10 @@ struct object {
     uint16_t counted_prims;
     struct avatar *wearer; /* NULL unless it is an attachment */
     struct object *next_worn;
-    lludp_uuid item_id; /* the wearer's item that it was made from */
+    lludp_uuid item_id; /* that it was made from: the wearer's, or one in the prim `holder_id` */
+    lludp_uuid holder_id;
+    lludp_uuid folder_id; /* of the item that it was rezzed from, to which viewers take it back */
+    lludp_time_ms expires_ms; /* 0 unless it is temporary */
     bool is_unsaved;
     float collider_ms; /* the time spent moving it as a rigid body, for the list of top colliders */
     TAILQ_ENTRY(object) among_unsaved;

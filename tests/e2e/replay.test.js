@@ -14,8 +14,6 @@ import { until } from './support/wait.js';
 // Requests that Skerry does not answer yet. The test fails if one of these is answered, or if any
 // other is not.
 const NOT_YET = {
-  building: `
-    DeRezObject RezObject`,
   'land and estate': `
     ParcelAccessListRequest ParcelInfoRequest EstateOwnerMessage EstateCovenantRequest
     RemoteParcelRequest ParcelPropertiesUpdate EstateAccess DispatchRegionInfo`,
@@ -155,6 +153,11 @@ test('a real viewer gets an answer to all that it asks', { skip }, async (t) => 
     const blocks = replay.circuit.received('ObjectUpdate').flatMap((update) => update.ObjectData);
     const [root, child] = [box, sphere].map((id) => blocks.findLast(({ ID }) => ID === id));
     assert.deepEqual([root.Scale.x, root.ProfileHollow > 0, child.ParentID], [1, true, box]);
+  });
+
+  await t.test('it was taken, and what was rezzed was deleted', () => {
+    const acks = replay.circuit.received('DeRezAck');
+    assert.deepEqual(acks.map(({ TransactionData }) => TransactionData.Success), [true, true]);
   });
 
   await t.test('only assets of the recorded world were missing', () => {

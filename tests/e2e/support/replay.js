@@ -36,6 +36,7 @@ const REPLIES = {
   TransferRequest: 'TransferInfo',
   RezMultipleAttachmentsFromInv: 'ObjectUpdate',
   ObjectDetach: 'KillObject',
+  DeRezObject: 'DeRezAck',
   ObjectSelect: 'ObjectProperties',
   ObjectPermissions: 'ObjectProperties',
   RequestTaskInventory: 'ReplyTaskInventory',
@@ -212,6 +213,7 @@ export class Replay {
       const answer = reply && (await until(`${reply} to ${name}`, () => this.#all(reply)[earlier]));
       if (reply === NEW_ITEM) this.#newItems.push(answer.InventoryData[0].ItemID);
       if (name === 'ObjectAdd') await this.#awaitNewPrim();
+      if (name === 'RezObject') await this.#awaitRezzed();
       if (name === 'RequestImage') await this.#awaitImages(message.RequestImage);
     }
   }
@@ -221,6 +223,17 @@ export class Replay {
     const offered = () => this.circuit.received('ObjectUpdate').flatMap(offeredIn);
     const { ID } = await until('a new prim', () => offered().find((it) => !known.includes(it.ID)));
     this.#newPrims.push(ID);
+  }
+
+  // It is not offered as selected, but has the next local id.
+  async #awaitRezzed() {
+    const newest = Math.max(...this.built.values());
+    const blocks = () =>
+      ['ObjectUpdate', 'ObjectUpdateCompressed', 'ObjectUpdateCached']
+        .flatMap((name) => this.circuit.received(name).flatMap((update) => update.ObjectData))
+        .map((block) => block.ID ?? block.Data.readUInt32LE(16));
+    const rezzed = await until('the rezzed object', () => blocks().find((id) => id === newest + 1));
+    this.built.set(Math.max(...this.built.keys()) + 1, rezzed);
   }
 
   async #checkObjectData(name, step) {
