@@ -1,5 +1,8 @@
-/* Terrain and the parcel overlay. */
+/* Terrain, wind and the parcel overlay. */
 #include "lib/sim/sim.h"
+#include "support/terrain_decoder.h"
+
+#include <math.h>
 
 static struct sim *open_land(void **state, uint32_t size_m)
 {
@@ -48,6 +51,31 @@ static void changes_merge_and_only_what_changed_is_sent(void **state)
     assert_same_land(viewer);
 }
 
+static void wind_is_two_patches_in_the_small_form_in_a_region_of_any_size(void **state)
+{
+    struct sim *sim = open_land(state, 512);
+    struct viewer *viewer = sim_join(sim);
+    float speeds[2][LLUDP_PATCH_SAMPLES];
+    for (unsigned i = 0; i < LLUDP_PATCH_SAMPLES; i++) {
+        speeds[0][i] = (float)(i % LLUDP_PATCH_SIDE) / 4;
+        speeds[1][i] = -3;
+    }
+    lludp_region_send_wind(sim->region, speeds[0], speeds[1]);
+    sim_run(sim, 1000);
+    const lludp_bytes body = log_last(&viewer->handled, LLUDP_MESSAGE_LAYER_DATA)->body;
+    const size_t type_and_length = 3;
+    struct terrain_decoder decoder =
+        terrain_decoder_of((lludp_bytes){body.data + type_and_length, body.size - type_and_length});
+    assert_true(body.data[0] == '7' && decoder.layer_type == '7');
+    struct decoded_patch patch;
+    for (unsigned component = 0; component < 2; component++) {
+        assert_true(terrain_decoder_next(&decoder, &patch));
+        for (unsigned i = 0; i < LLUDP_PATCH_SAMPLES; i++)
+            assert_true(fabsf(patch.heights[i] - speeds[component][i]) < 0.1F);
+    }
+    assert_false(terrain_decoder_next(&decoder, &patch) || decoder.failed);
+}
+
 static void terraform_on_a_hostile_network(void **state)
 {
     struct sim *sim = open_land(state, 256);
@@ -77,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(all_terrain_and_each_viewers_own_overlay_arrive_unasked),
         SIM_TEST(changes_merge_and_only_what_changed_is_sent),
+        SIM_TEST(wind_is_two_patches_in_the_small_form_in_a_region_of_any_size),
         SIM_TEST(the_viewer_ends_with_the_current_land_whatever_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
