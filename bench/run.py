@@ -14,11 +14,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from assets import ASSET_WORKLOADS, measure_assets
+from imports import IMPORT_WORKLOADS, measure_import
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
 from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
-NAMES = [*WORKLOADS, *ASSET_WORKLOADS]
+NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -65,6 +66,10 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
         print(f"\n{name}, against a new Skerry and nginx", flush=True)
         skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_assets(ASSET_WORKLOADS[name], skerry, arguments.asset_seconds)
+    if name in IMPORT_WORKLOADS:
+        print(f"\n{name}, the median of several runs", flush=True)
+        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        return measure_import(IMPORT_WORKLOADS[name], skerry)
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         Skerry(arguments.build / "skerry", arguments.build / "bench-data")

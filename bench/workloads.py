@@ -40,6 +40,7 @@ RATIOS = {
     "150k_over_15k_join_time": ("all_s", "join-150k", "join-4608"),
     "150k_over_15k_join_cpu": ("server_cpu_s", "join-150k", "join-4608"),
     "150k_over_15k_memory": ("server_mb", "join-150k", "join-4608"),
+    "200mib_over_20mib_import_memory": ("import_peak_mb", "import-200mib", "import-20mib"),
 }
 
 

@@ -1,5 +1,6 @@
 /* The object, parcel and settings readers. Whatever object they let into a world must be one that
- * can be stored, loaded and stored again to the same bytes, and whose asset can be read. */
+ * can be stored, loaded and stored again to the same bytes, and whose asset can be read. Parcels and
+ * settings must come back from an export. */
 #include "fuzzing.h"
 
 #include "archive/region_xml.h"
@@ -55,6 +56,36 @@ static void read_object(struct reading *reading, const struct xml_node *root)
     object_destroy(object);
 }
 
+static void check_parcel_file(struct reading *reading, const struct parcel *parcel,
+                              struct buffer *bitmap)
+{
+    struct error error;
+    struct buffer file = {0};
+    struct xml_tree tree = {0};
+    struct parcel *copy = parcel_create(&error);
+    REQUIRE(parcel_xml_write(&file, parcel, buffer_bytes(bitmap), NULL, NULL, &error));
+    REQUIRE(copy && xml_tree_parse(&tree, &file, PARCEL_XML_ROOT, &error));
+    REQUIRE(parcel_xml_read(reading, tree.root, copy, bitmap, &error));
+    REQUIRE(copy->flags == parcel->flags && copy->access_count == parcel->access_count);
+    parcel_destroy(copy);
+    xml_tree_free(&tree);
+    buffer_free(&file);
+}
+
+static void check_settings_file(struct reading *reading, const struct settings *settings)
+{
+    struct error error;
+    struct buffer file = {0};
+    struct xml_tree tree = {0};
+    struct settings copy = settings_defaults();
+    REQUIRE(settings_xml_write(&file, settings, NULL, NULL, &error));
+    REQUIRE(xml_tree_parse(&tree, &file, SETTINGS_XML_ROOT, &error));
+    REQUIRE(settings_xml_read(reading, tree.root, &copy, &error) && settings_check(&copy, &error));
+    REQUIRE(copy.flags == settings->flags && copy.water_height_m == settings->water_height_m);
+    xml_tree_free(&tree);
+    buffer_free(&file);
+}
+
 static void read_parcel(struct reading *reading, const struct xml_node *root)
 {
     struct error error;
@@ -65,6 +96,8 @@ static void read_parcel(struct reading *reading, const struct xml_node *root)
     if (!parcel_xml_read(reading, root, parcel, &bitmap, &error) ||
         !land_add_parcel(&land, parcel, buffer_bytes(&bitmap), &error))
         parcel_destroy(parcel);
+    else
+        check_parcel_file(reading, parcel, &bitmap);
     land_free(&land);
     buffer_free(&bitmap);
 }
@@ -74,7 +107,7 @@ static void read_settings(struct reading *reading, const struct xml_node *root)
     struct error error;
     struct settings settings = settings_defaults();
     if (settings_xml_read(reading, root, &settings, &error) && settings_check(&settings, &error))
-        REQUIRE(settings_sim_access(&settings) != 0);
+        check_settings_file(reading, &settings);
 }
 
 static const struct form {
@@ -86,6 +119,7 @@ static const struct form {
     {"<a><SceneObjectPart><Shape>", "</Shape></SceneObjectPart></a>", read_object},
     {"<a>", "<Bitmap>//8=</Bitmap></a>", read_parcel},
     {"<a>", "</a>", read_settings},
+    {"<a><Telehub><SpawnPoint>", "</SpawnPoint></Telehub></a>", read_settings},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
