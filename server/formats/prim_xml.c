@@ -170,6 +170,7 @@ static const struct binding PART_BINDINGS[] = {
     {"Shape", bind_group, .children = SHAPE_BINDINGS, .write = write_shape},
     {"Material", bind_integer, PART(prim.material)},
     {"ClickAction", bind_integer, PART(prim.click_action)},
+    {"AllowedDrop", bind_flag, PART(prim.flags), .argument = LLUDP_OBJECT_ALLOWS_DROP},
     {"Flags", bind_prim_flags, PART(prim.flags), .write = write_prim_flags},
     {"VolumeDetectActive", bind_flag, PART(prim.flags), .argument = LLUDP_OBJECT_VOLUME_DETECT},
     {"PhysicsShapeType", bind_integer, PART(prim.physics_shape)},

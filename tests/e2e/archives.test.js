@@ -7,6 +7,7 @@ import { differencesBetween, unpack } from './support/archive-comparison.js';
 import { CREATOR, makeFullArchive } from './support/full-archive.js';
 import { sharedFile, World } from './support/server.js';
 import { nmv, text, Viewer } from './support/viewer.js';
+import { until } from './support/wait.js';
 
 // With the objects that lie inside the region. The larger ones need SKERRY_ALL_SAMPLES=1.
 const SAMPLES = {
@@ -63,11 +64,22 @@ test('a running region is exported', async (t) => {
   });
 
   await t.test('with the environments of the region and its parcels', () => {
-    for (const xml of [after.settings.Environment.data, ...[...after.parcels.values()].map((p) => p.Environment)]) {
+    const [parcel] = after.parcels.values();
+    for (const xml of [after.settings.Environment.data, parcel.Environment]) {
       assert.match(xml, /<key>day_length<\/key><integer>21600</);
       assert.match(xml, /<key>track_altitudes<\/key><array><real>900</);
       assert.match(xml, /<string>Lake</);
     }
+  });
+
+  await t.test('with an edit that has just been made', async () => {
+    const [lamp] = before.objects.keys();
+    const prim = await until('the lamp', () => ann.prims.find((p) => `${p.FullID}` === lamp));
+    const Name = nmv.Utils.StringToBuffer('Renamed');
+    await ann.send('ObjectName', { ObjectData: [{ LocalID: prim.ID, Name }] });
+    await until('the new name', async () => {
+      return (await exported(world)).objects.get(lamp).SceneObjectPart.Name === 'Renamed';
+    });
   });
 
   await t.test("a viewer is told an imported creator's name", async () => {

@@ -1,6 +1,6 @@
 /* The object, parcel and settings readers. Whatever object they let into a world must be one that
- * can be stored, loaded and stored again to the same bytes, and whose asset can be read. Parcels and
- * settings must come back from an export. */
+ * can be stored, loaded and stored again to the same bytes, and whose asset can be read. Parcels
+ * and settings must come back from an export. */
 #include "fuzzing.h"
 
 #include "archive/region_xml.h"

@@ -20,8 +20,11 @@ function faces(textureId, materialId) {
   return base64(bytesOf(textureId), rest, bytesOf(materialId));
 }
 
-function environment(cloudId) {
-  const water = `{'type':'water','name':'Lake','normal_map':u${cloudId}}`;
+function environment(textureId) {
+  const water = `{'type':'water','name':'Lake','normal_map':u${textureId},'blur_multiplier':r0.04,
+    'water_fog_color':[r0,r0.2,r0.3],'water_fog_density':r2,'underwater_fog_mod':r0.25,
+    'fresnel_offset':r0.5,'fresnel_scale':r0.4,'normal_scale':[r2,r2,r2],'scale_above':r0.03,
+    'scale_below':r0.2,'wave1_direction':[r1,r0],'wave2_direction':[r0,r1]}`;
   return `{'day_length':i21600,'day_offset':i7,'track_altitudes':[r900,r1800,r2700],
     'day_cycle':${water}}`;
 }

@@ -137,15 +137,17 @@ static void a_failed_export_leaves_the_earlier_file(void **state)
 static void a_dry_run_reports_and_changes_nothing(void **state)
 {
     struct scratch *scratch = *state;
-    write_archive(scratch, FILES(CONTROL_FILE, REGION[1], TEXT_FILE("assets/" ID_1 "_sound.ogg", "a")));
+    write_archive(scratch,
+                  FILES(CONTROL_FILE, REGION[1], TEXT_FILE("assets/" ID_1 "_sound.ogg", "a")));
     assert_run(SKERRY(scratch, "", "import", "--dry-run", "a.oar"), 0, "1 object, 1 prim, 1 asset");
     assert_int_not_equal(access(scratch->data.text, F_OK), 0);
 
     scratch_reopen(scratch);
     struct region_hold running;
     stored_hold(scratch, &running);
-    assert_run(SKERRY(scratch, "", "import", "--dry-run", "--merge", "a.oar"), 0,
-               "Could not find 1 asset that objects use, in the archive or in this world:\n  " ID_2);
+    assert_run(
+        SKERRY(scratch, "", "import", "--dry-run", "--merge", "a.oar"), 0,
+        "Could not find 1 asset that objects use, in the archive or in this world:\n  " ID_2);
     regions_release(&running);
     int64_t count;
     assert_true(db_query_integer(scratch->db,
@@ -161,11 +163,13 @@ static void an_offset_moves_objects_land_and_parcels_and_an_owner_gets_them(void
     scratch_add_account(scratch, "Ann Admin", NULL, true);
     const lludp_uuid bob = scratch_add_account(scratch, "Bob Builder", NULL, false);
     static const float HEIGHTS[256 * 256] = {40};
-    write_archive(scratch, FILES(CONTROL_FILE, REGION[1], {"terrains/a.r32", HEIGHTS, sizeof HEIGHTS},
-                                 TEXT_FILE("landdata/a.xml", "<LandData><Name>Corner</Name><Bitmap>"
-                                                             "AQAAAAAAAAA=</Bitmap></LandData>")));
-    assert_run(SKERRY(scratch, "", "import", "a.oar", "--offset", "8,12,2.5", "--owner", "bob.builder"),
-               0, "Skipped nothing");
+    write_archive(scratch,
+                  FILES(CONTROL_FILE, REGION[1], {"terrains/a.r32", HEIGHTS, sizeof HEIGHTS},
+                        TEXT_FILE("landdata/a.xml", "<LandData><Name>Corner</Name><Bitmap>"
+                                                    "AQAAAAAAAAA=</Bitmap></LandData>")));
+    assert_run(
+        SKERRY(scratch, "", "import", "a.oar", "--offset", "8,12,2.5", "--owner", "bob.builder"), 0,
+        "Skipped nothing");
     struct world *world = stored_load(scratch);
     assert_memory_equal(&object_root(world->objects[0])->position, (&(lludp_vec3){18, 32, 32.5F}),
                         sizeof(lludp_vec3));
@@ -180,7 +184,8 @@ static void an_offset_moves_objects_land_and_parcels_and_an_owner_gets_them(void
 
     assert_run(SKERRY(scratch, "", "import", "a.oar", "--merge", "--offset", "-11,0"), 0,
                "1 object (1 prim) outside the region");
-    assert_run(SKERRY(scratch, "", "import", "a.oar", "--owner", "No Body"), 1, "no account No Body");
+    assert_run(SKERRY(scratch, "", "import", "a.oar", "--owner", "No Body"), 1,
+               "no account No Body");
     static const char *const WRONG[] = {"5", "1,2,3,4", "1,nan", "1e9,0", "1,2,"};
     for (size_t i = 0; i < COUNT_OF(WRONG); i++)
         assert_run(SKERRY(scratch, "", "import", "a.oar", "--offset", WRONG[i]), 2, "X,Y,Z");
@@ -194,7 +199,8 @@ static void terrain_goes_out_and_in_and_enlarges_the_region_only_if_asked(void *
     scratch_write(scratch, "large.R32", LARGE, sizeof LARGE);
     assert_run(SKERRY(scratch, "", "terrain", "export", "small.raw"), 0, "from 21.00 to 21.00 m");
     assert_run(SKERRY(scratch, "", "terrain", "import", "large.R32"), 1, "pass --grow");
-    assert_run(SKERRY(scratch, "", "terrain", "import", "large.R32", "--grow"), 0, "Brought 1 height");
+    assert_run(SKERRY(scratch, "", "terrain", "import", "large.R32", "--grow"), 0,
+               "Brought 1 height");
     assert_run(SKERRY(scratch, "", "terrain", "import", "small.raw"), 1, "Welcome is 512 m");
     assert_run(SKERRY(scratch, "", "terrain", "export", "a.png"), 0, "Brought 3 heights");
     assert_run(SKERRY(scratch, "", "terrain", "export", "a.bmp"), 1, ".r32, .raw or .png");

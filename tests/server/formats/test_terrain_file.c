@@ -27,7 +27,8 @@ static void real_files_give_their_known_heights(void **state)
         struct terrain terrain;
         struct terrain_summary summary;
         struct error error;
-        assert_true(terrain_read_path(shared_file_or_skip(SAMPLES[i].name), &terrain, &summary, &error));
+        assert_true(
+            terrain_read_path(shared_file_or_skip(SAMPLES[i].name), &terrain, &summary, &error));
         assert_int_equal(summary.size_m, SAMPLES[i].size_m);
         assert_float_equal(summary.lowest_m, SAMPLES[i].lowest_m, 0.006);
         assert_float_equal(summary.highest_m, SAMPLES[i].highest_m, 0.006);
@@ -89,19 +90,26 @@ static void a_pixels_lightness_is_its_height_whatever_kind_of_image(void **state
     static const struct {
         uint32_t format, palette_size;
         float north_west_m;
-    } KINDS[] = {{PNG_FORMAT_GRAY, 0, 25.6F}, {PNG_FORMAT_GA, 0, 25.6F}, {PNG_FORMAT_RGB, 0, 51.2F},
-                 {PNG_FORMAT_RGBA, 0, 51.2F}, {PNG_FORMAT_RGB_COLORMAP, 2, 51.2F}};
+    } KINDS[] = {{PNG_FORMAT_GRAY, 0, 25.6F},
+                 {PNG_FORMAT_GA, 0, 25.6F},
+                 {PNG_FORMAT_RGB, 0, 51.2F},
+                 {PNG_FORMAT_RGBA, 0, 51.2F},
+                 {PNG_FORMAT_RGB_COLORMAP, 2, 51.2F}};
     struct error error;
     struct terrain terrain;
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        const png_image image = {.width = SIDE, .height = SIDE, .format = KINDS[i].format,
+        const png_image image = {.width = SIDE,
+                                 .height = SIDE,
+                                 .format = KINDS[i].format,
                                  .colormap_entries = KINDS[i].palette_size};
-        assert_true(read_image(image, KINDS[i].palette_size ? INDICES : PIXELS, PALETTE, &terrain, &error));
+        assert_true(
+            read_image(image, KINDS[i].palette_size ? INDICES : PIXELS, PALETTE, &terrain, &error));
         assert_float_equal(terrain_height_at(&terrain, 0, SIDE - 1), KINDS[i].north_west_m, 1e-4);
         assert_float_equal(terrain_height_at(&terrain, 0, 0), 0, 0);
         terrain_free(&terrain);
     }
-    assert_false(read_image((png_image){.width = 257, .height = 257}, PIXELS, NULL, &terrain, &error));
+    assert_false(
+        read_image((png_image){.width = 257, .height = 257}, PIXELS, NULL, &terrain, &error));
     assert_non_null(strstr(error.text, "257 by 257 pixels"));
 }
 
