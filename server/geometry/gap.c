@@ -9,13 +9,14 @@ static vec3s along(struct segment segment, float part)
     return glms_vec3_muladds(glms_vec3_sub(segment.to, segment.from), part, segment.from);
 }
 
-static float nearest_part(struct segment segment, vec3s point)
+vec3s segment_nearest(struct segment segment, vec3s point)
 {
     const vec3s way = glms_vec3_sub(segment.to, segment.from);
     const float length2 = glms_vec3_norm2(way);
-    if (length2 == 0)
-        return 0;
-    return glm_clamp_zo(glms_vec3_dot(glms_vec3_sub(point, segment.from), way) / length2);
+    const float ahead = glms_vec3_dot(glms_vec3_sub(point, segment.from), way);
+    if (ahead <= 0 || ahead >= length2)
+        return ahead <= 0 ? segment.from : segment.to;
+    return along(segment, ahead / length2);
 }
 
 static struct gap between(vec3s point, vec3s on_segment, vec3s normal_if_touching)
@@ -88,7 +89,7 @@ struct gap gap_from_sphere(float radius, struct segment segment)
 {
     const vec3s centre = glms_vec3_zero();
     const vec3s sideways = {{1, 0, 0}};
-    const struct gap gap = between(centre, along(segment, nearest_part(segment, centre)), sideways);
+    const struct gap gap = between(centre, segment_nearest(segment, centre), sideways);
     return (struct gap){glms_vec3_scale(gap.normal, radius), gap.normal, gap.width - radius};
 }
 
@@ -114,8 +115,8 @@ static struct gap gap_from_edge(struct segment edge, struct segment segment, vec
     const float part =
         run > 0 ? glm_clamp_zo(glms_vec3_dot(plane, glms_vec3_sub(edge.from, segment.from)) / run)
                 : 0;
-    const vec3s point = along(edge, nearest_part(edge, along(segment, part)));
-    return between(point, along(segment, nearest_part(segment, point)), face_normal);
+    const vec3s point = segment_nearest(edge, along(segment, part));
+    return between(point, segment_nearest(segment, point), face_normal);
 }
 
 struct gap gap_from_triangle(const struct triangle *triangle, struct segment segment)

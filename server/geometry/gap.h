@@ -18,6 +18,8 @@ struct triangle {
     vec3s normal; /* a unit, to the side from which the corners go anticlockwise */
 };
 
+vec3s segment_nearest(struct segment segment, vec3s point);
+
 /* The box and the sphere lie at the origin. */
 struct gap gap_from_box(vec3s half_size, struct segment segment);
 struct gap gap_from_sphere(float radius, struct segment segment);

@@ -9,7 +9,7 @@
 enum { MAX_ADVANCES = 24 };
 
 static const float TOUCHING_M = 1e-4F;
-static const float SAME_MOMENT_M = 1e-3F;
+static const float SAME_PLACE_M = 1e-3F;
 /* The cosine below which two normals count as different directions. */
 static const float SAME_DIRECTION = 0.99F;
 /* Motion leads deeper only if this part of it does, so that rounding cannot stop a slide. */
@@ -23,6 +23,7 @@ struct query {
     struct segment axis;
     float radius;
     vec3s motion;
+    float motion_m;
     struct probe probe;       /* in the solid's units */
     struct triangle triangle; /* under test */
     struct touch *touches;
@@ -50,7 +51,7 @@ static struct probe probe_of(const struct shape *shape, struct bounds local, vec
 {
     const vec3s half = glms_vec3_scale(glms_vec3_sub(local.max, local.min), 0.5F);
     return (struct probe){glms_vec3_div(glms_vec3_add(local.min, half), shape->size),
-                          glms_vec3_div(glms_vec3_adds(half, SAME_MOMENT_M), shape->size),
+                          glms_vec3_div(glms_vec3_adds(half, SAME_PLACE_M), shape->size),
                           glms_vec3_div(motion, shape->size), 1};
 }
 
@@ -84,6 +85,15 @@ void shape_visit_triangles(const struct shape *shape, struct bounds near,
     solid_visit(shape->solid, &probe, list_triangle, &(struct listing){shape, visit, context});
 }
 
+/* Whether the capsule surely misses a ball. This spares most small triangles the exact test. */
+static bool is_out_of_reach(const struct query *query, vec3s centre, float radius)
+{
+    const float half = query->probe.reach / 2;
+    const vec3s point = glms_vec3_muladds(query->motion, -half, centre);
+    const float reach = radius + query->radius + half * query->motion_m + SAME_PLACE_M;
+    return glms_vec3_distance2(point, segment_nearest(query->axis, point)) > reach * reach;
+}
+
 static bool test_triangle(const uint32_t corners[3], void *context)
 {
     struct query *query = context;
@@ -97,9 +107,12 @@ static bool test_triangle(const uint32_t corners[3], void *context)
     for (int i = 0; i < 3; i++)
         at[i] = glms_vec3_mul(shape->solid->vertices[corners[i]], shape->size);
     const vec3s first = glms_vec3_sub(at[1], at[0]), second = glms_vec3_sub(at[2], at[0]);
+    const float length2 = glm_max(glms_vec3_norm2(first), glms_vec3_norm2(second));
+    if (is_out_of_reach(query, at[0], sqrtf(length2)))
+        return true;
     const vec3s across = glms_vec3_cross(first, second);
     const float area = glms_vec3_norm(across);
-    if (area > THINNEST * glm_max(glms_vec3_norm2(first), glms_vec3_norm2(second))) {
+    if (area > THINNEST * length2) {
         query->triangle.normal = glms_vec3_divs(across, area);
         query->test(query);
     }
@@ -115,6 +128,7 @@ static size_t run(struct query *query, struct capsule capsule, vec3s motion)
     query->axis = (struct segment){capsule.bottom, capsule.top};
     query->radius = capsule.radius;
     query->motion = glms_mat3_mulv(in, motion);
+    query->motion_m = glms_vec3_norm(motion);
     query->probe = probe_of(shape, capsule_bounds(capsule), query->motion);
     if (shape->kind == SHAPE_TRIANGLES)
         solid_visit(shape->solid, &query->probe, test_triangle, query);
@@ -164,17 +178,14 @@ static vec3s face_at(const struct query *query, vec3s normal, vec3s wanted)
     return face;
 }
 
-/* The touch that one in this direction competes with; NULL if it needs no one's place. */
-static struct touch *rival_of(const struct query *query, vec3s normal)
+/* Whether ending the first overlap also ends the other, as with a flat floor and the edges between
+ * its triangles. */
+static bool covers(const struct touch *touch, const struct touch *other)
 {
-    struct touch *shallowest = query->touches;
-    for (struct touch *touch = query->touches; touch < query->touches + query->count; touch++) {
-        if (glms_vec3_dot(touch->normal, normal) > SAME_DIRECTION)
-            return touch;
-        if (touch->depth < shallowest->depth)
-            shallowest = touch;
-    }
-    return query->count < query->capacity ? NULL : shallowest;
+    const float height = glms_vec3_dot(glms_vec3_sub(other->point, touch->point), touch->normal);
+    const float likeness = glms_vec3_dot(touch->normal, other->normal);
+    return touch->depth >= other->depth &&
+           (likeness > SAME_DIRECTION || (likeness > 0 && height < SAME_PLACE_M));
 }
 
 static void test_overlap(struct query *query)
@@ -184,11 +195,22 @@ static void test_overlap(struct query *query)
         return;
     const struct touch touch = {gap.point, gap.normal, face_at(query, gap.normal, gap.normal),
                                 .depth = query->radius - gap.width};
-    struct touch *rival = rival_of(query, touch.normal);
-    if (!rival)
-        query->touches[query->count++] = touch;
-    else if (touch.depth > rival->depth)
-        *rival = touch;
+    struct touch *touches = query->touches;
+    for (size_t i = query->count; i-- > 0;) {
+        if (covers(&touches[i], &touch))
+            return;
+        if (covers(&touch, &touches[i]))
+            touches[i] = touches[--query->count];
+    }
+    if (query->count < query->capacity) {
+        touches[query->count++] = touch;
+        return;
+    }
+    struct touch *shallowest = touches;
+    for (size_t i = 1; i < query->count; i++)
+        shallowest = touches[i].depth < shallowest->depth ? &touches[i] : shallowest;
+    if (touch.depth > shallowest->depth)
+        *shallowest = touch;
 }
 
 size_t shape_overlap(const struct shape *shape, struct capsule capsule, struct touch *touches,
@@ -204,8 +226,7 @@ bool touch_precedes(const struct touch *touch, const struct touch *other, vec3s 
     const float squarer =
         glms_vec3_dot(glms_vec3_sub(other->face_normal, touch->face_normal), motion);
     const bool is_same_place = glms_vec3_dot(touch->normal, other->normal) > SAME_DIRECTION;
-    return fabsf(lead_m) < SAME_MOMENT_M && is_same_place && squarer != 0 ? squarer > 0
-                                                                          : lead_m > 0;
+    return fabsf(lead_m) < SAME_PLACE_M && is_same_place && squarer != 0 ? squarer > 0 : lead_m > 0;
 }
 
 static void offer(struct query *query, const struct touch *touch)
@@ -214,14 +235,13 @@ static void offer(struct query *query, const struct touch *touch)
         return;
     query->touches[0] = *touch;
     query->count = 1;
-    query->probe.reach =
-        glm_min(1, touch->fraction + SAME_MOMENT_M / glms_vec3_norm(query->motion));
+    query->probe.reach = glm_min(1, touch->fraction + SAME_PLACE_M / query->motion_m);
 }
 
 /* The piece lies behind the plane across the gap, so the capsule can safely go as far as that. */
 static void test_sweep(struct query *query)
 {
-    const float least_approach = LEAST_APPROACH * glms_vec3_norm(query->motion);
+    const float least_approach = LEAST_APPROACH * query->motion_m;
     float fraction = 0;
     for (int advances = 0; fraction <= query->probe.reach; advances++) {
         const struct gap gap = gap_after(query, fraction);

@@ -7,7 +7,7 @@
 #include "world/prim.h"
 
 enum {
-    FINEST_CELL_M = 2, /* each level's cells are four times as long as the last one's */
+    FINEST_CELL_M = 2, /* each level's cells are twice as long as the last one's */
     COORDINATE_BITS = 20,
     LEVEL_SHIFT = 3 * COORDINATE_BITS,
     SMALL_REGION_M = 256,
@@ -41,7 +41,7 @@ void prim_grid_free(struct prim_grid *grid)
 
 static float cell_size_m(unsigned level)
 {
-    return (float)(FINEST_CELL_M << 2 * level);
+    return (float)(FINEST_CELL_M << level);
 }
 
 static void locate(unsigned level, vec3s point, uint32_t at[3])

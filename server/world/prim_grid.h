@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "geometry/bounds.h"
 
-enum { PRIM_GRID_LEVELS = 9 };
+enum { PRIM_GRID_LEVELS = 16 };
 
 struct prim;
 
@@ -38,7 +38,7 @@ struct prim_grid {
 bool prim_grid_init(struct prim_grid *grid, uint32_t region_size_m, struct error *error);
 void prim_grid_free(struct prim_grid *grid);
 
-/* Bounds lie within 500 km of the origin, and are at most 131 km long. */
+/* Bounds lie within 500 km of the origin. */
 void prim_grid_insert(struct prim_grid *grid, struct prim *prim, struct bounds bounds);
 void prim_grid_remove(struct prim_grid *grid, struct prim *prim);
 

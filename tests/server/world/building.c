@@ -1,6 +1,8 @@
 /* Objects for tests. */
 #include "server/world/building.h"
 
+#include <lludp/bytes.h>
+
 #include "base/random.h"
 
 struct object *build_boxes(size_t prim_count)
@@ -26,4 +28,16 @@ struct object *add_boxes(struct world *world, size_t prim_count)
     struct object *object = build_boxes(prim_count);
     assert_true(world_add_object(world, object, &error));
     return object;
+}
+
+void set_extra_param(struct prim *prim, uint16_t type, const uint8_t *data, uint32_t size)
+{
+    uint8_t field[64];
+    lludp_writer writer = lludp_writer_of(field, sizeof field);
+    lludp_write_u8(&writer, 1);
+    lludp_write_u16(&writer, type);
+    lludp_write_u32(&writer, size);
+    lludp_write_bytes(&writer, data, size);
+    struct error error;
+    assert_true(prim_set_field(prim, PRIM_EXTRA_PARAMS, lludp_written(&writer), &error));
 }

@@ -14,3 +14,6 @@ struct object *build_boxes(size_t prim_count);
 
 /* The same, and the world owns it. */
 struct object *add_boxes(struct world *world, size_t prim_count);
+
+/* Makes it the only entry of the extra parameters. */
+void set_extra_param(struct prim *prim, uint16_t type, const uint8_t *data, uint32_t size);
