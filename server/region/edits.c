@@ -60,8 +60,6 @@ static bool check_place(struct edit edit, lludp_vec3 position)
 
 static bool check_transform(struct edit edit, struct transform *transform)
 {
-    if (!may(edit, ACTION_MOVE))
-        return false;
     const bool reshapes =
         transform->has_size || (!transform->is_whole && edit.prim->object->prim_count > 1);
     return (!reshapes || may(edit, ACTION_MODIFY)) &&
@@ -82,7 +80,9 @@ static bool apply_transform(struct edit edit, const struct transform *transform)
 
 bool edits_transform(struct edit edit, struct transform transform)
 {
-    if (edit.prim && transform.is_whole)
+    if (!may(edit, ACTION_MOVE))
+        return false;
+    if (transform.is_whole)
         edit.prim = object_root(edit.prim->object);
     if (!check_transform(edit, &transform))
         return false;
@@ -97,7 +97,7 @@ bool edits_retrace(struct edit edit, enum history_direction direction)
     struct transform transform;
     if (!edit.prim || !history_peek(&edit.agent->history, edit.prim, direction, &transform))
         return true;
-    if (!check_transform(edit, &transform))
+    if (!may(edit, ACTION_MOVE) || !check_transform(edit, &transform))
         return false;
     history_take(&edit.agent->history, edit.prim, direction);
     return apply_transform(edit, &transform);

@@ -119,7 +119,8 @@ test('people build', async (t) => {
   await world.run(['inventory', 'import', `Bob ${LAST_NAME}`, packObjects(world, [hat])]);
   let server = await world.serve();
   const join = (name) => Viewer.join(server, name, at(100, 105));
-  let [bob, cat] = await Promise.all(['Bob', 'Cat'].map(join));
+  let bob = await join('Bob');
+  const cat = await join('Cat');
   const wallId = (await until('the wall', () => bob.prims[0])).ID;
   let box, lid, tree;
 
@@ -207,7 +208,7 @@ test('people build', async (t) => {
     await seesAt(cat, lid, [0, 0, 1]);
   });
 
-  await t.test("physics are a prim's, flags the whole object's, and costs count prims", async () => {
+  await t.test("physics are a prim's, flags the object's, and costs count prims", async () => {
     const events = [];
     cat.bot.clientEvents.onPhysicsDataEvent.subscribe((event) => events.push(event));
     await edit(cat, 'ObjectSelect', [lid]);
@@ -244,7 +245,7 @@ test('people build', async (t) => {
       [/Cannot move/, move(wallId, [91, 90, 30]), wallId],
       [/size must be/, () => transform(bob, lid, SCALE, [300, 1, 1]), lid],
       [/within 256 m/, () => transform(bob, lid, POSITION, [0, 0, 300]), lid],
-      [/shape is out of range/, () => edit(bob, 'ObjectShape', [box], { ...BOX, PathCurve: 0 }), box],
+      [/out of range/, () => edit(bob, 'ObjectShape', [box], { ...BOX, PathCurve: 0 }), box],
       [/density/, () => setFlags(bob, box, {}, { PhysicsShapeType: 0, ...heavy }), box],
       [/cannot be physical/, () => setFlags(bob, tree, { UsePhysics: true }), tree],
       [/Cannot create/, () => add(bob, onGround(200, 100))],

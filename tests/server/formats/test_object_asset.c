@@ -144,6 +144,25 @@ static void assert_says_the_same(const struct xml_node *original, const struct x
     }
 }
 
+static void physics_are_read_by_opensimulators_names_and_mended(void **state)
+{
+    static const char XML[] =
+        "<SceneObjectGroup><SceneObjectPart><PhysicsShapeType>2</PhysicsShapeType>"
+        "<UUID><UUID>00000000-0000-0000-0000-000000000001</UUID></UUID>"
+        "<Bounce>0,25</Bounce><GravityModifier>-1</GravityModifier></SceneObjectPart><OtherParts>"
+        "<SceneObjectPart><UUID><UUID>00000000-0000-0000-0000-000000000002</UUID></UUID>"
+        "<Density>-5</Density></SceneObjectPart></OtherParts></SceneObjectGroup>";
+    struct object_set set = read_asset(*state, (lludp_bytes){(const uint8_t *)XML, sizeof XML - 1});
+    struct prim *const *prims = set.objects[0]->prims;
+    const struct prim_physics physics = prim_physics(prims[0]);
+    assert_int_equal(prims[0]->physics_shape, PHYSICS_SHAPE_CONVEX_HULL);
+    assert_true(physics.friction == 0.6F && physics.restitution == 0.25F &&
+                physics.gravity_multiplier == -1);
+    assert_true(prim_physics(prims[1]).density_kg_per_m3 == 1000);
+    assert_survives_writing(*state, set.objects[0]);
+    object_set_free(&set);
+}
+
 static void a_real_asset_is_written_with_all_that_it_said(void **state)
 {
     struct buffer original = read_sample("samples/object-asset.xml");
@@ -328,6 +347,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_real_asset_is_written_with_all_that_it_said),
+        cmocka_unit_test(physics_are_read_by_opensimulators_names_and_mended),
         cmocka_unit_test(a_coalesced_asset_gives_each_object_its_place),
         cmocka_unit_test(values_with_forms_of_their_own_are_written_back),
         cmocka_unit_test(a_changed_flag_wins_over_the_kept_number),

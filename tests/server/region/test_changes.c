@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "region/creation.h"
 #include "region/links.h"
 #include "region/objects.h"
 #include "region/runner.h"
@@ -247,6 +248,21 @@ static void a_link_changes_the_world_only_once_it_is_committed(void **state)
     assert_false(object_is_selected(prims[0]->object));
 }
 
+static void copies_that_do_not_all_fit_leave_nothing_behind(void **state)
+{
+    struct site *site = *state;
+    struct world *world = site->region->world;
+    struct error *error = &site->scratch->error;
+    const struct agent god = {.has_arrived = true, .actor = {.id = {{1}}, .god_level = UINT8_MAX}};
+    struct prim *prims[] = {object_root(build(site, 2)), object_root(build(site, 2))};
+    world->settings.object_bonus = 7.5F / WORLD_MAX_PRIMS;
+    struct object_set set = {0};
+    assert_false(creation_begin_copies(
+        site->region, &god, &(struct duplication){.prims = prims, .count = 2}, &set, error));
+    assert_non_null(strstr(error->text, "full"));
+    assert_int_equal(world->prim_count, 4);
+}
+
 #define SITE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -258,6 +274,7 @@ int main(void)
         SITE_TEST(a_reserved_object_is_neither_edited_nor_saved_until_released),
         SITE_TEST(an_edit_waits_while_there_is_no_crc_to_draw),
         SITE_TEST(a_link_changes_the_world_only_once_it_is_committed),
+        SITE_TEST(copies_that_do_not_all_fit_leave_nothing_behind),
         SITE_TEST(closing_saves_everything_however_many_batches_it_takes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

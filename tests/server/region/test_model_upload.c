@@ -115,10 +115,27 @@ static void the_meshes_of_a_model_share_the_limit_on_unpacking(void **state)
     assert_non_null(strstr(error.text, "more than 128 MiB"));
 }
 
+static void the_parts_of_a_model_keep_their_physics_shapes(void **state)
+{
+    (void)state;
+    lludp_llsd *resources = from_notation("{'mesh_list':[b16\"00\"],'instance_list':["
+                                          "{'mesh':i0,'physics_shape_type':i2},"
+                                          "{'mesh':i0,'physics_shape_type':i1}]}");
+    struct model model = {0};
+    struct error error;
+    assert_true(model_read(resources, &(struct model_details){.name = "", .description = ""},
+                           &model, &error));
+    assert_int_equal(model.object->prims[0]->physics_shape, PHYSICS_SHAPE_CONVEX_HULL);
+    assert_int_equal(model.object->prims[1]->physics_shape, PHYSICS_SHAPE_NONE);
+    model_free(&model);
+    lludp_llsd_free(resources);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_face_that_would_be_read_past_its_end_is_refused),
+        cmocka_unit_test(the_parts_of_a_model_keep_their_physics_shapes),
         cmocka_unit_test(the_meshes_of_a_model_share_the_limit_on_unpacking),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
