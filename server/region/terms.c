@@ -56,7 +56,9 @@ bool terms_set_owner(struct region *region, const struct agent *agent, struct pr
     const bool is_deed = lludp_uuid_is_null(owner_id);
     if (is_deed && lludp_uuid_is_null(group_id))
         return error_set_kind(error, ERROR_REFUSED, "an object must have an owner");
-    const bool is_plain = is_deed && prim && lludp_uuid_equal(prim->object->group_id, group_id);
+    if (!authority_finds(agent, prim, error))
+        return false;
+    const bool is_plain = is_deed && lludp_uuid_equal(prim->object->group_id, group_id);
     if (!check(region, agent, prim, is_plain ? ACTION_DEED : ACTION_OVERRIDE, error))
         return false;
     struct object *object = prim->object;

@@ -13,7 +13,7 @@
 struct worn_save {
     struct letter letter;
     struct region *region;
-    TAILQ_ENTRY(worn_save) among_pending;
+    struct worn_save *next; /* among the pending */
     bool is_queued, is_superseded, succeeded;
     struct error error;
     struct object_save object;
@@ -23,7 +23,6 @@ void worn_saves_init(struct worn_saves *saves, uv_loop_t *loop)
 {
     uv_timer_init(loop, &saves->timer);
     TAILQ_INIT(&saves->unsaved);
-    TAILQ_INIT(&saves->pending);
 }
 
 static void on_tick(uv_timer_t *timer);
@@ -47,10 +46,10 @@ void worn_saves_mark(struct region *region, struct object *attachment)
     schedule(saves, WORN_SAVES_DELAY_MS);
 }
 
-static void discard(struct worn_save *save)
+static void discard(struct worn_saves *saves, struct worn_save **link)
 {
-    struct worn_saves *saves = &save->region->worn_saves;
-    TAILQ_REMOVE(&saves->pending, save, among_pending);
+    struct worn_save *save = *link;
+    *link = save->next;
     saves->pending_count--;
     object_destroy(save->object.copy);
     free(save);
@@ -95,7 +94,10 @@ static void finish_save(struct letter *letter)
     } else if (wearer) {
         region->observer.attachment_not_saved(wearer, save->object.copy, &save->error);
     }
-    discard(save);
+    struct worn_save **link = &region->worn_saves.pending;
+    while (*link != save)
+        link = &(*link)->next;
+    discard(&region->worn_saves, link);
 }
 
 static void submit(struct worn_save *save)
@@ -107,9 +109,7 @@ static void submit(struct worn_save *save)
 
 void worn_saves_supersede(struct worn_saves *saves, lludp_uuid item_id)
 {
-    struct worn_save *save;
-    TAILQ_FOREACH(save, &saves->pending, among_pending)
-    {
+    for (struct worn_save *save = saves->pending; save; save = save->next) {
         if (lludp_uuid_equal(save->object.item_id, item_id))
             save->is_superseded = true;
     }
@@ -117,9 +117,7 @@ void worn_saves_supersede(struct worn_saves *saves, lludp_uuid item_id)
 
 bool worn_saves_await_item(const struct worn_saves *saves, lludp_uuid item_id)
 {
-    const struct worn_save *save;
-    TAILQ_FOREACH(save, &saves->pending, among_pending)
-    {
+    for (const struct worn_save *save = saves->pending; save; save = save->next) {
         if (lludp_uuid_equal(save->object.item_id, item_id))
             return true;
     }
@@ -147,21 +145,23 @@ void worn_saves_flush(struct region *region, struct object *attachment)
         return;
     }
     worn_saves_supersede(saves, attachment->item_id);
-    TAILQ_INSERT_TAIL(&saves->pending, save, among_pending);
+    save->next = saves->pending;
+    saves->pending = save;
     saves->pending_count++;
     submit(save);
 }
 
 static void retry(struct worn_saves *saves)
 {
-    struct worn_save *next = TAILQ_FIRST(&saves->pending);
-    while (next) {
-        struct worn_save *save = next;
-        next = TAILQ_NEXT(save, among_pending);
-        if (!save->is_queued && save->is_superseded)
-            discard(save);
-        else if (!save->is_queued)
+    for (struct worn_save **link = &saves->pending; *link;) {
+        struct worn_save *save = *link;
+        if (!save->is_queued && save->is_superseded) {
+            discard(saves, link);
+            continue;
+        }
+        if (!save->is_queued)
             submit(save);
+        link = &save->next;
     }
 }
 
@@ -191,13 +191,12 @@ static void on_tick(uv_timer_t *timer)
 bool worn_saves_close(struct region *region, struct error *error)
 {
     bool is_saved = true;
-    struct worn_save *next = TAILQ_FIRST(&region->worn_saves.pending);
-    while (next) {
-        struct worn_save *save = next;
-        next = TAILQ_NEXT(save, among_pending);
+    struct worn_saves *saves = &region->worn_saves;
+    while (saves->pending) {
+        struct worn_save *save = saves->pending;
         if (!save->is_superseded && !db_transaction(grid_db(region->grid), write_save, save, error))
             is_saved = error_prefix(error, "cannot save an edited attachment");
-        discard(save);
+        discard(saves, &saves->pending);
     }
     return is_saved;
 }

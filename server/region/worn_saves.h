@@ -21,7 +21,7 @@ struct worn_saves {
     uv_timer_t timer;
     TAILQ_HEAD(, object) unsaved; /* and still worn */
     lludp_time_ms selected_due_ms;
-    TAILQ_HEAD(, worn_save) pending;
+    struct worn_save *pending;
     size_t pending_count;
     size_t move_count; /* of items that are on their way into or out of attachments */
 };
