@@ -9,7 +9,8 @@
  *   ObjectImage            without the blocks that a later datagram has overtaken
  *   DeRezObject            once, with the ids of all its parts
  *   LogoutRequest          the library replies and closes the client afterwards
- *   GenericMessage, EstateOwnerMessage   only methods that have no handler of their own */
+ *   GenericMessage, EstateOwnerMessage, GodlikeMessage   only methods that have no handler of their
+ * own */
 #ifndef LLUDP_EVENTS_H
 #define LLUDP_EVENTS_H
 
@@ -72,7 +73,8 @@ void lludp_on_autopilot(lludp_region *region,
                         void (*handler)(lludp_client *client, lludp_vec3 target, void *context),
                         void *context);
 
-/* A GenericMessage or EstateOwnerMessage. The sender's authority has not been checked. */
+/* A GenericMessage; or an EstateOwnerMessage or GodlikeMessage, which share their methods because
+ * viewers in god mode send the one for the other. The sender's authority has not been checked. */
 typedef struct lludp_method_call {
     const char *method;
     lludp_uuid invoice;

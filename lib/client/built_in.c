@@ -181,6 +181,7 @@ static const struct {
     {LLUDP_MESSAGE_MULTIPLE_OBJECT_UPDATE, false, on_multiple_object_update},
     {LLUDP_MESSAGE_GENERIC_MESSAGE, false, methods_on_generic_message},
     {LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, false, methods_on_estate_message},
+    {LLUDP_MESSAGE_GODLIKE_MESSAGE, false, methods_on_godlike_message},
 };
 
 void built_in_install(lludp_region *region)

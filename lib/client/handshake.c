@@ -131,6 +131,15 @@ void lludp_region_set_settings(lludp_region *region, const lludp_region_settings
     }
 }
 
+void lludp_client_set_estate_manager(lludp_client *client, bool estate_manager)
+{
+    if (client->session.estate_manager == estate_manager)
+        return;
+    client->session.estate_manager = estate_manager;
+    if (client->life == LIFE_OPEN && client->stage >= LLUDP_STAGE_GREETED)
+        client_owe_handshake(client);
+}
+
 static void set_root(lludp_client *client, bool root)
 {
     client->view.root = root;

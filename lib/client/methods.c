@@ -151,3 +151,16 @@ enum verdict methods_on_estate_message(lludp_client *client, const struct incomi
     return call_method(client, incoming, find(&client->region->estate_methods, message->method),
                        &call);
 }
+
+enum verdict methods_on_godlike_message(lludp_client *client, const struct incoming *incoming)
+{
+    const lludp_godlike_message *message = incoming->received.message;
+    struct parameters parameters;
+    parameters.count = parameters.used = 0;
+    for (size_t i = 0; i < message->param_list_count; i++)
+        add_parameter(&parameters, message->param_list[i].parameter);
+    const lludp_method_call call = {message->method, message->invoice, message->transaction_id,
+                                    parameters.texts, parameters.count};
+    return call_method(client, incoming, find(&client->region->estate_methods, message->method),
+                       &call);
+}

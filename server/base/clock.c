@@ -16,3 +16,13 @@ int64_t clock_unix_s(void)
 {
     return time(NULL);
 }
+
+struct clock_text clock_format(int64_t unix_s)
+{
+    const time_t moment = (time_t)unix_s;
+    struct tm parts;
+    struct clock_text formatted = {""};
+    if (gmtime_r(&moment, &parts))
+        strftime(formatted.text, sizeof formatted.text, "%Y-%m-%d %H:%M:%S", &parts);
+    return formatted;
+}

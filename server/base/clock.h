@@ -8,3 +8,10 @@ lludp_time_ms clock_now_ms(void);
 
 /* Seconds since 1970. */
 int64_t clock_unix_s(void);
+
+struct clock_text {
+    char text[32];
+};
+
+/* As in "2024-12-31 23:59:59", in UTC. */
+struct clock_text clock_format(int64_t unix_s);

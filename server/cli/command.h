@@ -47,6 +47,9 @@ extern const struct command inventory_export_command;
 extern const struct command user_add_command;
 extern const struct command user_import_command;
 extern const struct command user_quota_command;
+extern const struct command user_rating_command;
+extern const struct command audit_command;
+extern const struct command reports_command;
 
 /* Finds the command that `arguments` name, parses the rest and runs it. */
 enum exit_status command_dispatch(const struct command *const *commands, size_t command_count,

@@ -15,6 +15,9 @@ static const struct command *const COMMANDS[] = {
     &user_import_command,
     &user_quota_command,
     &check_command,
+    &user_rating_command,
+    &audit_command,
+    &reports_command,
 };
 
 int main(int argument_count, char **arguments)

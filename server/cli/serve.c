@@ -82,7 +82,7 @@ static bool open_region(struct server *server, const struct serve_options *optio
     if (!server->region)
         return false;
 
-    server->presence = presence_create((size_t)region_agent_limit(server->region) + SPARE_SESSIONS);
+    server->presence = presence_create((size_t)region_capacity(server->region) + SPARE_SESSIONS);
     server->events = server->presence ? event_queues_create(server->presence, 0) : NULL;
     if (!server->events)
         return error_no_memory(error);
@@ -100,7 +100,7 @@ static bool open_http(struct server *server, const struct serve_options *options
 {
     const struct http_config http = {
         .address = options->listen,
-        .max_connections = make_room_for_connections(region_agent_limit(server->region)),
+        .max_connections = make_room_for_connections(region_capacity(server->region)),
     };
     server->http = http_server_create(&http, error);
     if (!server->http)

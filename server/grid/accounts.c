@@ -1,6 +1,8 @@
 /* Creating, finding and authenticating accounts. */
 #include "grid/accounts.h"
 
+#include <stdio.h>
+
 #include <math.h>
 
 #include "base/clock.h"
@@ -143,6 +145,18 @@ bool accounts_create(struct db *db, const struct new_account *details, lludp_uui
 static bool is_finite(lludp_vec3 vector)
 {
     return isfinite(vector.x) && isfinite(vector.y) && isfinite(vector.z);
+}
+
+bool accounts_find_label(struct db *db, lludp_uuid id, struct account_label *label,
+                         struct error *error)
+{
+    struct account_name name;
+    const bool is_found = accounts_find_name(db, id, &name, error);
+    if (is_found)
+        snprintf(label->text, sizeof label->text, "%s %s", name.first, name.last);
+    else
+        text_copy(label->text, sizeof label->text, lludp_uuid_format(id).text);
+    return is_found || error->kind == ERROR_NOT_FOUND;
 }
 
 bool accounts_set_place(struct db *db, lludp_uuid id, enum account_place_kind kind,

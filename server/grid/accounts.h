@@ -81,4 +81,12 @@ bool accounts_find_name(struct db *db, lludp_uuid id, struct account_name *name,
 bool accounts_set_place(struct db *db, lludp_uuid id, enum account_place_kind kind,
                         const struct account_place *place, struct error *error);
 
+/* For people to read: "First Last", or the id itself if it is no account's. */
+struct account_label {
+    char text[2 * ACCOUNT_NAME_PART_SIZE];
+};
+
+bool accounts_find_label(struct db *db, lludp_uuid id, struct account_label *label,
+                         struct error *error);
+
 bool accounts_count(struct db *db, int64_t *count, struct error *error);

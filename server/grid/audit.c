@@ -1,6 +1,11 @@
 /* The audit_log table. */
 #include "grid/audit.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
 bool audit_add(struct db *db, const struct audit_entry *entry, struct error *error)
 {
     int64_t last;
@@ -43,4 +48,27 @@ bool audit_list(struct db *db, lludp_uuid actor_id, int64_t limit,
         visit(&entry, context);
     }
     return db_finish(rows, error);
+}
+
+void audit_describe(struct audit_text *deed, const char *format, ...)
+{
+    char item[AUDIT_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(item, sizeof item, format, arguments);
+    va_end(arguments);
+    const size_t length = strlen(deed->text);
+    text_copy(deed->text + length, sizeof deed->text - length,
+              length > 0 && deed->text[length - 1] == ':' ? " " : ", ");
+    const size_t end = strlen(deed->text);
+    text_copy(deed->text + end, sizeof deed->text - end, item);
+}
+
+void audit_describe_flags(struct audit_text *deed, const struct audit_flag *names, uint32_t changed,
+                          uint32_t flags)
+{
+    for (; names->flag; names++) {
+        if (changed & names->flag)
+            audit_describe(deed, "%s %s", names->name, flags & names->flag ? "on" : "off");
+    }
 }

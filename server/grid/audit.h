@@ -25,3 +25,20 @@ bool audit_add(struct db *db, const struct audit_entry *entry, struct error *err
 bool audit_list(struct db *db, lludp_uuid actor_id, int64_t limit,
                 void (*visit)(const struct audit_entry *entry, void *context), void *context,
                 struct error *error);
+
+/* For making an entry's text: "changed the region: block fly on, water height 21". */
+struct audit_text {
+    char text[AUDIT_TEXT_SIZE];
+};
+
+/* Adds an item to the list after the colon, or as much of it as fits. */
+void audit_describe(struct audit_text *deed, const char *format, ...) PRINTF_LIKE(2);
+
+struct audit_flag {
+    uint32_t flag; /* 0 ends a list */
+    const char *name;
+};
+
+/* Adds "NAME on" or "NAME off" for each flag of `changed`. */
+void audit_describe_flags(struct audit_text *deed, const struct audit_flag *names, uint32_t changed,
+                          uint32_t flags);

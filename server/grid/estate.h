@@ -17,6 +17,8 @@ enum {
     ESTATE_MAX_MANAGERS = 20,
 };
 
+#define ESTATE_NOT_A_MANAGER "only the estate's owner and managers may"
+
 /* The protocol's region flags that are an estate's to set. */
 enum {
     ESTATE_ALLOW_LANDMARKS = 1 << 1,

@@ -76,16 +76,23 @@ bool regions_list(struct db *db, struct region_record **records, size_t *count, 
     return false;
 }
 
-static bool check_shape(const struct region_record *record, struct error *error)
+static bool check_name(const char *name, struct error *error)
 {
-    const char *last_space = strrchr(record->name, ' ');
+    const char *last_space = strrchr(name, ' ');
     /* The login's start location separates the name from the position with &. */
-    if (!record->name[0] || record->name[0] == ' ' || (last_space && !last_space[1]) ||
-        strchr(record->name, '&') || !text_is_printable(record->name))
+    if (!name[0] || name[0] == ' ' || (last_space && !last_space[1]) || strchr(name, '&') ||
+        !text_is_printable(name))
         return error_set_kind(error, ERROR_REFUSED,
                               "\"%s\" cannot name a region; use one line of text with no & and no "
                               "space at either end",
-                              record->name);
+                              name);
+    return true;
+}
+
+static bool check_shape(const struct region_record *record, struct error *error)
+{
+    if (!check_name(record->name, error))
+        return false;
     if (record->size_m == 0 || record->size_m % REGIONS_CELL_M ||
         record->size_m > REGIONS_MAX_SIZE_M)
         return error_set_kind(error, ERROR_REFUSED,
@@ -98,12 +105,13 @@ static bool check_shape(const struct region_record *record, struct error *error)
     return true;
 }
 
-static bool check_name_is_free(struct db *db, const char *name, struct error *error)
+static bool check_name_is_free(struct db *db, lludp_uuid id, const char *name, struct error *error)
 {
     struct region_record other;
     if (!regions_find_by_name(db, name, &other, error))
         return error->kind == ERROR_NOT_FOUND;
-    return error_set_kind(error, ERROR_REFUSED,
+    return lludp_uuid_equal(other.id, id) ||
+           error_set_kind(error, ERROR_REFUSED,
                           "there is already a region called %s; choose another name", other.name);
 }
 
@@ -131,7 +139,8 @@ static bool create_region(struct db *db, void *context, struct error *error)
     struct region_record *record = context;
     record->id = random_uuid();
     int64_t port_offset;
-    if (!check_name_is_free(db, record->name, error) || !check_place_is_free(db, record, error) ||
+    if (!check_name_is_free(db, record->id, record->name, error) ||
+        !check_place_is_free(db, record, error) ||
         !db_query_integer(db, "SELECT max(port_offset) + 1 FROM regions", DB_NO_ARGUMENTS,
                           &port_offset, error))
         return false;
@@ -154,6 +163,15 @@ static bool create_region(struct db *db, void *context, struct error *error)
 bool regions_create(struct db *db, struct region_record *record, struct error *error)
 {
     return check_shape(record, error) && db_transaction(db, create_region, record, error);
+}
+
+bool regions_rename(struct db *db, lludp_uuid id, const char *name, struct error *error)
+{
+    char key[KEY_SIZE];
+    text_fold(key, sizeof key, name);
+    return check_name(name, error) && check_name_is_free(db, id, name, error) &&
+           db_run(db, "UPDATE regions SET name = $2, name_key = $3 WHERE id = $1",
+                  DB_ARGUMENTS(db_uuid(id), db_text(name), db_text(key)), error);
 }
 
 bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error *error)

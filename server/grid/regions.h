@@ -30,6 +30,9 @@ bool regions_create(struct db *db, struct region_record *record, struct error *e
 /* Within the transaction that replaces the region's terrain. Refuses to overlap another region. */
 bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error *error);
 
+/* Within a transaction. A server that is running the region keeps the old name until it stops. */
+bool regions_rename(struct db *db, lludp_uuid id, const char *name, struct error *error);
+
 /* In order of port offset. The caller frees `*records`. */
 bool regions_list(struct db *db, struct region_record **records, size_t *count,
                   struct error *error);

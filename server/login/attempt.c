@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "login/reply.h"
+#include "region/estate_copy.h"
 
 #include <lludp/xmlrpc.h>
 
@@ -169,6 +170,8 @@ static void announce(struct attempt *attempt)
                                      .look_at = destination->look_at,
                                      .home = attempt->account.home,
                                      .appearance = attempt->appearance,
+                                     .god_level = attempt->account.god_level,
+                                     .rating = attempt->preferences.rating,
                                      .hover_height_m = attempt->preferences.hover_height_m};
     region_expect_agent(destination->region, &arrival, on_admission, attempt);
 }
@@ -205,6 +208,10 @@ static void authenticate(struct db *db, void *context)
     }
     reply_add_preferences(attempt->reply, &attempt->preferences);
     attempt->destination = destination_of(&login->config, form, &attempt->account);
+    if (!estate_copy_refresh(attempt->destination.region, db, &error)) {
+        refuse_for_error(attempt, &error);
+        return;
+    }
     describe_session(attempt);
     announce(attempt);
 }

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "region/entry.h"
+#include "region/estate_copy.h"
 #include "region/landing.h"
-#include "region/runner.h"
 #include "region/wearing.h"
 
 struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id)
@@ -31,16 +32,16 @@ struct agent *agents_find(const struct region *region, lludp_uuid session_id)
     return NULL;
 }
 
-static const char *reason_to_refuse(const struct region *region, const struct session *session)
+static const char *reason_to_refuse(const struct region *region, const struct agent *agent)
 {
     /* Two logins of one agent can reach the mailbox in either order. */
     struct session current;
-    if (!presence_find(region->presence, session->session_id, &current))
+    if (!presence_find(region->presence, agent->session.session_id, &current))
         return "This account has just logged in from somewhere else.";
-    if (region->agent_count >= region_agent_limit(region) &&
-        !agents_find_by_id(region, session->agent_id))
-        return "The region is full. Try again when someone has left.";
-    return NULL;
+    const char *reason = entry_reason_to_refuse(region, agent);
+    return reason || landing_is_possible(region, &agent->actor)
+               ? reason
+               : "All the land in this region is closed to you.";
 }
 
 static struct account_place start_place(const struct region *region,
@@ -55,32 +56,32 @@ static struct account_place start_place(const struct region *region,
     return place;
 }
 
-struct region_admission agents_admit(struct region *region, const struct region_arrival *arrival)
+static struct agent *create_agent(const struct region *region, const struct region_arrival *arrival)
 {
     const struct session *session = &arrival->session;
-    const char *refusal = reason_to_refuse(region, session);
-    if (refusal)
-        return (struct region_admission){.refusal = refusal};
-
     struct agent *agent = calloc(1, sizeof *agent);
-    if (agent) {
-        agent->session = *session;
-        agent->actor.id = session->agent_id;
-        agent->actor.owns_estate = lludp_uuid_equal(region->estate.owner_id, session->agent_id);
-        agent->actor.manages_estate = estate_is_managed_by(&region->estate, session->agent_id);
-        agent->home = arrival->home;
-        agent->hover_height_m = arrival->hover_height_m;
-        agent->appearance = arrival->appearance;
-        snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
-    }
-    if (agent && !landing_is_possible(region, &agent->actor)) {
+    if (!agent)
+        return NULL;
+    agent->session = *session;
+    agent->actor.id = session->agent_id;
+    estate_copy_set_standing(region, agent);
+    agent->account_god_level = arrival->god_level;
+    agent->rating = (uint8_t)arrival->rating;
+    agent->home = arrival->home;
+    agent->hover_height_m = arrival->hover_height_m;
+    agent->appearance = arrival->appearance;
+    snprintf(agent->name, sizeof agent->name, "%s %s", session->first_name, session->last_name);
+    return agent;
+}
+
+struct region_admission agents_admit(struct region *region, const struct region_arrival *arrival)
+{
+    static const char BUSY[] = "The region is busy. Try again in a moment.";
+    struct agent *agent = create_agent(region, arrival);
+    const char *refusal = agent ? reason_to_refuse(region, agent) : BUSY;
+    if (refusal || !region->observer.agent_expected(agent, region->observer.context)) {
         free(agent);
-        return (struct region_admission){.refusal =
-                                             "All the land in this region is closed to you."};
-    }
-    if (!agent || !region->observer.agent_expected(agent, region->observer.context)) {
-        free(agent);
-        return (struct region_admission){.refusal = "The region is busy. Try again in a moment."};
+        return (struct region_admission){.refusal = refusal ? refusal : BUSY};
     }
     TAILQ_INSERT_TAIL(&region->agents, agent, among_agents);
     region->agent_count++;

@@ -229,6 +229,16 @@ void changes_mark_patch(struct region *region, uint32_t patch)
     schedule(region, CHANGES_DELAY_MS);
 }
 
+bool changes_are_on_disk(const struct region *region)
+{
+    return !region->changes.is_saving && !has_unsaved(region);
+}
+
+void changes_save_now(struct region *region)
+{
+    on_due(&region->changes.timer);
+}
+
 bool changes_close(struct region *region, struct error *error)
 {
     bool is_saved = true;

@@ -46,5 +46,10 @@ void changes_mark_settings(struct region *region);
 void changes_mark_parcel(struct region *region, int32_t local_id);
 void changes_mark_patch(struct region *region, uint32_t patch);
 
+/* Whether every change is on disk. */
+bool changes_are_on_disk(const struct region *region);
+/* Queues the next batch without the usual delay, unless one is under way. */
+void changes_save_now(struct region *region);
+
 /* Saves what is left, once the thread has stopped and no job remains. It blocks. */
 bool changes_close(struct region *region, struct error *error);

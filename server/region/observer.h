@@ -43,7 +43,8 @@ struct region_observer {
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
     /* Its appearance or hover height has changed, perhaps before the agent has arrived. */
     void (*appearance_changed)(struct agent *agent, void *context);
-    /* Its god level, groups or trusting friends have changed. `before` is its actor until then. */
+    /* Its god level, estate role, groups or trusting friends have changed. `before` is its actor
+     * until then. */
     void (*standing_changed)(struct agent *agent, const struct actor *before, void *context);
     void (*chat_heard)(struct agent *listener, const struct agent *speaker,
                        const struct chat_line *line);
@@ -70,6 +71,14 @@ struct region_observer {
     void (*patch_changed)(uint32_t patch, void *context);
     /* Edits have begun to go unsaved, or with NULL, are saved again. */
     void (*saving_changed)(struct agent *agent, const struct error *failure);
+
+    /* The region's settings, or the estate's flags or owner. */
+    void (*settings_changed)(void *context);
+    void (*covenant_changed)(void *context);
+    /* For everyone in the region. */
+    void (*announced)(const struct agent *speaker, const char *text, void *context);
+    void (*restart_nears)(struct agent *agent, unsigned seconds, void *context);
+    void (*restart_cancelled)(void *context);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

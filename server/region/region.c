@@ -71,34 +71,38 @@ void region_seed_answered(struct region *region, const struct session *session, 
         free(seed);
 }
 
-struct hover_letter {
+struct preferences_letter {
     struct letter letter;
     struct region *region;
     lludp_uuid session_id;
-    float height_m;
+    struct preferences preferences;
 };
 
-static void deliver_hover(struct letter *letter)
+static void deliver_preferences(struct letter *letter)
 {
-    struct hover_letter *hover = (struct hover_letter *)letter;
-    const struct region_observer *observer = &hover->region->observer;
-    struct agent *agent = agents_find(hover->region, hover->session_id);
-    if (agent && agent->hover_height_m != hover->height_m) {
-        agent->hover_height_m = hover->height_m;
+    struct preferences_letter *news = (struct preferences_letter *)letter;
+    const struct region_observer *observer = &news->region->observer;
+    struct agent *agent = agents_find(news->region, news->session_id);
+    if (agent)
+        agent->rating = (uint8_t)news->preferences.rating;
+    if (agent && agent->hover_height_m != news->preferences.hover_height_m) {
+        agent->hover_height_m = news->preferences.hover_height_m;
         observer->appearance_changed(agent, observer->context);
     }
-    free(hover);
+    free(news);
 }
 
-bool region_set_hover_height(struct region *region, lludp_uuid session_id, float height_m)
+bool region_set_preferences(struct region *region, lludp_uuid session_id,
+                            const struct preferences *preferences)
 {
-    struct hover_letter *hover = malloc(sizeof *hover);
-    if (!hover)
+    struct preferences_letter *news = malloc(sizeof *news);
+    if (!news)
         return false;
-    *hover = (struct hover_letter){{.deliver = deliver_hover}, region, session_id, height_m};
-    if (mailbox_post(&region->mailbox, &hover->letter))
+    *news = (struct preferences_letter){
+        {.deliver = deliver_preferences}, region, session_id, *preferences};
+    if (mailbox_post(&region->mailbox, &news->letter))
         return true;
-    free(hover);
+    free(news);
     return false;
 }
 

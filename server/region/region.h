@@ -6,6 +6,7 @@
 
 #include "grid/accounts.h"
 #include "grid/appearances.h"
+#include "grid/preferences.h"
 #include "grid/presence.h"
 
 struct region;
@@ -36,6 +37,8 @@ struct region_arrival {
     lludp_vec3 position;
     lludp_vec3 look_at;
     struct account_place home;
+    uint8_t god_level; /* the account's */
+    enum rating_choice rating;
     float hover_height_m;
     struct appearance appearance;
 };
@@ -59,8 +62,9 @@ void region_expect_agent(struct region *region, const struct region_arrival *arr
  * features the request revealed. */
 void region_seed_answered(struct region *region, const struct session *session, uint32_t features);
 
-/* Gives an agent the hover height that its user has just saved. False if the region is too busy. */
-bool region_set_hover_height(struct region *region, lludp_uuid session_id, float height_m);
+/* Gives an agent the preferences that its user has just saved. False if the region is too busy. */
+bool region_set_preferences(struct region *region, lludp_uuid session_id,
+                            const struct preferences *preferences);
 
 /* `agent` is NULL if the session is no longer here. */
 struct agent;

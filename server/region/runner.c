@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "region/estate_copy.h"
 #include "region/state.h"
 #include "region/storage.h"
 #include "region/temporaries.h"
@@ -34,6 +35,7 @@ static bool open_loop(struct region *region, struct error *error)
     region->loop.data = region;
     uv_timer_init(&region->loop, &region->step_timer);
     uv_timer_init(&region->loop, &region->farewell_timer);
+    uv_timer_init(&region->loop, &region->restart.timer);
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
     solid_loader_start(region);
@@ -46,11 +48,12 @@ static bool open_loop(struct region *region, struct error *error)
 static bool load(struct region *region, struct error *error)
 {
     struct db *db = grid_db(region->grid);
-    if (!estate_load(db, region->record.estate_id, &region->estate, error))
-        return false;
     region->world = storage_load(db, &region->record, &region->hold, error);
-    if (!region->world || !temporaries_purge(region, error))
+    if (!region->world || !estate_copy_load(region, db, error) || !temporaries_purge(region, error))
         return false;
+    const uint32_t limit = region_agent_limit(region);
+    region->capacity =
+        region->max_agents || limit > REGION_MIN_CAPACITY ? limit : REGION_MIN_CAPACITY;
     for (size_t i = 0; i < region->world->object_count; i++)
         faces_list_materials_of(&region->legacy_materials, region->world->objects[i]);
     crowd_init(&region->crowd, region->world);
@@ -96,6 +99,11 @@ struct region *region_create(const struct region_config *config, struct error *e
 uint32_t region_agent_limit(const struct region *region)
 {
     return region->max_agents ? region->max_agents : region->world->settings.agent_limit;
+}
+
+uint32_t region_capacity(const struct region *region)
+{
+    return region->capacity;
 }
 
 void region_set_observer(struct region *region, const struct region_observer *observer)
@@ -163,6 +171,7 @@ void region_stop(struct region *region, const char *reason)
     uv_thread_join(&region->thread);
     region->is_running = false;
     uv_timer_stop(&region->step_timer);
+    uv_timer_stop(&region->restart.timer);
     uv_timer_stop(&region->upkeep.timer);
     finish_jobs(region);
 }

@@ -11,6 +11,9 @@
 /* How long a stopping region waits for viewers to acknowledge why. */
 enum { REGION_FAREWELL_MS = 2000 };
 
+/* So that the agent limit can be raised from a viewer. */
+enum { REGION_MIN_CAPACITY = 250 };
+
 struct region_config {
     struct grid *grid;
     struct region_record record;
@@ -22,6 +25,9 @@ struct region_config {
 struct region *region_create(const struct region_config *config, struct error *error);
 
 uint32_t region_agent_limit(const struct region *region);
+
+/* How many agents to make room for. It is fixed at loading, and the limit cannot rise past it. */
+uint32_t region_capacity(const struct region *region);
 
 void region_set_observer(struct region *region, const struct region_observer *observer);
 

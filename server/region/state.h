@@ -10,6 +10,7 @@
 #include "region/mailbox.h"
 #include "region/observer.h"
 #include "region/region.h"
+#include "region/restart.h"
 #include "region/returns.h"
 #include "region/selections.h"
 #include "region/solid_loader.h"
@@ -25,7 +26,10 @@
 struct agent {
     struct avatar avatar; /* valid once `has_arrived`; first, so that it leads to its agent */
     bool has_arrived;
+    uint8_t account_god_level; /* the actor has it only while it is in use */
+    uint8_t rating;            /* an enum rating_choice, from the account's preferences */
     struct actor actor;
+    struct allowance deed_allowance;
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;
     struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;
@@ -44,6 +48,7 @@ struct region {
     struct region_record record;
     struct region_hold hold;
     struct estate estate;
+    _Atomic int64_t estate_version; /* of that copy, for other threads */
     struct grid *grid;
     struct presence *presence;
 
@@ -56,6 +61,8 @@ struct region {
     TAILQ_HEAD(, agent) agents;
     uint32_t agent_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */
+    uint32_t capacity;
+    struct restart restart;
     struct changes changes;
     struct worn_saves worn_saves;
     struct departures departures;

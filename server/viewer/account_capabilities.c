@@ -166,11 +166,12 @@ void capability_preferences(struct db *db, const struct capability_call *call)
 {
     struct choosing choosing = {.call = call};
     struct error error;
-    const bool is_done = db_transaction(db, choose, &choosing, &error) &&
-                         (!lludp_llsd_get(call->body, "hover_height") ||
-                          region_set_hover_height(call->region, call->session.session_id,
-                                                  choosing.preferences.hover_height_m) ||
-                          error_set_kind(&error, ERROR_BUSY, "the region is busy; try again"));
+    const bool is_done =
+        db_transaction(db, choose, &choosing, &error) &&
+        (!(lludp_llsd_get(call->body, "hover_height") ||
+           lludp_llsd_get(call->body, "access_prefs")) ||
+         region_set_preferences(call->region, call->session.session_id, &choosing.preferences) ||
+         error_set_kind(&error, ERROR_BUSY, "the region is busy; try again"));
     if (is_done)
         http_reply_llsd(call->request, describe_preferences(&choosing.preferences));
     else

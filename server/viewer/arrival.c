@@ -25,7 +25,7 @@ bool arrival_expect(struct agent *agent, void *context)
         .circuit_code = session->circuit_code,
         .first_name = session->first_name,
         .last_name = session->last_name,
-        .estate_manager = estate_is_managed_by(&frontend->region->estate, session->agent_id),
+        .estate_manager = agent->actor.manages_estate,
         .user_data = visit,
     };
     lludp_status status = lludp_region_expect(frontend->lludp, &expected, &visit->client);
@@ -74,6 +74,7 @@ static void on_complete_movement(lludp_client *client, const lludp_complete_agen
         log_info("%s arrived in %s from %s", agent->name, frontend->region->identity.name,
                  address_format(lludp_client_address(client)).text);
         attachments_restore(frontend, client);
+        restart_warn(frontend->region, agent);
     }
     avatars_publish(frontend->region);
 }

@@ -48,6 +48,14 @@ capability_handler capability_object_cost, capability_selection_cost, capability
 /* environment_capability.c */
 capability_handler capability_environment;
 
+/* estate_capabilities.c */
+capability_handler capability_region_info, capability_estate_info, capability_estate_access;
+
+/* abuse_reports.c */
+capability_job capability_abuse_report;
+bool abuse_reports_file(struct db *db, const struct session *session, const struct region *region,
+                        const lludp_llsd *body, int64_t *number, struct error *error);
+
 /* home.c */
 capability_handler capability_home_location;
 

@@ -19,6 +19,7 @@ static const struct {
     {"MeshXferEnabled", true},
     {"MeshUploadEnabled", true},
     {"PhysicsMaterialsEnabled", true},
+    {"PBRTerrainEnabled", true},
     /* Must agree with the region handshake: the later of the two wins. */
     {"BakesOnMeshEnabled", true},
 };

@@ -58,7 +58,7 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
         .warn = warn,
     };
     config.executor = lookup_executor(frontend->region);
-    config.max_clients = region_agent_limit(frontend->region) + LEAVING_CLIENTS;
+    config.max_clients = region_capacity(frontend->region) + LEAVING_CLIENTS;
     config.max_entities = WORLD_MAX_PRIMS + WORLD_MAX_WORN_PRIMS + config.max_clients;
     config.admission_timeout_ms =
         unless_zero(given->admission_timeout_ms, config.admission_timeout_ms);
@@ -92,6 +92,12 @@ static void on_report(const struct region_load *load, void *context)
     udp_uploads_expire(context);
 }
 
+static void on_standing_changed(struct agent *agent, const struct actor *before, void *context)
+{
+    lludp_client_set_estate_manager(client_of(agent), agent->actor.manages_estate);
+    entities_resend_rights(agent, before, context);
+}
+
 static void on_emptied(void *region)
 {
     region_stop_now(region);
@@ -111,6 +117,7 @@ static void on_stopping(const char *reason, void *context)
 
 static void connect_subjects(struct frontend *frontend)
 {
+    abuse_reports_subscribe(frontend);
     appearance_subscribe(frontend);
     arrival_subscribe(frontend);
     attachments_subscribe(frontend);
@@ -121,9 +128,11 @@ static void connect_subjects(struct frontend *frontend)
     contents_listing_subscribe(frontend);
     effects_subscribe(frontend);
     entities_subscribe(frontend);
+    estate_info_subscribe(frontend);
     exchanges_subscribe(frontend);
     rezzing_subscribe(frontend);
     taking_subscribe(frontend);
+    gods_subscribe(frontend);
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
@@ -152,7 +161,7 @@ static void connect_subjects(struct frontend *frontend)
         .agent_dismissed = arrival_dismiss,
         .avatar_changed = movement_publish,
         .appearance_changed = appearance_publish,
-        .standing_changed = entities_resend_rights,
+        .standing_changed = on_standing_changed,
         .chat_heard = chat_deliver,
         .effects_seen = effects_deliver,
         .sound_heard = effects_deliver_sound,
@@ -166,6 +175,11 @@ static void connect_subjects(struct frontend *frontend)
         .objects_returned = taking_tell_of_return,
         .patch_changed = terrain_publish,
         .saving_changed = tell_of_saving,
+        .settings_changed = region_info_announce,
+        .covenant_changed = estate_info_publish_covenant,
+        .announced = estate_deliver_announcement,
+        .restart_nears = estate_warn_of_restart,
+        .restart_cancelled = estate_tell_restart_cancelled,
         .report = on_report,
         .stopping = on_stopping,
     };
@@ -183,7 +197,8 @@ static bool set_up(struct frontend *frontend, const struct frontend_config *conf
     if (!frontend->pump)
         return false;
     connect_subjects(frontend);
-    return inventory_fetches_subscribe(frontend, error) && entities_add_prims(frontend, error);
+    return estate_methods_subscribe(frontend, error) &&
+           inventory_fetches_subscribe(frontend, error) && entities_add_prims(frontend, error);
 }
 
 struct frontend *frontend_create(struct region *region, struct event_queues *events,

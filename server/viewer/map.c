@@ -83,6 +83,13 @@ static void on_name_request(lludp_client *client, const lludp_map_name_request *
     send_entries(client, request->flags, &entries);
 }
 
+void map_send_region(const struct region *region, lludp_client *client)
+{
+    struct entries entries = {0};
+    add_region(&entries, region);
+    send_entries(client, 0, &entries);
+}
+
 void map_subscribe(struct frontend *frontend)
 {
     lludp_on_map_block_request(frontend->lludp, on_block_request, frontend);

@@ -12,6 +12,8 @@ static lludp_region_settings settings_of(const struct region *region)
         .water_height_m = settings->water_height_m,
         .allow_damage = flags & SETTING_ALLOW_DAMAGE,
         .fixed_sun = flags & SETTING_FIXED_SUN,
+        .sandbox = flags & SETTING_SANDBOX,
+        .block_fly_over = flags & SETTING_BLOCK_FLY_OVER,
         .block_terraform = flags & SETTING_BLOCK_TERRAFORM,
         .block_land_resale = flags & SETTING_BLOCK_LAND_RESALE,
         .block_parcel_changes = !(flags & SETTING_ALLOW_PARCEL_CHANGES),
@@ -39,6 +41,8 @@ static lludp_estate_settings estate_settings_of(const struct region *region)
         .block_set_home = !(flags & SETTING_ALLOW_SET_HOME),
         .block_direct_teleport = !(flags & SETTING_ALLOW_DIRECT_TELEPORT),
         .block_environment_override = !(flags & SETTING_ALLOW_ENVIRONMENT_OVERRIDE),
+        .block_parcel_access_override = !(flags & SETTING_ALLOW_PARCEL_ACCESS),
+        .block_dwell = flags & SETTING_BLOCK_DWELL,
         .block_voice = true, /* there is no voice service to send viewers to */
     };
 }
@@ -48,6 +52,22 @@ void region_info_publish(struct frontend *frontend)
     lludp_region_settings settings = settings_of(frontend->region);
     lludp_estate_settings estate = estate_settings_of(frontend->region);
     lludp_region_set_settings(frontend->lludp, &settings, &estate);
+}
+
+/* A parcel's properties repeat some of the region's settings. */
+void region_info_announce(void *context)
+{
+    struct frontend *frontend = context;
+    region_info_publish(frontend);
+    lludp_region_overlay_changed(frontend->lludp);
+    const struct agent *agent;
+    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    {
+        if (agent->has_arrived) {
+            region_info_send(frontend->region, client_of(agent));
+            parcels_send_entered(frontend, agent->viewer);
+        }
+    }
 }
 
 uint64_t region_info_flags(const struct region *region)
@@ -81,7 +101,7 @@ void region_info_send(const struct region *region, lludp_client *client)
         .use_estate_sun = !(settings->flags & SETTING_FIXED_SUN),
         .product_name = PRODUCT_NAME,
         .max_agents32 = agent_limit,
-        .hard_max_agents = SETTINGS_MAX_AGENT_LIMIT,
+        .hard_max_agents = region_capacity(region),
         .hard_max_objects = WORLD_MAX_PRIMS,
         .region_info3 = &flags,
         .region_info3_count = 1,

@@ -60,6 +60,9 @@ static inline lludp_client *client_of(const struct agent *agent)
     return ((const struct visit *)agent->viewer)->client;
 }
 
+/* abuse_reports.c */
+void abuse_reports_subscribe(struct frontend *frontend);
+
 /* appearance.c */
 void appearance_subscribe(struct frontend *frontend);
 void appearance_publish(struct agent *agent, void *context);
@@ -113,6 +116,14 @@ void entities_resend_rights(struct agent *agent, const struct actor *before, voi
 void entities_properties(const lludp_client *client, void *handle,
                          lludp_object_properties_object_data *properties, void *context);
 
+/* estate_info.c and estate_methods.c; see estate.h */
+void estate_info_subscribe(struct frontend *frontend);
+void estate_info_publish_covenant(void *context);
+bool estate_methods_subscribe(struct frontend *frontend, struct error *error);
+void estate_deliver_announcement(const struct agent *speaker, const char *text, void *context);
+void estate_warn_of_restart(struct agent *agent, unsigned seconds, void *context);
+void estate_tell_restart_cancelled(void *context);
+
 /* exchanges.c */
 void exchanges_subscribe(struct frontend *frontend);
 
@@ -126,6 +137,9 @@ bool inventory_fetches_subscribe(struct frontend *frontend, struct error *error)
 /* Once no job is left. Takes NULL. */
 void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
+/* gods.c */
+void gods_subscribe(struct frontend *frontend);
+
 /* home.c */
 void home_subscribe(struct frontend *frontend);
 
@@ -134,6 +148,7 @@ void links_subscribe(struct frontend *frontend);
 
 /* map.c */
 void map_subscribe(struct frontend *frontend);
+void map_send_region(const struct region *region, lludp_client *client);
 
 /* movement.c */
 void movement_subscribe(struct frontend *frontend);
@@ -151,6 +166,8 @@ void people_subscribe(struct frontend *frontend);
 /* region_info.c */
 void region_info_subscribe(struct frontend *frontend);
 void region_info_publish(struct frontend *frontend);
+/* The same, and RegionInfo to everyone. */
+void region_info_announce(void *context);
 void region_info_send(const struct region *region, lludp_client *client);
 uint64_t region_info_flags(const struct region *region);
 

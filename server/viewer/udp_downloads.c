@@ -162,8 +162,11 @@ static int resolve_in_prim(const struct region *region, const struct agent *agen
 static int resolve(const struct region *region, const struct agent *agent,
                    const lludp_transfer *transfer, struct download *download)
 {
-    if (transfer->source == LLUDP_TRANSFER_OF_COVENANT)
-        return LLUDP_TRANSFER_NOT_FOUND; /* no estate has one */
+    if (transfer->source == LLUDP_TRANSFER_OF_COVENANT) {
+        download->asset_id = region->estate.covenant_id;
+        download->type = ASSET_NOTECARD;
+        return lludp_uuid_is_null(download->asset_id) ? LLUDP_TRANSFER_NOT_FOUND : 0;
+    }
     if (transfer->source == LLUDP_TRANSFER_OF_ASSET) {
         download->asset_id = transfer->asset_id;
         download->type = (enum asset_type)transfer->asset_type;

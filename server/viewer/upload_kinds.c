@@ -1,6 +1,7 @@
 /* What each upload capability takes, and what it makes of it. Nothing costs money. */
 #include "base/permissions.h"
 #include "grid/inventory_rights.h"
+#include "grid/reports.h"
 #include "grid/upload_items.h"
 #include "viewer/upload_call.h"
 
@@ -214,6 +215,26 @@ static bool save_prim(struct db *db, struct upload_call *call, struct error *err
     return contents_save(db, &call->change, error);
 }
 
+/* Abuse reports. */
+
+static bool file_report(struct db *db, struct upload_call *call, struct error *error)
+{
+    return parse_body(call, error) &&
+           abuse_reports_file(db, &call->session, call->config->region, call->document,
+                              &call->ticket->report_number, error);
+}
+
+static bool store_screenshot(struct db *db, struct upload_call *call, struct error *error)
+{
+    return reports_attach_screenshot(db, call->ticket->report_number, call->session.agent_id,
+                                     call->upload.content, error);
+}
+
+static const struct upload_kind REPORT = {
+    .plan = {{GRID_COMMITS, .on_queue = file_report}},
+    .store = {{GRID_COMMITS, .on_queue = store_screenshot}},
+};
+
 static const struct upload_kind BAKE = {.store = {{GRID_COMMITS, .on_queue = store_bake}}};
 
 static const struct upload_kind NEW_FILE = {
@@ -240,6 +261,7 @@ static const struct named_kind {
     enum asset_type type;
 } KINDS[] = {
     {"UploadBakedTexture", &BAKE, ASSET_TEXTURE},
+    {"SendUserReportWithScreenshot", &REPORT, ASSET_TEXTURE},
     {"NewFileAgentInventory", &NEW_FILE, ASSET_UNKNOWN},
     {"UpdateNotecardAgentInventory", &UPDATE, ASSET_NOTECARD},
     {"UpdateNotecardTaskInventory", &UPDATE_IN_PRIM, ASSET_NOTECARD},

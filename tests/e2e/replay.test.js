@@ -15,8 +15,8 @@ import { until } from './support/wait.js';
 // other is not.
 const NOT_YET = {
   'land and estate': `
-    ParcelAccessListRequest ParcelInfoRequest EstateOwnerMessage EstateCovenantRequest
-    RemoteParcelRequest ParcelPropertiesUpdate EstateAccess DispatchRegionInfo`,
+    ParcelAccessListRequest ParcelInfoRequest
+    RemoteParcelRequest ParcelPropertiesUpdate`,
   community: `
     ImprovedInstantMessage RetrieveInstantMessages MuteListRequest MoneyBalanceRequest PlacesQuery
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest

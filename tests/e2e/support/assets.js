@@ -91,12 +91,14 @@ export async function requestImage(viewer, id) {
 }
 
 // Resolves to the bytes, or to the status of a refusal. Without `item` it asks for the bare asset.
-export async function transfer(viewer, { type, asset, item, prim }) {
+// Source 4 with type 0 is the covenant.
+export async function transfer(viewer, { type, asset, item, prim, source = item ? 3 : 2 }) {
   const bytesOf = (id) => (id ? new nmv.UUID(`${id}`) : nmv.UUID.zero()).getBuffer();
-  const ids = item ? [viewer.id, viewer.region.circuit.sessionID, viewer.id, prim, item] : [];
-  const Params = Buffer.concat([...[...ids, asset].map(bytesOf), bigEndian(type).reverse()]);
+  const session = [viewer.id, viewer.region.circuit.sessionID];
+  const ids = { 2: [asset], 3: [...session, viewer.id, prim, item, asset], 4: session }[source];
+  const Params = Buffer.concat([...ids.map(bytesOf), bigEndian(type).reverse()]);
   const TransferID = nmv.UUID.random();
-  const request = { TransferID, ChannelType: 2, SourceType: item ? 3 : 2, Priority: 1, Params };
+  const request = { TransferID, ChannelType: 2, SourceType: source, Priority: 1, Params };
   await viewer.send('TransferRequest', { TransferInfo: request });
   const blocks = (name, block) =>
     viewer

@@ -56,7 +56,8 @@ function valueOf(element) {
 export async function parsed(reply) {
   assert.equal(reply.status, 200, reply.body.toString());
   const options = { explicitRoot: false, explicitChildren: true, preserveChildrenOrder: true };
-  return valueOf(await xml2js.parseStringPromise(reply.body.toString(), options));
+  const root = await xml2js.parseStringPromise(reply.body.toString(), options);
+  return root ? valueOf(root) : {}; // <llsd/> holds nothing
 }
 
 export function toLlsd(value) {

@@ -16,7 +16,7 @@ export const part = (Name, elements = {}) => ({ UUID: { UUID: randomUUID() }, Na
 
 // Each object is a list of parts, the root first. The land is level. Only its owner may build on
 // the parcel East, from x = 128. `assets` has file names as its keys.
-export function packRegion(world, objects, assets = {}) {
+export function packRegion(world, objects, assets = {}, eastFields = {}) {
   for (const [name, content] of Object.entries(assets)) {
     world.write(`region/assets/${name}`, content);
   }
@@ -27,7 +27,7 @@ export function packRegion(world, objects, assets = {}) {
     write(`objects/${n}`, 'SceneObjectGroup', group);
   });
   const east = Buffer.alloc(512).map((_, index) => (index % 8 >= 4 ? 0xff : 0));
-  const parcel = { Name: 'East', Flags: 1, Bitmap: east.toString('base64') };
+  const parcel = { Name: 'East', Flags: 1, Bitmap: east.toString('base64'), ...eastFields };
   write('landdata/east', 'LandData', parcel);
   const file = path.join(world.folder, 'region.oar');
   execFileSync('tar', ['-czf', file, '-C', path.join(world.folder, 'region'), '.']);

@@ -48,6 +48,11 @@ const REPLIES = {
   ParcelPropertiesRequest: 'ParcelProperties',
   ParcelDwellRequest: 'ParcelDwellReply',
   RequestRegionInfo: 'RegionInfo',
+  EstateCovenantRequest: 'EstateCovenantReply',
+  'EstateOwnerMessage getinfo': 'EstateOwnerMessage',
+  'EstateOwnerMessage estatechangeinfo': 'EstateOwnerMessage',
+  'EstateOwnerMessage estateaccessdelta': 'EstateOwnerMessage',
+  'EstateOwnerMessage setregionterrain': 'RegionInfo',
   MapBlockRequest: 'MapBlockReply',
   MapNameRequest: 'MapBlockReply',
   UUIDNameRequest: 'UUIDNameReply',
@@ -73,6 +78,8 @@ const KEYS = {
   UpdateScriptTask: ['uploader'],
   uploader: ['new_asset'],
   RenderMaterials: ['Zipped'],
+  EstateAccess: ['AllowedAgents', 'AllowedGroups', 'BannedAgents', 'Managers'],
+  DispatchRegionInfo: [],
 };
 
 // For URLs that the recorded seed does not tell apart, or at all: the first whose pattern is in the
@@ -197,7 +204,7 @@ export class Replay {
   async #playDatagram(datagram, sent) {
     const message = messageOf(datagram);
     if (message.name === 'PacketAck' || message.name === 'CompletePingCheck') return;
-    const method = message.name === 'GenericMessage' ? ` ${text(message.MethodData.Method)}` : '';
+    const method = message.MethodData ? ` ${text(message.MethodData.Method)}` : '';
     const name = message.name + method;
     const [body, sequence] = [this.bodyFor(datagram), datagram.readUInt32BE(1)];
     if (!this.first.has(name)) this.first.set(name, { datagram });
