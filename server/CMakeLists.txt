@@ -1,6 +1,6 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
                   cglm expat inih jansson libarchive libmd libmicrohttpd libopenjp2 libpng libsodium
-                  libuv sqlite3 zlib)
+                  libuv ode sqlite3 zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

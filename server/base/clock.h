@@ -1,4 +1,4 @@
-/* The two clocks: one for intervals, one for dates. */
+/* The clocks: for intervals, for dates and for processor time. */
 #pragma once
 
 #include <lludp/types.h>
@@ -15,3 +15,6 @@ struct clock_text {
 
 /* As in "2024-12-31 23:59:59", in UTC. */
 struct clock_text clock_format(int64_t unix_s);
+
+/* The processor time that the calling thread has used. */
+uint64_t clock_thread_ns(void);

@@ -170,6 +170,9 @@ static bool check_new_flags(struct edit edit, uint32_t added)
                               "what is worn cannot be physical or temporary");
     if (added & LLUDP_OBJECT_PHYSICAL && object_root(edit.prim->object)->pcode != LLUDP_PCODE_PRIM)
         return error_set_kind(edit.error, ERROR_REFUSED, "trees and grass cannot be physical");
+    if (added & LLUDP_OBJECT_PHYSICAL && edit.prim->object->prim_count > DYNAMICS_MAX_PRIMS)
+        return error_set_kind(edit.error, ERROR_REFUSED,
+                              "a physical object can have at most %d prims", DYNAMICS_MAX_PRIMS);
     return can_show_object(edit);
 }
 

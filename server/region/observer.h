@@ -2,6 +2,8 @@
  * and is called on the region's thread. */
 #pragma once
 
+#include <lludp/entity.h>
+
 #include "world/chat.h"
 #include "world/effects.h"
 
@@ -56,6 +58,8 @@ struct region_observer {
     void (*object_removed)(const struct object *object, void *context);
     /* `what` is LLUDP_CHANGED_... bits. */
     void (*prim_changed)(const struct prim *prim, unsigned what, void *context);
+    /* The root of a physical object, at each step that moves it. */
+    void (*prim_moved)(const struct prim *root, const lludp_motion *motion, void *context);
     /* Of a prim that `selector` has selected. */
     void (*properties_changed)(struct agent *selector, const struct prim *prim);
     void (*physics_changed)(struct agent *selector, const struct prim *prim);

@@ -40,6 +40,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->changes.timer);
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
+    physics_start(region);
     uv_timer_init(&region->loop, &region->returns.timer);
     uv_timer_init(&region->loop, &region->temporaries_timer);
     return true;
@@ -58,12 +59,14 @@ static bool load(struct region *region, struct error *error)
         faces_list_materials_of(&region->legacy_materials, region->world->objects[i]);
     crowd_init(&region->crowd, region->world);
     land_use_recount(region->world);
-    return true;
+    region->physics.dynamics = dynamics_create(&region->crowd);
+    return region->physics.dynamics || error_no_memory(error);
 }
 
 static void unload(struct region *region)
 {
     terrain_history_clear(&region->terrain_history);
+    dynamics_destroy(region->physics.dynamics);
     world_destroy(region->world);
     regions_release(&region->hold);
 }
@@ -173,6 +176,7 @@ void region_stop(struct region *region, const char *reason)
     uv_timer_stop(&region->step_timer);
     uv_timer_stop(&region->restart.timer);
     uv_timer_stop(&region->upkeep.timer);
+    physics_stop(region);
     finish_jobs(region);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "region/state.h"
+#include "world/space.h"
 
 struct selected {
     uint32_t local_id;
@@ -36,6 +37,9 @@ static bool find_entry(const struct selection *selection, uint32_t local_id, uin
 static void update_entry(struct region *region, struct prim *prim, struct selected *entry,
                          bool holds)
 {
+    if (entry->holds && !holds && !prim->object->wearer &&
+        object_has_flag(prim->object, LLUDP_OBJECT_PHYSICAL))
+        disturbances_add(&region->world->disturbances, space_prim_bounds(prim));
     prim->hold_count = (uint16_t)(prim->hold_count + holds - entry->holds);
     entry->holds = holds;
     if (entry->is_offer) {

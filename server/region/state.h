@@ -9,6 +9,7 @@
 #include "region/departures.h"
 #include "region/mailbox.h"
 #include "region/observer.h"
+#include "region/physics.h"
 #include "region/region.h"
 #include "region/restart.h"
 #include "region/returns.h"
@@ -57,6 +58,7 @@ struct region {
     struct terrain_history terrain_history;
     struct allowance terraforming_allowance;
     struct crowd crowd;
+    struct physics physics;
     struct effects effects; /* since the last step */
     TAILQ_HEAD(, agent) agents;
     uint32_t agent_count;

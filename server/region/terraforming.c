@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "region/audit.h"
-#include "region/avatars.h"
 
 static bool are_equal(const struct patch_heights *one, const struct patch_heights *other)
 {
@@ -26,14 +25,10 @@ static bool set_patch(struct region *region, uint32_t patch, const struct patch_
     if (are_equal(&present, heights))
         return false;
     terrain_set_patch(terrain, patch, heights);
+    disturbances_add_patch(&region->world->disturbances, terrain, patch);
     changes_mark_patch(region, patch);
     region->observer.patch_changed(patch, region->observer.context);
     return true;
-}
-
-static void wake_what_rests_on_it(struct region *region)
-{
-    avatars_publish(region);
 }
 
 static bool apply(struct region *region, const struct agent *agent,
@@ -48,7 +43,6 @@ static bool apply(struct region *region, const struct agent *agent,
         if (set_patch(region, changes[i].patch, &changes[i].after))
             terrain_history_note(&region->terrain_history, agent->actor.id, &changes[i], now);
     }
-    wake_what_rests_on_it(region);
     return true;
 }
 
@@ -92,7 +86,6 @@ bool terraforming_undo(struct region *region, const struct agent *agent, struct 
         set_patch(region, step->changes[i].patch, &heights);
     }
     terrain_step_destroy(step);
-    wake_what_rests_on_it(region);
     return true;
 }
 
@@ -134,7 +127,6 @@ bool terraforming_revert(struct region *region, const struct agent *agent, struc
             set_patch(region, patch, terrain->baked[patch]);
     }
     bake(region);
-    wake_what_rests_on_it(region);
     audit_note(region, agent, "reverted the terrain");
     return true;
 }
@@ -153,7 +145,6 @@ bool terraforming_replace(struct region *region, const struct agent *agent,
         set_patch(region, patch, &heights);
     }
     bake(region);
-    wake_what_rests_on_it(region);
     audit_note(region, agent, "uploaded new terrain");
     return true;
 }

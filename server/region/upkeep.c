@@ -3,8 +3,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "grid/asset_cache.h"
@@ -62,17 +62,10 @@ void upkeep_renew_id_limits(struct region *region)
         free(renewal);
 }
 
-static uint64_t thread_processor_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
-}
-
 static void begin_period(struct upkeep *upkeep)
 {
     upkeep->start_ns = uv_hrtime();
-    upkeep->start_processor_ns = thread_processor_ns();
+    upkeep->start_processor_ns = clock_thread_ns();
     upkeep->stepping_ns = 0;
     upkeep->control_changes = 0;
 }
@@ -80,7 +73,7 @@ static void begin_period(struct upkeep *upkeep)
 static struct region_load load_of_period(const struct upkeep *upkeep)
 {
     float period_ns = (float)(uv_hrtime() - upkeep->start_ns);
-    float busy_ns = (float)(thread_processor_ns() - upkeep->start_processor_ns);
+    float busy_ns = (float)(clock_thread_ns() - upkeep->start_processor_ns);
     return (struct region_load){
         .period_s = period_ns / (float)NS_PER_S,
         .punctuality = fminf(1, (float)UPKEEP_PERIOD_MS * NS_PER_MS / period_ns),

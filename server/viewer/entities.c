@@ -2,6 +2,7 @@
  *
  * An entity's handle is the address of its prim, or one byte into its agent; so it is odd for an
  * avatar, and prims need no record here. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "viewer/subjects.h"
 #include "world/attachments.h"
@@ -63,6 +64,9 @@ static void describe_prim(struct frontend *frontend, const struct prim *prim, ll
     entity->scale = prim->scale;
     entity->crc = prim->crc;
     entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY) && !root->is_offered;
+    if (prim == root &&
+        dynamics_motion(frontend->region->physics.dynamics, prim->object, &entity->motion))
+        entity->cacheable = false;
     describe_flags(prim, entity);
     if (prim->object->wearer)
         describe_attachment(prim, entity);
@@ -159,6 +163,12 @@ void entities_remove_object(const struct object *object, void *context)
     const struct frontend *frontend = context;
     for (uint32_t link = object->prim_count; link-- > 0;)
         lludp_entity_remove(frontend->lludp, object->prims[link]->local_id);
+}
+
+void entities_move_prim(const struct prim *root, const lludp_motion *motion, void *context)
+{
+    const struct frontend *frontend = context;
+    lludp_entity_moved(frontend->lludp, root->local_id, motion, clock_now_ms());
 }
 
 void entities_change_prim(const struct prim *prim, unsigned what, void *context)

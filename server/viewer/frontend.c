@@ -136,6 +136,7 @@ static void connect_subjects(struct frontend *frontend)
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
+    grabbing_subscribe(frontend);
     home_subscribe(frontend);
     links_subscribe(frontend);
     map_subscribe(frontend);
@@ -168,6 +169,7 @@ static void connect_subjects(struct frontend *frontend)
         .object_added = entities_add_object,
         .object_removed = entities_remove_object,
         .prim_changed = entities_change_prim,
+        .prim_moved = entities_move_prim,
         .properties_changed = selection_send_properties,
         .physics_changed = selection_send_physics,
         .attachment_not_saved = attachments_tell_not_saved,

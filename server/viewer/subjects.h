@@ -41,6 +41,7 @@ struct visit {
     uint32_t appearance_serial;
     bool has_loaded_outfit;
     bool stall_logged;
+    bool grab_refused; /* since the mouse button was pressed */
     bool chat_refused; /* its last line was */
 };
 
@@ -109,6 +110,7 @@ bool entities_add_prims(struct frontend *frontend, struct error *error);
 void entities_add_object(const struct object *object, void *context);
 void entities_remove_object(const struct object *object, void *context);
 void entities_change_prim(const struct prim *prim, unsigned what, void *context);
+void entities_move_prim(const struct prim *root, const lludp_motion *motion, void *context);
 lludp_status entities_add_avatar(struct frontend *frontend, struct agent *agent);
 void entities_describe(void *handle, lludp_entity *entity, void *context);
 uint32_t entities_flags(const lludp_client *client, void *handle, uint32_t flags, void *context);
@@ -139,6 +141,9 @@ void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
 /* gods.c */
 void gods_subscribe(struct frontend *frontend);
+
+/* grabbing.c */
+void grabbing_subscribe(struct frontend *frontend);
 
 /* home.c */
 void home_subscribe(struct frontend *frontend);

@@ -1,11 +1,15 @@
-/* A step has two halves. `travel` carries the body along its velocity and resolves what it runs
- * into; `choose_motion` then sets the velocity and gait that the controls ask for from there.
- * Everything solid is met through `floor_height`. */
+/* A step has two halves. `travel` carries the body along and resolves what it runs into;
+ * `choose_motion` then sets the velocity and gait that the controls ask for from there.
+ *
+ * The body keeps driving into a wall that it touches, and so stays against it, but its velocity is
+ * the part that leads along the wall. If there is none it is at rest, until it is woken. */
 #include "world/body.h"
 
-#include <cglm/struct/quat.h>
-#include <cglm/struct/vec3.h>
 #include <cglm/struct/vec4.h>
+
+#include "world/clearance.h"
+#include "world/geometry.h"
+#include "world/travel.h"
 
 enum {
     DIRECTIONS = (CONTROL_DOWN << 1) - 1,
@@ -23,21 +27,15 @@ static const float JUMP_SPEED_M_PER_S = 6;
 static const float LAND_SPEED_M_PER_S = 4; /* a slower touch-down needs no animation */
 static const float HARD_LAND_SPEED_M_PER_S = 12;
 static const float NUDGE_PACE = 0.5F;
-static const float STEP_DOWN_M = 0.3F;
-static const float STEEPEST_DESCENT = 2; /* metres down per metre along; beyond that it falls */
-static const float TOUCHING_M = 0.01F;
+/* A smaller share of the speed does not slide along a wall. */
+static const float LEAST_SLIDE = 0.15F;
+static const float SEAT_SHIFT_M = 0.05F; /* of the floor, which makes one who sits on it get up */
 /* Slopes are averaged over this much of the way ahead, so that small bumps cause no updates. */
 static const float LOOK_AHEAD_S = 0.3F;
 
-static float floor_height(const struct world *world, float x, float y)
+static float ground_height(const struct world *world, float x, float y)
 {
     return terrain_height_at(&world->terrain, x, y);
-}
-
-/* Where the centre is when the feet stand under that spot. */
-static float rest_height(const struct body *body, const struct world *world, lludp_vec3 at)
-{
-    return floor_height(world, at.x, at.y) + body->height_m / 2;
 }
 
 static float far_edge(const struct world *world)
@@ -55,10 +53,7 @@ static float clamp(float value, float low, float high)
 
 static lludp_vec3 nearest_place(const struct world *world, lludp_vec3 position, float height_m)
 {
-    float x = clamp(position.x, BODY_EDGE_MARGIN_M, far_edge(world));
-    float y = clamp(position.y, BODY_EDGE_MARGIN_M, far_edge(world));
-    float lowest = floor_height(world, x, y) + height_m / 2;
-    return (lludp_vec3){x, y, clamp(position.z, lowest, BODY_CEILING_M)};
+    return from_glm(clearance_in_region(world, to_glm(position), height_m));
 }
 
 lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position)
@@ -97,14 +92,20 @@ static void normalise(lludp_quat rotation, lludp_quat *unit)
     *unit = (lludp_quat){parts.x, parts.y, parts.z, parts.w};
 }
 
-static lludp_vec4 ground_plane(const struct body *body, const struct world *world)
+static vec3s ground_normal(const struct world *world, lludp_vec3 at)
+{
+    float rise_x =
+        ground_height(world, at.x + 0.5F, at.y) - ground_height(world, at.x - 0.5F, at.y);
+    float rise_y =
+        ground_height(world, at.x, at.y + 0.5F) - ground_height(world, at.x, at.y - 0.5F);
+    return glms_vec3_normalize((vec3s){{-rise_x, -rise_y, 1}});
+}
+
+static lludp_vec4 floor_plane(const struct body *body, const struct world *world)
 {
     lludp_vec3 centre = body->motion.position;
-    float rise_x = floor_height(world, centre.x + 0.5F, centre.y) -
-                   floor_height(world, centre.x - 0.5F, centre.y);
-    float rise_y = floor_height(world, centre.x, centre.y + 0.5F) -
-                   floor_height(world, centre.x, centre.y - 0.5F);
-    vec3s normal = glms_vec3_normalize((vec3s){{-rise_x, -rise_y, 1}});
+    vec3s normal =
+        body->contact.is_on_ground ? ground_normal(world, centre) : body->contact.floor_normal;
     vec3s feet = {{centre.x, centre.y, centre.z - body->height_m / 2}};
     return (lludp_vec4){normal.x, normal.y, normal.z, glms_vec3_dot(normal, feet)};
 }
@@ -132,30 +133,13 @@ static void leave_ground(struct body *body, enum gait gait, float climb_m_per_s)
     begin_gait(body, gait, 0);
 }
 
-static void travel(struct body *body, const struct world *world, float seconds)
+static void take_step(struct body *body, struct world *world, float seconds)
 {
-    lludp_motion *motion = &body->motion;
-    lludp_vec3 from = motion->position;
-    float climb =
-        fmaxf(motion->velocity.z + motion->acceleration.z * seconds, -BODY_TERMINAL_SPEED_M_PER_S);
-    lludp_vec3 to = {from.x + motion->velocity.x * seconds, from.y + motion->velocity.y * seconds,
-                     from.z + (motion->velocity.z + climb) / 2 * seconds};
-    if (body->course.is_set)
-        to = course_limit_step(&body->course, from, to, body->footing == FOOTING_FLIGHT);
-    to = nearest_place(world, to, body->height_m);
-    motion->velocity.z = climb;
-
-    float rest = rest_height(body, world, to);
-    if (body->footing == FOOTING_GROUND) {
-        float reach = STEP_DOWN_M + STEEPEST_DESCENT * hypotf(to.x - from.x, to.y - from.y);
-        if (from.z - rest <= reach)
-            to.z = rest;
-        else
-            leave_ground(body, GAIT_FALL, fminf(climb, 0));
-    } else if (body->footing == FOOTING_AIR && to.z <= rest) {
+    const enum travel_outcome outcome = travel(body, world, seconds);
+    if (outcome == TRAVEL_LOST_FLOOR)
+        leave_ground(body, GAIT_FALL, fminf(body->motion.velocity.z, 0));
+    else if (outcome == TRAVEL_LANDED)
         touch_down(body);
-    }
-    motion->position = to;
 }
 
 /* What the controls ask for. */
@@ -199,17 +183,33 @@ static lludp_vec3 velocity_along(const struct body *body, const struct world *wo
     if (velocity.y < 0 ? at.y <= BODY_EDGE_MARGIN_M : at.y >= far_edge(world))
         velocity.y = 0;
     /* Walking straight at an edge leaves a sideways rounding error, which would never rest. */
-    if (hypotf(velocity.x, velocity.y) < TOUCHING_M)
+    if (hypotf(velocity.x, velocity.y) < BODY_TOUCHING_M)
         velocity.x = velocity.y = 0;
     return velocity;
 }
 
-/* How fast the ground rises under a body that keeps this velocity. */
-static float ground_climb(const struct world *world, lludp_vec3 at, lludp_vec3 velocity)
+/* What is left of the drive against the walls that the body touches. */
+static lludp_vec3 deflected(const struct body *body, lludp_vec3 drive)
 {
+    if (body->contact.is_stuck)
+        return (lludp_vec3){0};
+    if (body->contact.walls.count == 0)
+        return drive;
+    const vec3s velocity = walls_deflect(&body->contact.walls, to_glm(drive));
+    const bool slides = glms_vec3_norm(velocity) >= LEAST_SLIDE * glms_vec3_norm(to_glm(drive));
+    return slides ? from_glm(velocity) : (lludp_vec3){0};
+}
+
+/* How fast the floor rises under a body that keeps this velocity. */
+static float floor_climb(const struct body *body, const struct world *world, lludp_vec3 velocity)
+{
+    const lludp_vec3 at = body->motion.position;
+    const vec3s normal = body->contact.floor_normal;
+    if (!body->contact.is_on_ground)
+        return -(normal.x * velocity.x + normal.y * velocity.y) / normal.z;
     float ahead =
-        floor_height(world, at.x + velocity.x * LOOK_AHEAD_S, at.y + velocity.y * LOOK_AHEAD_S);
-    return (ahead - floor_height(world, at.x, at.y)) / LOOK_AHEAD_S;
+        ground_height(world, at.x + velocity.x * LOOK_AHEAD_S, at.y + velocity.y * LOOK_AHEAD_S);
+    return (ahead - ground_height(world, at.x, at.y)) / LOOK_AHEAD_S;
 }
 
 static float speed_on_foot(const struct body *body)
@@ -231,12 +231,14 @@ static enum gait gait_on_ground(const struct body *body, struct wish wish)
 static void move_on_ground(struct body *body, const struct world *world, struct wish wish)
 {
     float speed = wish.direction.z < 0 ? BODY_CROUCH_SPEED_M_PER_S : speed_on_foot(body);
-    lludp_vec3 velocity = velocity_along(body, world, wish, speed);
-    float climb = ground_climb(world, body->motion.position, velocity);
+    lludp_vec3 drive = velocity_along(body, world, wish, speed);
+    lludp_vec3 velocity = deflected(body, drive);
+    float climb = floor_climb(body, world, velocity);
     float slowing = climb > speed ? speed / climb : 1;
-    body->motion.velocity = (lludp_vec3){velocity.x * slowing, velocity.y * slowing,
-                                         clamp(climb, -STEEPEST_DESCENT * speed, speed)};
-    body->motion.collision_plane = ground_plane(body, world);
+    climb = clamp(climb, -BODY_STEEPEST_DESCENT * speed, speed);
+    body->drive = (lludp_vec3){drive.x * slowing, drive.y * slowing, climb};
+    body->motion.velocity = (lludp_vec3){velocity.x * slowing, velocity.y * slowing, climb};
+    body->motion.collision_plane = floor_plane(body, world);
 
     bool gait_lasts = body->gait == GAIT_PRE_JUMP || (body->gait_ends_ms && !goes_along(wish));
     if (!gait_lasts)
@@ -246,7 +248,8 @@ static void move_on_ground(struct body *body, const struct world *world, struct 
 static void move_in_air(struct body *body, const struct world *world, struct wish wish)
 {
     float climb = body->motion.velocity.z;
-    body->motion.velocity = velocity_along(body, world, wish, speed_on_foot(body));
+    body->drive = velocity_along(body, world, wish, speed_on_foot(body));
+    body->motion.velocity = deflected(body, body->drive);
     body->motion.velocity.z = climb;
     if (climb > -BODY_TERMINAL_SPEED_M_PER_S)
         body->motion.acceleration.z = -GRAVITY_M_PER_S2;
@@ -265,33 +268,36 @@ static enum gait gait_in_flight(struct wish wish)
 
 static void move_in_flight(struct body *body, const struct world *world, struct wish wish)
 {
-    lludp_vec3 at = body->motion.position;
-    lludp_vec3 velocity = velocity_along(body, world, wish, BODY_FLY_SPEED_M_PER_S);
-    velocity.z += wish.direction.z * wish.pace * BODY_FLY_SPEED_M_PER_S;
-    if (at.z <= rest_height(body, world, at) + TOUCHING_M) {
-        float climb = fminf(ground_climb(world, at, velocity), BODY_FLY_SPEED_M_PER_S);
-        velocity.z = fmaxf(velocity.z, climb);
-        body->motion.collision_plane = ground_plane(body, world);
-    } else if (at.z >= BODY_CEILING_M) {
-        velocity.z = fminf(velocity.z, 0);
+    lludp_vec3 drive = velocity_along(body, world, wish, BODY_FLY_SPEED_M_PER_S);
+    drive.z += wish.direction.z * wish.pace * BODY_FLY_SPEED_M_PER_S;
+    if (body->contact.has_floor) {
+        drive.z = fmaxf(drive.z, fminf(floor_climb(body, world, drive), BODY_FLY_SPEED_M_PER_S));
+        body->motion.collision_plane = floor_plane(body, world);
+    } else if (body->motion.position.z >= BODY_CEILING_M) {
+        drive.z = fminf(drive.z, 0);
     }
-    body->motion.velocity = velocity;
+    body->drive = drive;
+    body->motion.velocity = deflected(body, drive);
     begin_gait(body, gait_in_flight(wish), 0);
 }
 
-static void stand_or_fall(struct body *body, const struct world *world)
+static void stand_or_fall(struct body *body, struct world *world)
 {
-    lludp_vec3 *at = &body->motion.position;
-    float rest = rest_height(body, world, *at);
-    if (at->z > rest + STEP_DOWN_M) {
-        leave_ground(body, GAIT_FALL, 0);
-        return;
-    }
-    at->z = rest;
     body->footing = FOOTING_GROUND;
+    if (!travel_settle(body, world, true))
+        leave_ground(body, GAIT_FALL, 0);
 }
 
-static void choose_footing(struct body *body, const struct world *world)
+/* After a change to the body's size, or to what is around it. */
+static void settle(struct body *body, struct world *world)
+{
+    if (body->footing == FOOTING_GROUND)
+        stand_or_fall(body, world);
+    else if (body->footing != FOOTING_SEAT)
+        travel_settle(body, world, false);
+}
+
+static void choose_footing(struct body *body, struct world *world)
 {
     if (body->controls.flags & CONTROL_FLY && !(world->settings.flags & SETTING_BLOCK_FLY)) {
         body->footing = FOOTING_FLIGHT;
@@ -323,7 +329,7 @@ static void follow_course(struct body *body, struct wish *wish)
     *wish = (struct wish){{{way.x, way.y, way.z}}, 1};
 }
 
-static void choose_motion(struct body *body, const struct world *world)
+static void choose_motion(struct body *body, struct world *world)
 {
     static void (*const MOVES[])(struct body *, const struct world *, struct wish) = {
         [FOOTING_GROUND] = move_on_ground,
@@ -349,8 +355,8 @@ static void choose_motion(struct body *body, const struct world *world)
     MOVES[body->footing](body, world, wish);
 }
 
-void body_place(struct body *body, const struct world *world, lludp_vec3 position,
-                lludp_vec3 look_at, lludp_time_ms now)
+void body_place(struct body *body, struct world *world, lludp_vec3 position, lludp_vec3 look_at,
+                lludp_time_ms now)
 {
     lludp_vec3 facing = body_level_direction(look_at);
     float heading = atan2f(facing.y, facing.x);
@@ -375,8 +381,7 @@ void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum 
     begin_gait(body, gait, 0);
 }
 
-void body_stand_up(struct body *body, const struct world *world, lludp_vec3 position,
-                   lludp_time_ms now)
+void body_stand_up(struct body *body, struct world *world, lludp_vec3 position, lludp_time_ms now)
 {
     body->motion.position = nearest_place(world, position, body->height_m);
     body->controls.rotation = body->motion.rotation;
@@ -391,33 +396,34 @@ bool body_is_at_rest(const struct body *body)
         return true;
     lludp_vec3 velocity = body->motion.velocity;
     return velocity.x == 0 && velocity.y == 0 && velocity.z == 0 && body->footing != FOOTING_AIR &&
-           !body->gait_ends_ms && !body->course.is_set &&
+           !body->gait_ends_ms && !body->course.is_set && !body->contact.is_awaited &&
            body->nudges == nudges_in(body->controls.flags);
 }
 
-void body_advance(struct body *body, const struct world *world, lludp_time_ms now)
+void body_advance(struct body *body, struct world *world, lludp_time_ms now)
 {
     while (body->advanced_ms < now && !body_is_at_rest(body)) {
         lludp_time_ms step_ms = now - body->advanced_ms;
         if (step_ms > LONGEST_STEP_MS)
             step_ms = LONGEST_STEP_MS;
         body->advanced_ms += step_ms;
-        travel(body, world, (float)step_ms / 1000);
+        take_step(body, world, (float)step_ms / 1000);
         choose_motion(body, world);
     }
     if (body->advanced_ms < now)
         body->advanced_ms = now;
 }
 
-void body_pilot(struct body *body, const struct world *world, lludp_vec3 target, lludp_time_ms now)
+void body_pilot(struct body *body, struct world *world, lludp_vec3 target, lludp_time_ms now)
 {
     body_advance(body, world, now);
+    body->contact.is_stuck = false;
     body->course =
         course_to(nearest_place(world, target, body->height_m), body->motion.position, now);
     choose_motion(body, world);
 }
 
-bool body_resize(struct body *body, const struct world *world, float height_m, lludp_time_ms now)
+bool body_resize(struct body *body, struct world *world, float height_m, lludp_time_ms now)
 {
     height_m = height_m > 0 ? clamp(height_m, BODY_MIN_HEIGHT_M, BODY_MAX_HEIGHT_M) : BODY_HEIGHT_M;
     if (height_m == body->height_m)
@@ -426,8 +432,26 @@ bool body_resize(struct body *body, const struct world *world, float height_m, l
     if (body->gait != GAIT_SIT)
         body->motion.position.z += (height_m - body->height_m) / 2;
     body->height_m = height_m;
+    settle(body, world);
     choose_motion(body, world);
     return true;
+}
+
+void body_wake(struct body *body, struct world *world, lludp_time_ms now)
+{
+    if (body_is_at_rest(body))
+        body->advanced_ms = now;
+    settle(body, world);
+    choose_motion(body, world);
+}
+
+bool body_has_kept_its_floor(const struct body *body, struct world *world)
+{
+    struct body standing = *body;
+    standing.footing = FOOTING_GROUND;
+    return travel_settle(&standing, world, true) &&
+           glms_vec3_distance(to_glm(standing.motion.position), to_glm(body->motion.position)) <
+               SEAT_SHIFT_M;
 }
 
 static bool controls_equal(const struct controls *a, const struct controls *b)
@@ -449,7 +473,7 @@ static void heed_presses(struct body *body, uint32_t pressed)
         begin_gait(body, GAIT_PRE_JUMP, PRE_JUMP_MS);
 }
 
-bool body_steer(struct body *body, const struct world *world, const struct controls *controls,
+bool body_steer(struct body *body, struct world *world, const struct controls *controls,
                 lludp_time_ms now)
 {
     struct controls heeded = *controls;
@@ -462,6 +486,7 @@ bool body_steer(struct body *body, const struct world *world, const struct contr
     body_advance(body, world, now);
     uint32_t pressed = heeded.flags & ~body->controls.flags;
     body->controls = heeded;
+    body->contact.is_stuck = false;
     heed_presses(body, pressed);
     choose_motion(body, world);
     return true;

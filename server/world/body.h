@@ -6,7 +6,7 @@
 
 #include "world/animations.h"
 #include "world/course.h"
-#include "world/world.h"
+#include "world/obstacles.h"
 
 /* The protocol's control flags. The six nudges follow in the order of the six directions. */
 enum {
@@ -33,6 +33,8 @@ enum {
 #define BODY_MAX_HEIGHT_M 4.0F
 #define BODY_EDGE_MARGIN_M 0.5F /* how near the centre may come to the region's edge */
 #define BODY_CEILING_M 12000.0F /* above the highest ground */
+#define BODY_TOUCHING_M 0.01F
+#define BODY_STEEPEST_DESCENT 2.0F /* metres down per metre along; beyond that it falls */
 
 #define BODY_CROUCH_SPEED_M_PER_S 2.0F
 #define BODY_WALK_SPEED_M_PER_S 3.2F
@@ -50,8 +52,20 @@ struct controls {
 
 enum footing { FOOTING_GROUND, FOOTING_AIR, FOOTING_FLIGHT, FOOTING_SEAT };
 
+/* What a body touches where it is. */
+struct contact {
+    struct walls walls;
+    vec3s floor_normal; /* of a prim; else straight up */
+    bool has_floor;
+    bool is_on_ground; /* that floor is the terrain */
+    bool is_stuck;     /* its last step was taken back, for lack of headroom */
+    bool is_awaited;   /* a shape that is still being loaded holds it up */
+};
+
 struct body {
     lludp_motion motion; /* of its centre, as of `advanced_ms` */
+    lludp_vec3 drive;    /* the velocity that it would have but for walls */
+    struct contact contact;
     lludp_time_ms advanced_ms;
     float height_m;
     struct controls controls;
@@ -70,29 +84,33 @@ lludp_vec3 body_nearest_place(const struct world *world, lludp_vec3 position);
 lludp_vec3 body_level_direction(lludp_vec3 direction);
 lludp_vec3 body_facing(const struct body *body);
 
-/* Stands it at the nearest place, or lets it fall from there. */
-void body_place(struct body *body, const struct world *world, lludp_vec3 position,
-                lludp_vec3 look_at, lludp_time_ms now);
+/* Stands it at the nearest free place, or lets it fall from there. */
+void body_place(struct body *body, struct world *world, lludp_vec3 position, lludp_vec3 look_at,
+                lludp_time_ms now);
 
 /* Advances it to `now` under the old controls, then obeys the new. False, with nothing done, if
  * they are the same. */
-bool body_steer(struct body *body, const struct world *world, const struct controls *controls,
+bool body_steer(struct body *body, struct world *world, const struct controls *controls,
                 lludp_time_ms now);
 
 /* Takes it towards the nearest place to `target`, on foot or in flight as its controls say, until
  * it is there, gets no nearer, sits, or its controls ask for a direction or a stop. */
-void body_pilot(struct body *body, const struct world *world, lludp_vec3 target, lludp_time_ms now);
+void body_pilot(struct body *body, struct world *world, lludp_vec3 target, lludp_time_ms now);
 
 /* The feet stay where they are. 0 is the usual height. False if that changes nothing. */
-bool body_resize(struct body *body, const struct world *world, float height_m, lludp_time_ms now);
+bool body_resize(struct body *body, struct world *world, float height_m, lludp_time_ms now);
 
-void body_advance(struct body *body, const struct world *world, lludp_time_ms now);
+void body_advance(struct body *body, struct world *world, lludp_time_ms now);
+
+/* After a change nearby: moves it out of what was built over it, and lets it fall or go on. */
+void body_wake(struct body *body, struct world *world, lludp_time_ms now);
+/* For one who sits on the ground: whether it could still stand just there. */
+bool body_has_kept_its_floor(const struct body *body, struct world *world);
 
 /* Holds it there, whatever its controls say, until it stands up at the nearest place. */
 void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum gait gait,
               lludp_time_ms now);
-void body_stand_up(struct body *body, const struct world *world, lludp_vec3 position,
-                   lludp_time_ms now);
+void body_stand_up(struct body *body, struct world *world, lludp_vec3 position, lludp_time_ms now);
 
 /* Whether advancing it would change nothing. */
 bool body_is_at_rest(const struct body *body);

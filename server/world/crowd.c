@@ -1,13 +1,17 @@
 /* Keeps each avatar's animations, parcel and place in the two lists in step with its body. */
 #include "world/crowd.h"
 
+#include "world/geometry.h"
 #include "world/seats.h"
+#include "world/space.h"
 
 static const float STEP_FROM_SEAT_M = 0.6F;
+static const float WAKING_DISTANCE_M = 0.1F;
 
 void crowd_init(struct crowd *crowd, struct world *world)
 {
     *crowd = (struct crowd){.world = world};
+    TAILQ_INIT(&crowd->members);
     TAILQ_INIT(&crowd->movers);
     TAILQ_INIT(&crowd->changed);
     TAILQ_INIT(&crowd->sitters);
@@ -52,6 +56,7 @@ bool crowd_add(struct crowd *crowd, struct avatar *avatar, lludp_vec3 position, 
     body_place(&avatar->body, crowd->world, position, look_at, now);
     animations_init(&avatar->animations, avatar->body.gait);
     follow_body(crowd, avatar);
+    TAILQ_INSERT_TAIL(&crowd->members, avatar, among_members);
     crowd->count++;
     return true;
 }
@@ -71,6 +76,7 @@ void crowd_remove(struct crowd *crowd, struct avatar *avatar)
     set_moving(crowd, avatar, false);
     if (avatar->changes)
         TAILQ_REMOVE(&crowd->changed, avatar, among_changed);
+    TAILQ_REMOVE(&crowd->members, avatar, among_members);
     crowd->count--;
 }
 
@@ -106,17 +112,30 @@ void crowd_carry(struct crowd *crowd, const struct object *object, lludp_time_ms
     }
 }
 
+static bool is_not_the_seat(const struct prim *prim, void *context)
+{
+    const struct avatar *avatar = context;
+    return prim != avatar->seat.prim;
+}
+
+/* Unless that is behind a wall. */
+static lludp_vec3 place_before_seat(struct world *world, struct avatar *avatar)
+{
+    const vec3s from = to_glm(avatar->body.motion.position);
+    const vec3s to = glms_vec3_muladds(to_glm(body_facing(&avatar->body)), STEP_FROM_SEAT_M, from);
+    const struct space_filter walls = {
+        .accepts = is_not_the_seat, .context = avatar, .skips_terrain = true};
+    struct space_hit hit;
+    return from_glm(space_cast_ray(world, from, to, &walls, &hit) ? from : to);
+}
+
 void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms now)
 {
     struct body *body = &avatar->body;
     if (body->footing != FOOTING_SEAT)
         return;
-    lludp_vec3 position = body->motion.position;
-    if (avatar->seat.prim) {
-        const lludp_vec3 facing = body_facing(body);
-        position.x += facing.x * STEP_FROM_SEAT_M;
-        position.y += facing.y * STEP_FROM_SEAT_M;
-    }
+    const lludp_vec3 position =
+        avatar->seat.prim ? place_before_seat(crowd->world, avatar) : body->motion.position;
     leave_seat(crowd, avatar);
     body_stand_up(body, crowd->world, position, now);
     follow_body(crowd, avatar);
@@ -200,6 +219,26 @@ void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, ll
         return;
     note_change(crowd, avatar, AVATAR_RESIZED);
     follow_body(crowd, avatar);
+}
+
+void crowd_wake(struct crowd *crowd, struct bounds place, lludp_time_ms now)
+{
+    place = bounds_widen(place, WAKING_DISTANCE_M);
+    struct avatar *avatar;
+    TAILQ_FOREACH(avatar, &crowd->members, among_members)
+    {
+        struct body *body = &avatar->body;
+        const struct bounds room =
+            figure_bounds(figure_of(body->height_m), to_glm(body->motion.position));
+        if (avatar->seat.prim || !bounds_overlap(&room, &place))
+            continue;
+        if (body->footing != FOOTING_SEAT) {
+            body_wake(body, crowd->world, now);
+            follow_body(crowd, avatar);
+        } else if (!body_has_kept_its_floor(body, crowd->world)) {
+            crowd_stand_up(crowd, avatar, now);
+        }
+    }
 }
 
 void crowd_step(struct crowd *crowd, lludp_time_ms now)

@@ -39,14 +39,14 @@ struct avatar {
     uint32_t local_id;
     unsigned changes; /* AVATAR_...; in the list of changes while not 0 */
     bool is_moving;   /* in the list of movers */
-    TAILQ_ENTRY(avatar) among_movers, among_changed, among_sitters;
+    TAILQ_ENTRY(avatar) among_members, among_movers, among_changed, among_sitters;
     struct animations animations;
 };
 
 struct crowd {
     struct world *world;
     size_t count;
-    TAILQ_HEAD(, avatar) movers, changed, sitters;
+    TAILQ_HEAD(, avatar) members, movers, changed, sitters;
 };
 
 void crowd_init(struct crowd *crowd, struct world *world);
@@ -81,6 +81,10 @@ void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_m
 
 /* As viewers are told it: relative to the root of its seat, if it has one. */
 lludp_motion avatar_shown_motion(const struct avatar *avatar);
+
+/* Something solid has come, gone or changed there. As body_wake(), for all who are near. One who
+ * sits on a floor that has moved stands up. */
+void crowd_wake(struct crowd *crowd, struct bounds place, lludp_time_ms now);
 
 /* Call it every CROWD_STEP_MS for as long as the crowd is moving. */
 void crowd_step(struct crowd *crowd, lludp_time_ms now);

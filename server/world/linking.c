@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "world/arranging.h"
+#include "world/dynamics.h"
 #include "world/land_rights.h"
 #include "world/transform.h"
 
@@ -117,6 +118,10 @@ bool linking_plan_link(const struct world *world, const struct actor *actor,
             !join(joined, root, object, error))
             return false;
     }
+    if (joined && object_has_flag(joined, LLUDP_OBJECT_PHYSICAL) &&
+        joined->prim_count > DYNAMICS_MAX_PRIMS)
+        return error_set_kind(error, ERROR_REFUSED, "a physical object can have at most %d prims",
+                              DYNAMICS_MAX_PRIMS);
     return joined && object_check(joined, error);
 }
 

@@ -66,10 +66,12 @@ void space_add_object(struct world *world, struct object *object)
 {
     for (size_t i = 0; i < object->prim_count; i++)
         prim_grid_insert(&world->prim_grid, object->prims[i], measure(object->prims[i]));
+    disturbances_add_object(&world->disturbances, object);
 }
 
 void space_remove_object(struct world *world, struct object *object)
 {
+    disturbances_add_object(&world->disturbances, object);
     for (size_t i = 0; i < object->prim_count; i++)
         prim_grid_remove(&world->prim_grid, object->prims[i]);
 }

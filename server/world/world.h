@@ -5,6 +5,7 @@
  * before it is raised here. */
 #pragma once
 
+#include "world/disturbances.h"
 #include "world/land.h"
 #include "world/prim.h"
 #include "world/prim_index.h"
@@ -45,6 +46,7 @@ struct world {
     TAILQ_HEAD(, object) unsaved; /* changed since their last snapshots, the oldest first */
     size_t worn_prim_count, worn_item_count; /* see attachments.h */
     struct prim_index worn_index;
+    struct disturbances disturbances;
 
     lludp_uuid cache_id;
     struct id_counters next_ids, id_limits;
