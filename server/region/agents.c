@@ -103,6 +103,7 @@ bool agents_arrive(struct region *region, struct agent *agent)
                                    agent->start_look_at, clock_now_ms());
     if (!agent->has_arrived)
         return false;
+    agent->avatar.actor = &agent->actor;
     crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
     presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
     return true;

@@ -5,19 +5,19 @@
 #include <math.h>
 
 #include "world/attachments.h"
+#include "world/land_rights.h"
 
 /* Viewers that know only 256 m regions send this for any coordinate beyond. */
 #define CLAMPED_COORDINATE_M 255.5F
 
 static bool may(const struct region *region, const struct agent *agent, const struct parcel *parcel,
-                uint32_t setting, const char *deed, struct error *error)
+                uint32_t setting, uint64_t powers, const char *deed, struct error *error)
 {
-    const lludp_uuid agent_id = agent->session.agent_id;
-    if (estate_is_managed_by(&region->estate, agent_id))
+    if (actor_rules_estate(&agent->actor))
         return true;
     if (!parcel || !(region->world->settings.flags & setting))
         return error_set_kind(error, ERROR_REFUSED, "only the estate's owner may %s here", deed);
-    return lludp_uuid_equal(parcel->owner_id, agent_id) ||
+    return land_is_held_by(parcel, &agent->actor, powers) ||
            error_set_kind(error, ERROR_REFUSED, "you may %s only on your own land", deed);
 }
 
@@ -27,8 +27,8 @@ bool authority_over_environment(const struct region *region, const struct agent 
     if (parcel && !(region->world->settings.flags & SETTING_ALLOW_ENVIRONMENT_OVERRIDE))
         return error_set_kind(error, ERROR_REFUSED,
                               "this estate does not let parcels have their own environment");
-    return may(region, agent, parcel, SETTING_ALLOW_ENVIRONMENT_OVERRIDE, "change the environment",
-               error);
+    return may(region, agent, parcel, SETTING_ALLOW_ENVIRONMENT_OVERRIDE, POWER_CHANGE_ENVIRONMENT,
+               "change the environment", error);
 }
 
 bool authority_choose_home(const struct region *region, const struct agent *agent, lludp_vec3 feet,
@@ -46,7 +46,7 @@ bool authority_choose_home(const struct region *region, const struct agent *agen
                                    body_level_direction(look_at)};
     return may(region, agent,
                land_parcel_at(&region->world->land, home->position.x, home->position.y),
-               SETTING_ALLOW_SET_HOME, "set your home", error);
+               SETTING_ALLOW_SET_HOME, POWER_SET_HOME, "set your home", error);
 }
 
 struct prim *authority_find_prim(const struct region *region, const struct agent *agent,

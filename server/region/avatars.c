@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "world/checks.h"
+#include "world/land_rights.h"
 #include "world/seats.h"
 
 static void show_effects(struct region *region)
@@ -40,16 +41,39 @@ void avatars_publish(struct region *region)
 {
     struct avatar *avatar;
     unsigned changes;
-    while ((avatar = crowd_take_change(&region->crowd, &changes)))
+    while ((avatar = crowd_take_change(&region->crowd, &changes))) {
         region->observer.avatar_changed((struct agent *)avatar, changes, region->observer.context);
+        if (changes & AVATAR_BARRED)
+            parcel_watch_report_collision(region, (struct agent *)avatar);
+    }
     const bool needs_step = crowd_is_moving(&region->crowd) || region->effects.count > 0;
     if (needs_step && !uv_is_active((uv_handle_t *)&region->step_timer))
         uv_timer_start(&region->step_timer, on_step, CROWD_STEP_MS, CROWD_STEP_MS);
 }
 
+static bool is_frozen(const struct agent *agent)
+{
+    return agent->frozen_until_ms != 0 && clock_now_ms() < agent->frozen_until_ms;
+}
+
+bool avatars_may_move(const struct agent *agent, struct error *error)
+{
+    return !is_frozen(agent) || error_set_kind(error, ERROR_REFUSED, "you are frozen");
+}
+
+void avatars_freeze(struct region *region, struct agent *agent, lludp_time_ms until_ms)
+{
+    if (until_ms != 0) {
+        struct controls stop = agent->avatar.body.controls;
+        stop.flags = (stop.flags & CONTROL_FLY) | CONTROL_STOP;
+        avatars_steer(region, agent, &stop);
+    }
+    agent->frozen_until_ms = until_ms;
+}
+
 void avatars_steer(struct region *region, struct agent *agent, const struct controls *controls)
 {
-    if (!agent->has_arrived)
+    if (!agent->has_arrived || is_frozen(agent))
         return;
     region->upkeep.control_changes++;
     crowd_steer(&region->crowd, &agent->avatar, controls, clock_now_ms());
@@ -65,7 +89,7 @@ void avatars_animate(struct region *region, struct agent *agent, lludp_uuid anim
 
 void avatars_pilot(struct region *region, struct agent *agent, lludp_vec3 target)
 {
-    if (!agent->has_arrived)
+    if (!agent->has_arrived || is_frozen(agent))
         return;
     crowd_pilot(&region->crowd, &agent->avatar, target, clock_now_ms());
     avatars_publish(region);
@@ -99,6 +123,7 @@ void avatars_show_effect(struct region *region, struct agent *agent, struct effe
 void avatars_play_sound(struct region *region, struct agent *agent, lludp_uuid sound_id, float gain)
 {
     if (!agent->has_arrived || lludp_uuid_is_null(sound_id) ||
+        !land_may_make_sounds(agent->avatar.parcel, &agent->actor) ||
         !allowance_spend(&agent->sound_allowance, SOUNDS_BURST, SOUNDS_PER_S, clock_now_ms()))
         return;
     const struct sound sound = {sound_id, agent->session.agent_id,
@@ -106,7 +131,8 @@ void avatars_play_sound(struct region *region, struct agent *agent, lludp_uuid s
     struct agent *listener;
     TAILQ_FOREACH(listener, &region->agents, among_agents)
     {
-        if (listener->has_arrived && sound_reaches(&sound, listener->avatar.body.motion.position))
+        if (listener->has_arrived && sound_reaches(&sound, listener->avatar.body.motion.position) &&
+            land_carries_sound(agent->avatar.parcel, listener->avatar.parcel))
             region->observer.sound_heard(listener, &sound, region->observer.context);
     }
 }
@@ -120,6 +146,12 @@ enum sit_outcome avatars_sit(struct region *region, struct agent *agent, struct 
         return SIT_REFUSED;
     }
     if (!seat_choose(&region->crowd, &agent->avatar, prim, request.click, seat, error))
+        return SIT_REFUSED;
+    lludp_vec3 place;
+    lludp_quat rotation;
+    seat_place_in_region(seat, &place, &rotation);
+    if (!avatars_may_move(agent, error) ||
+        !land_may_enter(region->world, place, &agent->actor, error))
         return SIT_REFUSED;
     const enum seat_distance distance = seat_distance(seat, &agent->avatar);
     if (distance == SEAT_A_WALK_AWAY && request.may_walk)
@@ -137,7 +169,7 @@ bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int3
                   const char *text)
 {
     struct chat_line line;
-    if (!agent->has_arrived ||
+    if (!agent->has_arrived || is_frozen(agent) ||
         !chat_compose(type, channel, text, agent->avatar.body.motion.position, &line))
         return true;
     if (!chat_spend(&agent->chat_allowance, clock_now_ms()))
@@ -146,7 +178,8 @@ bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int3
     struct agent *listener;
     TAILQ_FOREACH(listener, &region->agents, among_agents)
     {
-        if (listener->has_arrived && chat_reaches(&line, listener->avatar.body.motion.position))
+        if (listener->has_arrived && chat_reaches(&line, listener->avatar.body.motion.position) &&
+            land_carries_chat(agent->avatar.parcel, listener->avatar.parcel))
             region->observer.chat_heard(listener, agent, &line);
     }
     return true;

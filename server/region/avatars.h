@@ -11,6 +11,11 @@ void avatars_animate(struct region *region, struct agent *agent, lludp_uuid anim
 /* Any values will do. */
 void avatars_pilot(struct region *region, struct agent *agent, lludp_vec3 target);
 
+/* Stops it. Until then it cannot move, sit, chat or teleport, except home; 0 thaws it. */
+void avatars_freeze(struct region *region, struct agent *agent, lludp_time_ms until_ms);
+/* ERROR_REFUSED while it is frozen. */
+bool avatars_may_move(const struct agent *agent, struct error *error);
+
 /* This one counts before the agent has arrived, too. */
 void avatars_dress(struct region *region, struct agent *agent, const struct appearance *appearance);
 

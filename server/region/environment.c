@@ -191,6 +191,22 @@ bool environment_remove(struct db *db, const struct region_hold *hold, lludp_uui
                   DB_ARGUMENTS(db_uuid(hold->region_id), db_uuid(place)), error);
 }
 
+bool environment_copy(struct db *db, const struct region_hold *hold, lludp_uuid from, lludp_uuid to,
+                      bool *is_copied, struct error *error)
+{
+    const bool succeeded =
+        regions_check_hold(db, hold, error) &&
+        db_run(db,
+               "INSERT INTO environments (region_id, place_id, day_length_s, day_offset_s, flags,"
+               " altitude_1_m, altitude_2_m, altitude_3_m, day_cycle)"
+               " SELECT region_id, $3, day_length_s, day_offset_s, flags, altitude_1_m,"
+               " altitude_2_m, altitude_3_m, day_cycle FROM environments"
+               " WHERE region_id = $1 AND place_id = $2",
+               DB_ARGUMENTS(db_uuid(hold->region_id), db_uuid(from), db_uuid(to)), error);
+    *is_copied = succeeded && db_changed_rows(db) > 0;
+    return succeeded;
+}
+
 bool environment_remove_all(struct db *db, const struct region_hold *hold, struct error *error)
 {
     return regions_check_hold(db, hold, error) &&

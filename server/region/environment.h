@@ -48,4 +48,7 @@ bool environment_save(struct db *db, const struct region_hold *hold, lludp_uuid 
                       const struct environment *environment, struct error *error);
 bool environment_remove(struct db *db, const struct region_hold *hold, lludp_uuid place,
                         struct error *error);
+/* Gives a place that has no environment that of another, if it has its own. */
+bool environment_copy(struct db *db, const struct region_hold *hold, lludp_uuid from, lludp_uuid to,
+                      bool *is_copied, struct error *error);
 bool environment_remove_all(struct db *db, const struct region_hold *hold, struct error *error);

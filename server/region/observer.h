@@ -12,6 +12,7 @@ struct agent;
 struct error;
 struct inventory_item;
 struct object;
+struct parcel;
 struct prim;
 
 /* What the region's thread has been doing since the last report. */
@@ -75,6 +76,13 @@ struct region_observer {
     void (*patch_changed)(uint32_t patch, void *context);
     /* Edits have begun to go unsaved, or with NULL, are saved again. */
     void (*saving_changed)(struct agent *agent, const struct error *failure);
+    /* Its settings or cells, and so perhaps who is on it. */
+    void (*parcel_changed)(const struct parcel *parcel, void *context);
+    /* A parcel's cells, or how it is coloured for someone. */
+    void (*overlay_changed)(void *context);
+    /* The parcel is closed to the agent, who is near it or has been stopped by it. */
+    void (*border_met)(struct agent *agent, const struct parcel *parcel, bool has_collided,
+                       void *context);
 
     /* The region's settings, or the estate's flags or owner. */
     void (*settings_changed)(void *context);

@@ -118,7 +118,8 @@ static bool read_details(struct db_rows *rows, struct place_details *details, st
     details->region_x_m = (uint32_t)db_column_integer(rows, 18) * REGIONS_CELL_M;
     details->region_y_m = (uint32_t)db_column_integer(rows, 19) * REGIONS_CELL_M;
     struct settings settings;
-    if (!stored_settings_decode(db_column_blob(rows, 20), &settings, error))
+    if (!stored_settings_decode(db_column_blob(rows, 20), &settings, error) ||
+        !settings_check(&settings, error))
         return false;
     details->maturity = settings.maturity;
     return true;

@@ -41,6 +41,7 @@ static bool open_loop(struct region *region, struct error *error)
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
     physics_start(region);
+    uv_timer_init(&region->loop, &region->auto_return.timer);
     uv_timer_init(&region->loop, &region->returns.timer);
     uv_timer_init(&region->loop, &region->temporaries_timer);
     return true;
@@ -118,6 +119,7 @@ static void run(void *context)
 {
     struct region *region = context;
     pthread_setname_np(pthread_self(), "region");
+    parcel_objects_schedule(region);
     uv_run(&region->loop, UV_RUN_DEFAULT);
 }
 
@@ -186,6 +188,7 @@ bool region_destroy(struct region *region, struct error *error)
     returns_close(region);
     bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
     is_saved = worn_saves_close(region, error) && is_saved;
+    parcel_watch_save_dwell(region);
     is_saved = changes_close(region, error) && is_saved;
     close_loop(&region->loop);
     unload(region);

@@ -9,6 +9,8 @@
 #include "region/departures.h"
 #include "region/mailbox.h"
 #include "region/observer.h"
+#include "region/parcel_objects.h"
+#include "region/parcel_watch.h"
 #include "region/physics.h"
 #include "region/region.h"
 #include "region/restart.h"
@@ -34,6 +36,9 @@ struct agent {
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;
     struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;
+    struct allowance land_allowance;
+    struct border_notice border_notice;
+    lludp_time_ms frozen_until_ms;
     lludp_vec3 start_position, start_look_at;
     struct account_place home;
     float hover_height_m; /* from the account's preferences */
@@ -69,6 +74,8 @@ struct region {
     struct worn_saves worn_saves;
     struct departures departures;
     struct returns returns;
+    struct auto_return auto_return;
+    struct parcel_watch parcel_watch;
     struct upkeep upkeep;
     struct solid_loader solid_loader;
     struct region_observer observer;

@@ -12,6 +12,8 @@ bool teleports_move(struct region *region, struct agent *agent, enum teleport_wa
     if (!lludp_uuid_equal(place.region_id, region->identity.id))
         return error_set_kind(error, ERROR_REFUSED, "no region is running at that place");
     const bool is_routed = way == TELEPORT_TO_LOCATION || way == TELEPORT_TO_LANDMARK;
+    if (is_routed && !avatars_may_move(agent, error))
+        return false;
     if (!landing_choose(region, &agent->actor, is_routed ? LANDING_ROUTED : LANDING_EXACT, &place,
                         error))
         return false;

@@ -91,6 +91,8 @@ static void on_period(uv_timer_t *timer)
     begin_period(upkeep);
     upkeep_renew_id_limits(region);
     departures_save(&region->departures);
+    parcel_watch_patrol(region, load.period_s);
+    parcel_objects_schedule(region);
 
     if (region->agent_count > 0) {
         region->observer.report(&load, region->observer.context);

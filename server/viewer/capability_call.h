@@ -59,6 +59,10 @@ bool abuse_reports_file(struct db *db, const struct session *session, const stru
 /* home.c */
 capability_handler capability_home_location;
 
+/* parcel_settings.c, places.c */
+capability_handler capability_parcel_settings;
+capability_job capability_remote_parcel;
+
 /* asset_capability.c */
 capability_handler capability_viewer_asset;
 

@@ -141,7 +141,12 @@ static void connect_subjects(struct frontend *frontend)
     links_subscribe(frontend);
     map_subscribe(frontend);
     movement_subscribe(frontend);
+    parcel_access_subscribe(frontend);
+    parcel_edits_subscribe(frontend);
+    parcel_returns_subscribe(frontend);
+    parcel_settings_subscribe(frontend);
     parcels_subscribe(frontend);
+    places_subscribe(frontend);
     people_subscribe(frontend);
     region_info_subscribe(frontend);
     selection_subscribe(frontend);
@@ -182,6 +187,9 @@ static void connect_subjects(struct frontend *frontend)
         .announced = estate_deliver_announcement,
         .restart_nears = estate_warn_of_restart,
         .restart_cancelled = estate_tell_restart_cancelled,
+        .parcel_changed = parcels_send_to_occupants,
+        .overlay_changed = parcels_publish_overlay,
+        .border_met = parcels_send_border,
         .report = on_report,
         .stopping = on_stopping,
     };

@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "viewer/subjects.h"
+#include "world/land_rights.h"
 
 enum {
     OVERLAY_PUBLIC = 0,
     OVERLAY_SOMEONE_ELSES = 1,
+    OVERLAY_YOUR_GROUPS = 2,
     OVERLAY_YOURS = 3,
     OVERLAY_FOR_SALE = 4,
     OVERLAY_AVATARS_HIDDEN = 0x10,
@@ -15,19 +17,31 @@ enum {
 };
 
 enum { RESULT_ONE_PARCEL = 0, RESULT_SEVERAL_PARCELS = 1 };
+enum {
+    SEQUENCE_SELECTED = -10000,
+    SEQUENCE_NOT_IN_GROUP = -20000,
+    SEQUENCE_BANNED = -30000,
+    SEQUENCE_NOT_LISTED = -40000,
+};
 enum { EXTENDED_FLAG_OBSCURE_MEDIA = 1 };
 
 /* For one rectangle. Viewers only need to learn that it holds several. */
 enum { PARCELS_PER_REQUEST = 16 };
 
-static unsigned ownership_of(const struct parcel *parcel, lludp_uuid viewer_id)
+static unsigned ownership_of(const struct parcel *parcel, const struct actor *viewer)
 {
-    if (lludp_uuid_equal(parcel->owner_id, viewer_id))
-        return OVERLAY_YOURS;
+    if (land_is_held_by(parcel, viewer, 0))
+        return parcel->is_group_owned ? OVERLAY_YOUR_GROUPS : OVERLAY_YOURS;
     if (parcel->flags & PARCEL_FOR_SALE &&
-        (lludp_uuid_is_null(parcel->buyer_id) || lludp_uuid_equal(parcel->buyer_id, viewer_id)))
+        (lludp_uuid_is_null(parcel->buyer_id) || lludp_uuid_equal(parcel->buyer_id, viewer->id)))
         return OVERLAY_FOR_SALE;
     return lludp_uuid_is_null(parcel->owner_id) ? OVERLAY_PUBLIC : OVERLAY_SOMEONE_ELSES;
+}
+
+void parcels_publish_overlay(void *context)
+{
+    const struct frontend *frontend = context;
+    lludp_region_overlay_changed(frontend->lludp);
 }
 
 void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[LLUDP_OVERLAY_CELLS],
@@ -35,13 +49,13 @@ void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[L
 {
     const struct frontend *frontend = context;
     const struct land *land = &frontend->region->world->land;
-    lludp_uuid viewer_id = lludp_client_agent_id(client);
+    const struct actor *viewer = &agent_of(client)->actor;
     size_t side = land->cells_per_side;
     for (size_t i = 0; i < LLUDP_OVERLAY_CELLS; i++) {
         size_t cell = (size_t)chunk * LLUDP_OVERLAY_CELLS + i;
         uint16_t mark = land->cells[cell];
         const struct parcel *parcel = land_parcel_of_cell(land, cell);
-        unsigned bits = ownership_of(parcel, viewer_id);
+        unsigned bits = ownership_of(parcel, viewer);
         if (!parcel->see_avatars)
             bits |= OVERLAY_AVATARS_HIDDEN;
         if (parcel->flags & PARCEL_SOUND_LOCAL)
@@ -151,6 +165,48 @@ void parcels_send_entered(const struct frontend *frontend, struct visit *visit)
     send_properties(frontend->region, visit->client, visit->agent->avatar.parcel, occasion);
 }
 
+void parcels_send_to_occupants(const struct parcel *parcel, void *context)
+{
+    const struct frontend *frontend = context;
+    const struct agent *agent;
+    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    {
+        if (agent->has_arrived && agent->avatar.parcel == parcel)
+            parcels_send_entered(frontend, agent->viewer);
+    }
+}
+
+void parcels_send_selected(const struct frontend *frontend, lludp_client *client,
+                           const struct parcel *parcel)
+{
+    const struct occasion occasion = {.sequence_id = SEQUENCE_SELECTED,
+                                      .snap_selection = !visit_of(client)->selects_part_of_parcel};
+    send_properties(frontend->region, client, parcel, occasion);
+}
+
+/* Viewers show the ban lines on a collision when an alert has these very words. */
+void parcels_send_border(struct agent *agent, const struct parcel *parcel, bool has_collided,
+                         void *context)
+{
+    static const struct {
+        int32_t sequence_id;
+        const char *alert;
+    } ENTRIES[] = {
+        [LAND_BANNED] = {SEQUENCE_BANNED, "Cannot enter parcel: you have been banned."},
+        [LAND_FOR_GROUP] = {SEQUENCE_NOT_IN_GROUP,
+                            "Cannot enter parcel: you are not a member of its group."},
+        [LAND_FOR_LISTED] = {SEQUENCE_NOT_LISTED,
+                             "Cannot enter parcel: you are not on its access list."},
+    };
+    const struct region *region = ((const struct frontend *)context)->region;
+    const enum land_entry entry = land_entry_to(region->world, parcel, &agent->actor);
+    send_properties(region, client_of(agent), parcel,
+                    (struct occasion){.sequence_id = ENTRIES[entry].sequence_id});
+    if (has_collided)
+        lludp_send_alert_message(client_of(agent),
+                                 &(lludp_alert_message){.message = ENTRIES[entry].alert});
+}
+
 static void on_properties_request(lludp_client *client,
                                   const lludp_parcel_properties_request *request, void *context)
 {
@@ -162,26 +218,13 @@ static void on_properties_request(lludp_client *client,
                                        PARCELS_PER_REQUEST);
     struct occasion occasion = {count > 1 ? RESULT_SEVERAL_PARCELS : RESULT_ONE_PARCEL,
                                 request->sequence_id, request->snap_selection};
+    if (request->sequence_id == SEQUENCE_SELECTED)
+        visit_of(client)->selects_part_of_parcel = !request->snap_selection;
     for (size_t i = 0; i < count; i++)
         send_properties(frontend->region, client, parcels[i], occasion);
-}
-
-/* Traffic is not counted, so the figure is 0. Clients also learn the parcel's id this way. */
-static void on_dwell_request(lludp_client *client, const lludp_parcel_dwell_request *request,
-                             void *context)
-{
-    const struct frontend *frontend = context;
-    const struct parcel *parcel =
-        land_find_parcel(&frontend->region->world->land, request->local_id);
-    if (!parcel)
-        return;
-    const lludp_parcel_dwell_reply reply = {
-        .agent_id = request->agent_id, .local_id = parcel->local_id, .parcel_id = parcel->id};
-    lludp_send_parcel_dwell_reply(client, &reply);
 }
 
 void parcels_subscribe(struct frontend *frontend)
 {
     lludp_on_parcel_properties_request(frontend->lludp, on_properties_request, frontend);
-    lludp_on_parcel_dwell_request(frontend->lludp, on_dwell_request, frontend);
 }

@@ -39,6 +39,7 @@ struct visit {
     struct transaction *transactions; /* of uploads by UDP */
     struct allowance terrain_refusals;
     uint32_t appearance_serial;
+    bool selects_part_of_parcel;
     bool has_loaded_outfit;
     bool stall_logged;
     bool grab_refused; /* since the mouse button was pressed */
@@ -159,9 +160,23 @@ void map_send_region(const struct region *region, lludp_client *client);
 void movement_subscribe(struct frontend *frontend);
 void movement_publish(struct agent *agent, unsigned changes, void *context);
 
+/* parcel_access.c, parcel_edits.c, parcel_returns.c, parcel_settings.c, places.c */
+void parcel_access_subscribe(struct frontend *frontend);
+void parcel_edits_subscribe(struct frontend *frontend);
+void parcel_returns_subscribe(struct frontend *frontend);
+void parcel_settings_subscribe(struct frontend *frontend);
+void places_subscribe(struct frontend *frontend);
+
 /* parcels.c */
 void parcels_subscribe(struct frontend *frontend);
 void parcels_send_entered(const struct frontend *frontend, struct visit *visit);
+void parcels_send_to_occupants(const struct parcel *parcel, void *context);
+/* As the parcel that About Land shows; the viewer then asks for its lists again. */
+void parcels_send_selected(const struct frontend *frontend, lludp_client *client,
+                           const struct parcel *parcel);
+void parcels_send_border(struct agent *agent, const struct parcel *parcel, bool has_collided,
+                         void *context);
+void parcels_publish_overlay(void *context);
 void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[LLUDP_OVERLAY_CELLS],
                      void *context);
 

@@ -2,6 +2,8 @@
 #include "world/crowd.h"
 
 #include "world/geometry.h"
+#include "world/land_guard.h"
+#include "world/land_rights.h"
 #include "world/seats.h"
 #include "world/space.h"
 
@@ -33,10 +35,29 @@ static void set_moving(struct crowd *crowd, struct avatar *avatar, bool is_movin
     avatar->is_moving = is_moving;
 }
 
+/* The parcel that it is on after this step. The rules are read only at a border, and above a closed
+ * parcel. */
+static const struct parcel *heed_borders(struct crowd *crowd, struct avatar *avatar)
+{
+    const struct world *world = crowd->world;
+    const lludp_vec3 *at = &avatar->body.motion.position;
+    const struct parcel *parcel = land_parcel_at(&world->land, at->x, at->y);
+    if (avatar->actor && (parcel != avatar->parcel || avatar->is_over_closed_land)) {
+        if (land_entry_at(world, *at, avatar->actor) != LAND_OPEN) {
+            avatar->barring_local_id = parcel->local_id;
+            note_change(crowd, avatar, AVATAR_BARRED);
+            land_guard_turn_back(world, avatar->actor, &avatar->body, avatar->last_position);
+            parcel = land_parcel_at(&world->land, at->x, at->y);
+        }
+        avatar->is_over_closed_land = land_entry_to(world, parcel, avatar->actor) != LAND_OPEN;
+    }
+    avatar->last_position = *at;
+    return parcel;
+}
+
 static void follow_body(struct crowd *crowd, struct avatar *avatar)
 {
-    lludp_vec3 position = avatar->body.motion.position;
-    const struct parcel *parcel = land_parcel_at(&crowd->world->land, position.x, position.y);
+    const struct parcel *parcel = heed_borders(crowd, avatar);
     unsigned changes = AVATAR_MOVED;
     if (animations_set_gait(&avatar->animations, avatar->body.gait))
         changes |= AVATAR_ANIMATED;
@@ -180,7 +201,12 @@ static void heed_posture(struct crowd *crowd, struct avatar *avatar, uint32_t fl
 void crowd_steer(struct crowd *crowd, struct avatar *avatar, const struct controls *controls,
                  lludp_time_ms now)
 {
-    if (body_steer(&avatar->body, crowd->world, controls, now))
+    /* As in viewers, a parcel forbids taking off, and lets those pass who fly already. */
+    struct controls heeded = *controls;
+    if (heeded.flags & CONTROL_FLY && avatar->body.footing != FOOTING_FLIGHT && avatar->actor &&
+        !land_may_fly(crowd->world, avatar->parcel, avatar->actor))
+        heeded.flags &= ~(uint32_t)CONTROL_FLY;
+    if (body_steer(&avatar->body, crowd->world, &heeded, now))
         follow_body(crowd, avatar);
     heed_posture(crowd, avatar, controls->flags, now);
 }

@@ -6,6 +6,7 @@
 
 #include <sys/queue.h>
 
+#include "base/actor.h"
 #include "world/body.h"
 
 /* Controls take effect at once, so steps only find slopes, landings and edges. */
@@ -17,6 +18,7 @@ enum {
     AVATAR_ENTERED_PARCEL = 1 << 2,
     AVATAR_CHANGED_SEAT = 1 << 3, /* sat on an object, or got up from one */
     AVATAR_RESIZED = 1 << 4,
+    AVATAR_BARRED = 1 << 5, /* reached a parcel that is closed to it */
 };
 
 /* A place on an object. */
@@ -36,6 +38,10 @@ struct avatar {
     uint32_t posture_flags;     /* the controls that sit and stand, as last seen */
     struct object *attachments; /* the first; see attachments.h */
     const struct parcel *parcel;
+    const struct actor *actor; /* whom the land's rules judge; NULL is free of them */
+    lludp_vec3 last_position;
+    int32_t barring_local_id; /* of the parcel that last stopped it */
+    bool is_over_closed_land;
     uint32_t local_id;
     unsigned changes; /* AVATAR_...; in the list of changes while not 0 */
     bool is_moving;   /* in the list of movers */

@@ -117,6 +117,13 @@ bool land_allows_terraforming(const struct world *world, const struct parcel *pa
             land_is_held_by(parcel, actor, POWER_TERRAFORM));
 }
 
+bool land_may_make_sounds(const struct parcel *parcel, const struct actor *actor)
+{
+    return parcel->any_avatar_sounds || actor_rules_estate(actor) ||
+           land_is_held_by(parcel, actor, POWER_SET_LAND_OPTIONS) ||
+           (parcel->group_avatar_sounds && has_group_powers(parcel, actor, 0));
+}
+
 bool land_may_terraform(const struct world *world, const struct parcel *parcel,
                         const struct actor *actor, struct error *error)
 {

@@ -41,8 +41,21 @@ bool land_may_fly(const struct world *world, const struct parcel *parcel,
                   const struct actor *actor);
 bool land_allows_terraforming(const struct world *world, const struct parcel *parcel,
                               const struct actor *actor);
+/* Whether its avatar may play sounds, as in gestures. */
+bool land_may_make_sounds(const struct parcel *parcel, const struct actor *actor);
 bool land_may_terraform(const struct world *world, const struct parcel *parcel,
                         const struct actor *actor, struct error *error);
+
+/* Between someone on one parcel and someone on another, either way. */
+static inline bool land_carries_chat(const struct parcel *a, const struct parcel *b)
+{
+    return a == b || (a->see_avatars && b->see_avatars);
+}
+
+static inline bool land_carries_sound(const struct parcel *a, const struct parcel *b)
+{
+    return a == b || !((a->flags | b->flags) & PARCEL_SOUND_LOCAL);
+}
 
 /* Whether it may create or rez objects there. Room is a separate question. */
 bool land_may_build(const struct parcel *parcel, const struct actor *actor, struct error *error);

@@ -19,6 +19,19 @@ enum parcel_share land_use_share(const struct parcel *parcel, const struct objec
     return SHARE_OTHER;
 }
 
+int64_t land_use_return_time(const struct object *object)
+{
+    if (object->parcel_share != SHARE_OTHER || object->parcel->auto_return_minutes <= 0)
+        return 0;
+    return object->rezzed_unix_s + (int64_t)object->parcel->auto_return_minutes * MINUTE_S;
+}
+
+void land_use_expect_return(struct land *land, int64_t unix_s)
+{
+    if (unix_s != 0 && (land->next_return_unix_s == 0 || unix_s < land->next_return_unix_s))
+        land->next_return_unix_s = unix_s;
+}
+
 void land_use_forget(struct object *object)
 {
     if (object->parcel)
@@ -36,10 +49,12 @@ void land_use_update(struct world *world, struct object *object)
     object->parcel_share = (uint8_t)land_use_share(object->parcel, object);
     object->counted_prims = (uint16_t)object->prim_count;
     object->parcel->prims[object->parcel_share] += object->counted_prims;
+    land_use_expect_return(&world->land, land_use_return_time(object));
 }
 
 void land_use_recount(struct world *world)
 {
+    world->land.next_return_unix_s = 0;
     for (size_t i = 0; i < world->land.parcel_count; i++)
         memset(world->land.parcels[i]->prims, 0, sizeof world->land.parcels[i]->prims);
     for (size_t i = 0; i < world->object_count; i++) {

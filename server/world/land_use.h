@@ -9,8 +9,13 @@
 void land_use_update(struct world *world, struct object *object);
 void land_use_forget(struct object *object);
 
-/* Counts everything again, after a change to a parcel's cells, owner or group. */
+/* Counts everything again, after a change to a parcel's cells, owner, group or auto-return. */
 void land_use_recount(struct world *world);
+
+/* When auto-return is to take the object, or 0 for never. Counting an object notes that time in the
+ * land, by the second function. */
+int64_t land_use_return_time(const struct object *object);
+void land_use_expect_return(struct land *land, int64_t unix_s);
 
 enum parcel_share land_use_share(const struct parcel *parcel, const struct object *object);
 
