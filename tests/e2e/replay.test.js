@@ -14,9 +14,6 @@ import { until } from './support/wait.js';
 // Requests that Skerry does not answer yet. The test fails if one of these is answered, or if any
 // other is not.
 const NOT_YET = {
-  'land and estate': `
-    ParcelAccessListRequest ParcelInfoRequest
-    RemoteParcelRequest ParcelPropertiesUpdate`,
   community: `
     ImprovedInstantMessage RetrieveInstantMessages MuteListRequest MoneyBalanceRequest PlacesQuery
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest

@@ -47,6 +47,8 @@ const REPLIES = {
   RequestObjectPropertiesFamily: 'ObjectPropertiesFamily',
   ParcelPropertiesRequest: 'ParcelProperties',
   ParcelDwellRequest: 'ParcelDwellReply',
+  ParcelAccessListRequest: 'ParcelAccessListReply',
+  ParcelInfoRequest: 'ParcelInfoReply',
   RequestRegionInfo: 'RegionInfo',
   EstateCovenantRequest: 'EstateCovenantReply',
   'EstateOwnerMessage getinfo': 'EstateOwnerMessage',
@@ -80,6 +82,8 @@ const KEYS = {
   RenderMaterials: ['Zipped'],
   EstateAccess: ['AllowedAgents', 'AllowedGroups', 'BannedAgents', 'Managers'],
   DispatchRegionInfo: [],
+  RemoteParcelRequest: ['parcel_id'],
+  ParcelPropertiesUpdate: [], // its answer is an event
 };
 
 // For URLs that the recorded seed does not tell apart, or at all: the first whose pattern is in the
@@ -148,7 +152,8 @@ export class Replay {
   #learnFrom(datagram) {
     const message = messageOf(datagram);
     if (message.name === 'RegionHandshake' && this.circuit.received(message.name).length > 0) {
-      const [{ RegionInfo: live }] = this.circuit.received(message.name);
+      const [{ RegionInfo: live, RegionInfo2 }] = this.circuit.received(message.name);
+      this.ids.add(message.RegionInfo2.RegionID, RegionInfo2.RegionID);
       for (const key of [0, 1, 2, 3].map((n) => `TerrainDetail${n}`)) {
         this.ids.add(message.RegionInfo[key], live[key]);
       }
@@ -341,6 +346,7 @@ export class Replay {
     const say = `${name} answered ${reply.body.subarray(0, 1000)}`;
     assert.ok(KEYS[name].every((key) => key in live) && live.success !== false, say);
     if (name === 'RenderMaterials') assert.ok(unzip(live).length > 0, say);
+    if (name === 'ParcelPropertiesUpdate') return this.#awaitParcel(await parsedBody(step.body));
     if (step.reply?.status !== 200) return;
     const recorded = await parsed(step.reply);
     if (name.startsWith('Fetch')) this.#checkFetch(await parsedBody(step.body), recorded, live);
@@ -349,6 +355,12 @@ export class Replay {
     if (name === 'seed') this.#learnSeed(recorded, live);
     if (live.uploader) this.#uploaders.set(pathOf(recorded.uploader), live.uploader);
     for (const key of ['new_asset', 'folder_id']) this.ids.set(recorded[key], live[key]);
+    if (name === 'RemoteParcelRequest') this.ids.set(recorded.parcel_id, live.parcel_id);
+  }
+
+  #awaitParcel({ name }) {
+    const isRenamed = ({ body }) => body.ParcelData[0].Name === name;
+    return until(`the parcel ${name}`, () => this.#all('ParcelProperties').some(isRenamed));
   }
 
   #checkFetch(sent, recorded, live) {
