@@ -160,6 +160,10 @@ struct agent *parcel_watch_sanction(struct region *region, struct agent *agent,
         error_set_kind(error, ERROR_REFUSED, "they are not in this region");
         return NULL;
     }
+    if (sanction <= SANCTION_THAW && target->frozen_until_ms > clock_now_ms() + FREEZE_MS) {
+        error_set_kind(error, ERROR_REFUSED, "an administrator has frozen them");
+        return NULL;
+    }
     struct parcel *parcel = region->world->land.parcels[target->avatar.parcel->mark - 1];
     const bool bans = sanction == SANCTION_EJECT_AND_BAN;
     const uint64_t powers = POWER_EJECT_AND_FREEZE | (bans ? POWER_MANAGE_BANNED : 0);

@@ -128,7 +128,7 @@ static lludp_parcel_properties properties_of(const struct region *region,
         .flags = parcel->obscure_media ? EXTENDED_FLAG_OBSCURE_MEDIA : 0,
         .parcel_environment_version = parcel->environment_version,
         .region_push_override = region_flags & SETTING_RESTRICT_PUSHING,
-        .region_allow_access_override = true,
+        .region_allow_access_override = region_flags & SETTING_ALLOW_PARCEL_ACCESS,
         .region_allow_environment_override = region_flags & SETTING_ALLOW_ENVIRONMENT_OVERRIDE,
     };
     describe_prim_counts(region, parcel, &properties);

@@ -112,7 +112,6 @@ struct land {
     uint32_t parcel_count;
     int32_t last_local_id; /* they are given in turn, so a viewer's stale one names no parcel */
     int64_t next_return_unix_s; /* no object is due for return before; 0 if none ever is */
-    bool is_public;             /* the estate overrides parcels' access rules, but not their bans */
 };
 
 /* With a new id and no owner; anyone may enter, fly and build. NULL without memory. */

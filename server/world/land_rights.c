@@ -47,7 +47,8 @@ enum land_entry land_entry_to(const struct world *world, const struct parcel *pa
     if (parcel->flags & PARCEL_USE_BAN_LIST && is_listed(parcel, actor->id, PARCEL_ACCESS_BANNED))
         return LAND_BANNED;
     /* Viewers show the lack of this flag as "anyone can visit", whatever the group's flag says. */
-    if (!(parcel->flags & PARCEL_USE_ACCESS_LIST) || world->land.is_public ||
+    if (!(parcel->flags & PARCEL_USE_ACCESS_LIST) ||
+        !(world->settings.flags & SETTING_ALLOW_PARCEL_ACCESS) ||
         land_is_held_by(parcel, actor, POWER_MANAGE_ALLOWED) ||
         is_listed(parcel, actor->id, PARCEL_ACCESS_ALLOWED))
         return LAND_OPEN;
