@@ -118,9 +118,9 @@ static OPJ_SIZE_T read_some(void *buffer, OPJ_SIZE_T size, void *context)
 {
     lludp_reader *reader = context;
     const size_t left = lludp_reader_left(reader);
-    if (left == 0)
-        return (OPJ_SIZE_T)-1;
     const lludp_bytes piece = lludp_read_bytes(reader, size < left ? size : left);
+    if (piece.size == 0)
+        return (OPJ_SIZE_T)-1;
     memcpy(buffer, piece.data, piece.size);
     return piece.size;
 }

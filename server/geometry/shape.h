@@ -13,11 +13,11 @@ enum shape_kind {
 };
 
 struct shape {
+    versors rotation;
+    vec3s position;
+    vec3s size; /* whole lengths, above zero; it multiplies the solid's vertices */
     enum shape_kind kind;
     struct solid *solid; /* of SHAPE_TRIANGLES; else NULL */
-    vec3s position;
-    versors rotation;
-    vec3s size; /* whole lengths, above zero; it multiplies the solid's vertices */
     /* Optional: how many more triangles the queries below may test. They count it down. */
     uint32_t *effort_left;
 };

@@ -168,7 +168,7 @@ static float enclosed_volume(const struct solid *solid)
 
 static void *trimmed(void *array, size_t size)
 {
-    void *smaller = realloc(array, size);
+    void *smaller = size > 0 ? realloc(array, size) : NULL;
     return smaller ? smaller : array;
 }
 

@@ -18,7 +18,9 @@ static void touch_and_release(struct solid *solid, float reach)
         return;
     REQUIRE(glms_vec3_max(solid->bounds.max) <= reach &&
             glms_vec3_min(solid->bounds.min) >= -reach);
-    const struct shape shape = {SHAPE_TRIANGLES, solid, .rotation = GLMS_QUAT_IDENTITY_INIT,
+    const struct shape shape = {.kind = SHAPE_TRIANGLES,
+                                .solid = solid,
+                                .rotation = GLMS_QUAT_IDENTITY_INIT,
                                 .size = {{8, 0.001F, 3}}};
     const struct capsule capsule = {{{0, 0, 0}}, {{0, 0, 1}}, 0.25F};
     struct touch touch;

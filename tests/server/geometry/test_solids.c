@@ -288,7 +288,9 @@ static void a_sculpt_is_stitched_mirrored_and_inverted_as_its_type_says(void **s
 
 static bool seam_stops_a_ray(uint8_t type)
 {
-    const struct shape shape = {SHAPE_TRIANGLES, sculpt(paint_torus, type), .size = POINT(1, 1, 1),
+    const struct shape shape = {.kind = SHAPE_TRIANGLES,
+                                .solid = sculpt(paint_torus, type),
+                                .size = POINT(1, 1, 1),
                                 .rotation = GLMS_QUAT_IDENTITY_INIT};
     struct touch touch;
     const bool is_hit = shape_cast_ray(&shape, POINT(0.35, -0.015, 1), POINT(0, 0, -2), &touch);
@@ -313,10 +315,12 @@ static void a_doorway_passes_what_is_narrower_than_its_hole(void **state)
 {
     (void)state;
     /* Stood on its side, half hollow: the hole is 1 m wide and 3 m high, and runs along y. */
-    const struct shape wall = {
-        SHAPE_TRIANGLES,    extrude((lludp_shape)STRAIGHT(SQUARE, .profile_hollow = HALF)),
-        POINT(100, 50, 20), glms_quat(GLM_PI_2f, 1, 0, 0),
-        POINT(2, 6, 0.2),   NULL};
+    const struct shape wall = {.kind = SHAPE_TRIANGLES,
+                               .solid =
+                                   extrude((lludp_shape)STRAIGHT(SQUARE, .profile_hollow = HALF)),
+                               .position = POINT(100, 50, 20),
+                               .rotation = glms_quat(GLM_PI_2f, 1, 0, 0),
+                               .size = POINT(2, 6, 0.2)};
     const vec3s start = POINT(100, 48, 20), through = POINT(0, 4, 0);
     struct touch touches[4];
     assert_false(shape_sweep(&wall, upright(start, 0.49F), through, touches));
@@ -411,7 +415,8 @@ static void overlaps_sweeps_and_rays_agree_with_sampled_distances(void **state)
     unsigned hits = 0;
     for (unsigned seed = 0; seed < seed_count(450); seed++) {
         struct dice dice = {seed};
-        struct shape shape = {(enum shape_kind)(seed % 3), box,
+        struct shape shape = {.kind = (enum shape_kind)(seed % 3),
+                              .solid = box,
                               .position = random_point(&dice, 0.5F)};
         shape.rotation = glms_quatv(seed % 5 ? (float)seed : 0, random_point(&dice, 1));
         shape.size = glms_vec3_adds(random_point(&dice, 1.5F), 1.55F);
@@ -432,9 +437,12 @@ static void a_ray_into_a_fine_solid_never_slips_through_and_tests_few_triangles(
     (void)state;
     struct dice dice = {1};
     uint32_t effort_left;
-    const struct shape ball = {SHAPE_TRIANGLES,   sculpt(paint_ball, SCULPT_SPHERE),
-                               POINT(0, 0, 0),    GLMS_QUAT_IDENTITY_INIT,
-                               POINT(20, 20, 20), &effort_left};
+    const struct shape ball = {.kind = SHAPE_TRIANGLES,
+                               .solid = sculpt(paint_ball, SCULPT_SPHERE),
+                               .position = POINT(0, 0, 0),
+                               .rotation = GLMS_QUAT_IDENTITY_INIT,
+                               .size = POINT(20, 20, 20),
+                               .effort_left = &effort_left};
     const vec3s centre = POINT(5, 0, 0);
     for (uint32_t i = 0; i < ball.solid->vertex_count; i += 3) {
         const vec3s vertex = glms_vec3_scale(ball.solid->vertices[i], 20);

@@ -63,7 +63,7 @@ static void scatter(struct dice *dice, struct object *object, float size_m)
     for (size_t i = 0; i < object->prim_count; i++) {
         struct prim *prim = object->prims[i];
         const float reach =
-            dice_chance(dice, 0.1) ? PRIM_MAX_SIZE_M / 2 : dice_between(dice, 0, 20);
+            dice_chance(dice, 0.1) ? PRIM_MAX_SIZE_M / 2.0F : dice_between(dice, 0, 20);
         prim->shape = BOX;
         prim->scale = from_glm(glms_vec3_adds(random_point(dice, reach), reach));
         const vec3s position = i == 0
