@@ -66,16 +66,17 @@ static const struct explanation {
      "check the disk and its free space"},
 };
 
-/* SQLite takes a quota, a limit on file size and some cases of a full disk for errors of I/O. */
-static bool lacks_space(const struct db_connection *connection, int code)
+/* SQLite takes a quota, a limit on file size and some cases of a full disk for errors of I/O. After
+ * a failed commit it has not recorded the cause, which is then still in errno. */
+static bool lacks_space(int code)
 {
-    const int cause = code == SQLITE_IOERR ? sqlite3_system_errno(connection->handle) : 0;
+    const int cause = code == SQLITE_IOERR ? errno : 0;
     return code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
 }
 
 static bool explain(const struct db_connection *connection, int code, struct error *error)
 {
-    if (lacks_space(connection, code)) {
+    if (lacks_space(code)) {
         error_set(error, "%s cannot grow because the disk is full; free some space",
                   connection->path);
         error->is_disk_full = true;
@@ -217,6 +218,7 @@ static bool bind_arguments(struct db_statement *statement, struct db_arguments a
 
 static enum db_step step(struct db_statement *statement, struct error *error)
 {
+    errno = 0;
     const int code = sqlite3_step(statement->handle);
     if (code == SQLITE_ROW)
         return DB_STEP_ROW;
