@@ -100,7 +100,8 @@ static bool describe(struct audit_text *deed, const struct settings *old,
 bool stewardship_set(struct region *region, struct agent *agent, const struct settings *wanted,
                      struct error *error)
 {
-    if (!stewardship_may_act(agent, error) || !settings_check(wanted, error))
+    if (!stewardship_may_act(agent, error) || !settings_check(wanted, error) ||
+        !changes_are_saved(region, error))
         return false;
     struct settings *settings = &region->world->settings;
     struct audit_text deed = {"changed the region:"};

@@ -51,7 +51,8 @@ bool terraforming_stroke(struct region *region, const struct agent *agent,
 {
     const struct world *world = region->world;
     struct patch_range reach;
-    if (!stroke_check(world, stroke, &agent->actor, &reach, error))
+    if (!stroke_check(world, stroke, &agent->actor, &reach, error) ||
+        !changes_are_saved(region, error))
         return false;
     if (!stroke_is_round(stroke) &&
         !allowance_spend(&region->terraforming_allowance, TERRAFORMING_AREA_BURST,
@@ -77,6 +78,8 @@ bool terraforming_stroke(struct region *region, const struct agent *agent,
 
 bool terraforming_undo(struct region *region, const struct agent *agent, struct error *error)
 {
+    if (!changes_are_saved(region, error))
+        return false;
     struct terrain_step *step = terrain_history_take(&region->terrain_history, agent->actor.id);
     if (!step)
         return error_set_kind(error, ERROR_REFUSED, "you have no recent change to the ground");
@@ -110,7 +113,7 @@ static void bake(struct region *region)
 
 bool terraforming_bake(struct region *region, const struct agent *agent, struct error *error)
 {
-    if (!terraforming_may_replace(agent, error))
+    if (!terraforming_may_replace(agent, error) || !changes_are_saved(region, error))
         return false;
     bake(region);
     audit_note(region, agent, "baked the terrain");
@@ -119,7 +122,7 @@ bool terraforming_bake(struct region *region, const struct agent *agent, struct 
 
 bool terraforming_revert(struct region *region, const struct agent *agent, struct error *error)
 {
-    if (!terraforming_may_replace(agent, error))
+    if (!terraforming_may_replace(agent, error) || !changes_are_saved(region, error))
         return false;
     const struct terrain *terrain = &region->world->terrain;
     for (uint32_t patch = 0; patch < terrain_patch_count(terrain); patch++) {
@@ -134,7 +137,7 @@ bool terraforming_revert(struct region *region, const struct agent *agent, struc
 bool terraforming_replace(struct region *region, const struct agent *agent,
                           const struct terrain *terrain, struct error *error)
 {
-    if (!terraforming_may_replace(agent, error))
+    if (!terraforming_may_replace(agent, error) || !changes_are_saved(region, error))
         return false;
     if (terrain->size_m != region->world->size_m)
         return error_set_kind(error, ERROR_REFUSED, "it is %u m square, and the region %u m",
