@@ -8,8 +8,10 @@
 #include <stdlib.h>
 
 #include "archive/absent_owners.h"
+#include "archive/baked_terrain.h"
 #include "archive/export_assets.h"
 #include "archive/missing_assets.h"
+#include "archive/oar_layout.h"
 #include "archive/region_xml.h"
 #include "base/clock.h"
 #include "base/random.h"
@@ -33,6 +35,7 @@ struct exporter {
     struct tar_writer *writer;
     struct region_record region;
     struct world *world;
+    struct covenant covenant;
     struct kept_source kept;
     struct export_assets assets;
     struct id_set settled_assets;
@@ -136,10 +139,13 @@ static bool write_settings(struct exporter *exporter, struct error *error)
 {
     char name[ENTRY_NAME_SIZE], *environment;
     snprintf(name, sizeof name, "settings/%s.xml", name_part_of(exporter->region.name).text);
-    const bool is_written = load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
-                            settings_xml_write(&exporter->file, &exporter->world->settings,
-                                               environment, &exporter->kept, error) &&
-                            add_searched(exporter, name, error);
+    const bool is_written =
+        load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
+        settings_xml_write(
+            &exporter->file,
+            &(struct settings_file){exporter->world->settings, exporter->covenant, environment},
+            &exporter->kept, error) &&
+        add_searched(exporter, name, error);
     free(environment);
     return is_written;
 }
@@ -176,6 +182,16 @@ static bool write_land(struct exporter *exporter, struct error *error)
     return terrain_file_write(TERRAIN_R32, &world->terrain, world->settings.water_height_m,
                               &exporter->file, NULL, error) &&
            tar_add_file(exporter->writer, name, buffer_bytes(&exporter->file), error);
+}
+
+static bool write_baked_terrain(struct exporter *exporter, struct error *error)
+{
+    char name[ENTRY_NAME_SIZE];
+    snprintf(name, sizeof name, OAR_BAKED_FOLDER "%s.r32",
+             name_part_of(exporter->region.name).text);
+    return baked_terrain_write(&exporter->world->terrain, &exporter->file, error) &&
+           (exporter->file.size == 0 ||
+            tar_add_file(exporter->writer, name, buffer_bytes(&exporter->file), error));
 }
 
 static void count_missing(lludp_uuid id, const struct prim *user, void *counts)
@@ -231,6 +247,7 @@ static bool read_world(struct db *db, struct exporter *exporter, struct error *e
     if (!exporter->world || !estate_load(db, exporter->region.estate_id, &estate, error))
         return false;
     settings_xml_take_estate_flags(&exporter->world->settings, estate.flags);
+    exporter->covenant = (struct covenant){estate.covenant_id, estate.covenant_unix_s};
     return absent_owners_restore(db, exporter->region.id, estate.owner_id, exporter->world, error);
 }
 
@@ -239,7 +256,7 @@ static bool write_entries(struct db *db, void *context, struct error *error)
     struct exporter *exporter = context;
     return read_world(db, exporter, error) && write_control(exporter, error) &&
            write_settings(exporter, error) && write_land(exporter, error) &&
-           write_objects(exporter, error) &&
+           write_baked_terrain(exporter, error) && write_objects(exporter, error) &&
            export_assets_write(&exporter->assets, exporter->writer, error);
 }
 

@@ -6,6 +6,7 @@
 #include "archive/oar.h"
 
 #include "archive/absent_owners.h"
+#include "archive/baked_terrain.h"
 #include "archive/import_batch.h"
 #include "archive/import_environments.h"
 #include "archive/import_offset.h"
@@ -33,6 +34,8 @@ struct importer {
     size_t earlier_object_count; /* those that a merge adds follow these */
     lludp_uuid estate_owner_id;
     uint32_t estate_flags;
+    struct covenant covenant;
+    struct terrain baked;    /* zeros unless the archive has it */
     struct id_set asset_ids; /* of the archive */
     struct import_batch batch;
     struct import_environments environments;
@@ -187,6 +190,13 @@ static bool load_terrain(struct importer *importer, struct error *error)
     return true;
 }
 
+static bool load_baked_terrain(struct importer *importer, struct error *error)
+{
+    terrain_free(&importer->baked);
+    return terrain_file_read(TERRAIN_R32, buffer_bytes(&importer->content), &importer->baked, NULL,
+                             error);
+}
+
 static bool load_environment(struct importer *importer, const struct xml_node *element,
                              lludp_uuid place, struct error *error)
 {
@@ -204,13 +214,14 @@ static bool load_settings(struct importer *importer, struct error *error)
 {
     if (importer->report->has_settings)
         return error_set_kind(error, ERROR_REFUSED, "an earlier entry gave the settings");
-    struct settings settings = settings_defaults();
-    settings_xml_take_estate_flags(&settings, importer->estate_flags);
+    struct settings_file file = {.settings = settings_defaults()};
+    settings_xml_take_estate_flags(&file.settings, importer->estate_flags);
     if (!xml_tree_parse(&importer->tree, &importer->content, SETTINGS_XML_ROOT, error) ||
-        !settings_xml_read(&importer->reading, importer->tree.root, &settings, error) ||
-        !settings_check(&settings, error))
+        !settings_xml_read(&importer->reading, importer->tree.root, &file, error) ||
+        !settings_check(&file.settings, error))
         return false;
-    importer->world->settings = settings;
+    importer->world->settings = file.settings;
+    importer->covenant = file.covenant;
     importer->report->has_settings = true;
     const struct xml_node *environment = xml_child(importer->tree.root, "Environment");
     return load_environment(importer, xml_child(environment, "data"), (lludp_uuid){{0}}, error);
@@ -263,6 +274,7 @@ static const struct loader {
     [OAR_OBJECT] = {load_object, XML_MAX_BYTES, SKIPPED_OBJECT, true},
     [OAR_ASSET] = {load_asset, ASSET_MAX_BYTES, SKIPPED_ASSET, true},
     [OAR_TERRAIN] = {load_terrain, MAX_TERRAIN_BYTES, SKIPPED_ENTRY, false},
+    [OAR_BAKED_TERRAIN] = {load_baked_terrain, MAX_TERRAIN_BYTES, SKIPPED_ENTRY, false},
     [OAR_SETTINGS] = {load_settings, XML_MAX_BYTES, SKIPPED_ENTRY, false},
     [OAR_PARCEL] = {load_parcel, XML_MAX_BYTES, SKIPPED_PARCEL, false},
 };
@@ -348,7 +360,7 @@ static bool start_world(struct importer *importer, struct error *error)
     return true;
 }
 
-static bool cover_land(struct importer *importer, struct error *error)
+static bool finish_land(struct importer *importer, struct error *error)
 {
     struct land *land = &importer->world->land;
     const uint32_t count_before = land->parcel_count;
@@ -358,7 +370,9 @@ static bool cover_land(struct importer *importer, struct error *error)
         return false;
     if (land->parcel_count > count_before)
         importer->report->uncovered_m2 = land->parcels[count_before]->area_m2;
-    return true;
+    return !importer->baked.heights ||
+           baked_terrain_apply(&importer->world->terrain, &importer->baked,
+                               importer->import->offset_m, error);
 }
 
 static void report_missing_asset(lludp_uuid id, const struct prim *prim, void *report)
@@ -385,18 +399,25 @@ static bool resize_region(struct db *db, void *context, struct error *error)
     return regions_resize(db, importer->import->region->id, importer->world->size_m, error);
 }
 
+static bool store_estate(struct db *db, const struct importer *importer, struct error *error)
+{
+    const uint32_t id = importer->import->region->estate_id;
+    const uint32_t flags = importer->world->settings.flags;
+    const struct covenant *covenant = &importer->covenant;
+    return (!((flags ^ importer->estate_flags) & SETTINGS_XML_ESTATE_FLAGS) ||
+            estate_set_flags(db, id, SETTINGS_XML_ESTATE_FLAGS, flags, error)) &&
+           (lludp_uuid_is_null(covenant->id) ||
+            estate_adopt_covenant(db, id, covenant->id, covenant->changed_unix_s, error));
+}
+
 static bool store_world(struct db *db, void *context, struct error *error)
 {
     const struct importer *importer = context;
     const struct oar_import *import = importer->import;
-    const uint32_t flags = importer->world->settings.flags;
-    const bool changes_estate = importer->report->has_settings &&
-                                (flags ^ importer->estate_flags) & SETTINGS_XML_ESTATE_FLAGS;
     return storage_replace(db, import->hold, importer->world, error) &&
            absent_owners_store(db, import->region->id, &importer->absent_owners, import->merges,
                                error) &&
-           (!changes_estate || estate_set_flags(db, import->region->estate_id,
-                                                SETTINGS_XML_ESTATE_FLAGS, flags, error)) &&
+           (!importer->report->has_settings || store_estate(db, importer, error)) &&
            (import->merges ||
             import_environments_store(&importer->environments, db, import->hold, error));
 }
@@ -412,10 +433,11 @@ bool oar_import(struct db *db, const struct oar_import *import, struct import_re
     report->was_merged = import->merges;
     const bool is_imported =
         start_world(&importer, error) && tar_read(import->path, import_entry, &importer, error) &&
-        cover_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
+        finish_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
         db_snapshot(db, report_missing_assets, &importer, error) &&
         (import->hold ? db_transaction(db, store_world, &importer, error)
                       : import_rehearse(db, resize_region, &importer, error));
+    terrain_free(&importer.baked);
     id_set_free(&importer.asset_ids);
     world_destroy(importer.world);
     import_batch_free(&importer.batch);

@@ -9,9 +9,13 @@ static const struct place {
     const char *folder, *suffix;
     enum oar_entry_kind kind;
 } PLACES[] = {
-    {"objects/", ".xml", OAR_OBJECT},   {"terrains/", ".r32", OAR_TERRAIN},
-    {"terrains/", ".f32", OAR_TERRAIN}, {"settings/", ".xml", OAR_SETTINGS},
-    {"landdata/", ".xml", OAR_PARCEL},  {"inventory/", "", OAR_INVENTORY},
+    {"objects/", ".xml", OAR_OBJECT},
+    {"terrains/", ".r32", OAR_TERRAIN},
+    {"terrains/", ".f32", OAR_TERRAIN},
+    {"settings/", ".xml", OAR_SETTINGS},
+    {"landdata/", ".xml", OAR_PARCEL},
+    {"inventory/", "", OAR_INVENTORY},
+    {OAR_BAKED_FOLDER, ".r32", OAR_BAKED_TERRAIN},
 };
 
 /* The numbers are those of the protocol. */

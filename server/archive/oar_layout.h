@@ -3,11 +3,14 @@
 
 #include "grid/assets.h"
 
+#define OAR_BAKED_FOLDER "skerry/baked/"
+
 enum oar_entry_kind {
     OAR_CONTROL,
     OAR_OBJECT,
     OAR_ASSET,
     OAR_TERRAIN,
+    OAR_BAKED_TERRAIN,
     OAR_SETTINGS,
     OAR_PARCEL,
     OAR_INVENTORY, /* the mark of an IAR */

@@ -1,6 +1,10 @@
 /* A parcel file. */
 #include "archive/region_xml.h"
 
+#include "world/checks.h"
+
+static const float MAX_DWELL = 1e9F;
+
 #define ACCESS(member) MEMBER_OF(struct parcel_access, member)
 
 static const struct binding ACCESS_BINDINGS[] = {
@@ -54,6 +58,21 @@ static void write_bitmap(const struct written *written)
     written_as_base64(written, *(const lludp_bytes *)written->member);
 }
 
+static bool bind_dwell(const struct bound *bound, struct error *error)
+{
+    float dwell = 0;
+    const bool is_read = bind_float(&(struct bound){.node = bound->node, .member = &dwell}, error);
+    *(double *)bound->member = (double)number_clamp(dwell, 0, MAX_DWELL);
+    return is_read;
+}
+
+static void write_dwell(const struct written *written)
+{
+    const float dwell = (float)*(const double *)written->member;
+    write_float(&(struct written){
+        .writing = written->writing, .binding = written->binding, .member = &dwell});
+}
+
 #define PARCEL(member) MEMBER_OF(struct parcel, member)
 #define PARCEL_TEXT(member) bind_text, PARCEL(member), .argument = PARCEL_MAX_TEXT_BYTES
 
@@ -92,6 +111,8 @@ static const struct binding PARCEL_BINDINGS[] = {
     {"MediaAutoScale", bind_bool, PARCEL(media_auto_scale), .write = write_digit},
     {"MediaLoop", bind_bool, PARCEL(media_loop)},
     {"ObscureMOAP", bind_bool, PARCEL(obscure_media)},
+    {"Dwell", bind_dwell, PARCEL(dwell), .write = write_dwell},
+    {"DwellAsOf", bind_integer, PARCEL(dwell_unix_s)}, /* Skerry's own */
     {"ParcelAccessList", bind_group, .children = LIST_BINDINGS},
     {"Bitmap", MEMBER_OF(struct parcel_file, bitmap), .write = write_bitmap},
     {"Area", PARCEL(area_m2), .write = write_unsigned},

@@ -23,14 +23,24 @@ static inline void settings_xml_take_estate_flags(struct settings *settings, uin
     settings->flags ^= (settings->flags ^ estate_flags) & SETTINGS_XML_ESTATE_FLAGS;
 }
 
-/* What the file leaves out stays as it is in `settings`. */
+struct covenant {
+    lludp_uuid id; /* null for none */
+    int64_t changed_unix_s;
+};
+
+struct settings_file {
+    struct settings settings;
+    struct covenant covenant; /* the estate's */
+    const char *environment;  /* only written */
+};
+
+/* What the file leaves out stays as it is in `values`. */
 bool settings_xml_read(struct reading *reading, const struct xml_node *root,
-                       struct settings *settings, struct error *error);
+                       struct settings_file *values, struct error *error);
 
 /* These replace what `file` held. `environment` is LLSD, or NULL if the place has none of its own.
  */
 bool parcel_xml_write(struct buffer *file, const struct parcel *parcel, lludp_bytes bitmap,
                       const char *environment, const struct kept_source *kept, struct error *error);
-bool settings_xml_write(struct buffer *file, const struct settings *settings,
-                        const char *environment, const struct kept_source *kept,
-                        struct error *error);
+bool settings_xml_write(struct buffer *file, const struct settings_file *values,
+                        const struct kept_source *kept, struct error *error);

@@ -9,7 +9,7 @@
 
 enum { SPAWN_TEXT_SIZE = 128 };
 
-#define SETTING(member) MEMBER_OF(struct settings, member)
+#define SETTING(member) MEMBER_OF(struct settings_file, settings.member)
 #define FLAG(bit) SETTING(flags), .argument = (bit)
 
 static const struct binding GENERAL_BINDINGS[] = {
@@ -124,10 +124,14 @@ static const struct binding TELEHUB_BINDINGS[] = {
     {0},
 };
 
-/* What the settings are written from. They are read into the first member alone. */
-struct settings_file {
-    struct settings settings;
-    const char *environment;
+/* What OpenSimulator's files have no place for. It stops reading before this group. */
+static const struct binding OWN_BINDINGS[] = {
+    {"Sandbox", bind_flag, FLAG(SETTING_SANDBOX)},
+    {"BlockDwell", bind_flag, FLAG(SETTING_BLOCK_DWELL)},
+    {"BlockFlyOver", bind_flag, FLAG(SETTING_BLOCK_FLY_OVER)},
+    {"Covenant", bind_id, MEMBER_OF(struct settings_file, covenant.id)},
+    {"CovenantChanged", bind_integer, MEMBER_OF(struct settings_file, covenant.changed_unix_s)},
+    {0},
 };
 
 static const struct binding ENVIRONMENT_BINDINGS[] = {
@@ -142,24 +146,24 @@ static const struct binding SETTINGS_BINDINGS[] = {
     {"Telehub", bind_group, .children = TELEHUB_BINDINGS},
     {"Environment", bind_group, .children = ENVIRONMENT_BINDINGS},
     {"Estate", bind_group, .children = ESTATE_BINDINGS},
+    {"Skerry", bind_group, .children = OWN_BINDINGS},
     {0},
 };
 
 bool settings_xml_read(struct reading *reading, const struct xml_node *root,
-                       struct settings *settings, struct error *error)
+                       struct settings_file *values, struct error *error)
 {
-    return bindings_read(reading, root, SETTINGS_BINDINGS, settings, &settings->kept_id, error);
+    return bindings_read(reading, root, SETTINGS_BINDINGS, values, &values->settings.kept_id,
+                         error);
 }
 
-bool settings_xml_write(struct buffer *file, const struct settings *settings,
-                        const char *environment, const struct kept_source *kept,
-                        struct error *error)
+bool settings_xml_write(struct buffer *file, const struct settings_file *values,
+                        const struct kept_source *kept, struct error *error)
 {
     struct writing writing = {.out = file, .kept = kept, .error = error, .is_about_land = true};
     buffer_clear(file);
     xml_open(file, SETTINGS_XML_ROOT);
-    bindings_write(&writing, SETTINGS_BINDINGS, &(struct settings_file){*settings, environment},
-                   settings->kept_id);
+    bindings_write(&writing, SETTINGS_BINDINGS, values, values->settings.kept_id);
     xml_close(file, SETTINGS_XML_ROOT);
 
     struct xml_tree tree = {0};

@@ -87,6 +87,21 @@ static void write_children(const struct written *written)
     xml_close(written->writing->out, written->binding->name);
 }
 
+/* Skerry's own element, which only means something in a region. */
+static bool bind_rez_time(const struct bound *bound, struct error *error)
+{
+    const struct linkset *linkset = bound->member;
+    return text_to_integer(bound->node->text, 0, UINT32_MAX, &linkset->object->rezzed_unix_s) ||
+           bound_is_not(bound, "a time", error);
+}
+
+static void write_rez_time(const struct written *written)
+{
+    const struct placed_object *placed = written->member;
+    if (!placed->is_asset && placed->object->rezzed_unix_s != 0)
+        written_as_integer(written, placed->object->rezzed_unix_s);
+}
+
 static const struct binding WRAPPER_BINDINGS[] = {
     {"SceneObjectPart", bind_part, .offset = 0},
     {"Part", bind_group, .children = WRAPPER_BINDINGS},
@@ -97,6 +112,7 @@ static const struct binding OBJECT_BINDINGS[] = {
     {"SceneObjectPart", bind_part, .offset = 0},
     {"RootPart", bind_group, .children = WRAPPER_BINDINGS, .write = write_root},
     {"OtherParts", bind_group, .children = WRAPPER_BINDINGS, .write = write_children},
+    {"RezzedAt", bind_rez_time, .write = write_rez_time},
     {0},
 };
 

@@ -113,7 +113,7 @@ static void write_number(struct buffer *out, const char *name, float number)
     xml_write_text(out, name, number_text(number, text));
 }
 
-static void write_float(const struct written *written)
+void write_float(const struct written *written)
 {
     write_number(written->writing->out, written->binding->name, *(const float *)written->member);
 }

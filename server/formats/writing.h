@@ -42,7 +42,7 @@ struct written {
     const struct xml_node *kept; /* the kept element of that name, or NULL */
 };
 
-binding_writer write_id;
+binding_writer write_id, write_float;
 binding_writer write_unsigned;      /* a uint32_t that OpenSimulator would not read as negative */
 binding_writer write_optional_text; /* a char *, unless it is NULL */
 binding_writer write_digit;         /* a bool, as 1 or 0 */

@@ -71,6 +71,17 @@ bool estate_set_flags(struct db *db, uint32_t id, uint32_t mask, uint32_t flags,
         DB_ARGUMENTS(db_integer(id), db_integer(~mask), db_integer(flags & mask)), error);
 }
 
+bool estate_adopt_covenant(struct db *db, uint32_t id, lludp_uuid covenant_id,
+                           int64_t changed_unix_s, struct error *error)
+{
+    return db_run(db,
+                  "UPDATE estates SET covenant_id = $2, covenant_changed_at = $3,"
+                  " version = version + 1 WHERE id = $1 AND COALESCE(covenant_id, $4) = $4",
+                  DB_ARGUMENTS(db_integer(id), db_uuid(covenant_id), db_integer(changed_unix_s),
+                               db_uuid((lludp_uuid){{0}})),
+                  error);
+}
+
 bool estate_lists(const struct estate *estate, enum estate_list_kind list, lludp_uuid id)
 {
     for (size_t i = 0; i < estate->lists[list].count; i++) {

@@ -70,6 +70,10 @@ bool estate_claim_unowned(struct db *db, lludp_uuid account_id, struct error *er
 bool estate_set_flags(struct db *db, uint32_t id, uint32_t mask, uint32_t flags,
                       struct error *error);
 
+/* Gives it this covenant, unless it has one. It checks nobody's rights. */
+bool estate_adopt_covenant(struct db *db, uint32_t id, lludp_uuid covenant_id,
+                           int64_t changed_unix_s, struct error *error);
+
 bool estate_lists(const struct estate *estate, enum estate_list_kind list, lludp_uuid id);
 
 static inline bool estate_is_owned_by(const struct estate *estate, lludp_uuid account_id)

@@ -72,16 +72,17 @@ static void check_parcel_file(struct reading *reading, const struct parcel *parc
     buffer_free(&file);
 }
 
-static void check_settings_file(struct reading *reading, const struct settings *settings)
+static void check_settings_file(struct reading *reading, const struct settings_file *values)
 {
     struct error error;
     struct buffer file = {0};
     struct xml_tree tree = {0};
-    struct settings copy = settings_defaults();
-    REQUIRE(settings_xml_write(&file, settings, NULL, NULL, &error));
+    struct settings_file copy = {.settings = settings_defaults()};
+    REQUIRE(settings_xml_write(&file, values, NULL, &error));
     REQUIRE(xml_tree_parse(&tree, &file, SETTINGS_XML_ROOT, &error));
-    REQUIRE(settings_xml_read(reading, tree.root, &copy, &error) && settings_check(&copy, &error));
-    REQUIRE(copy.flags == settings->flags && copy.water_height_m == settings->water_height_m);
+    REQUIRE(settings_xml_read(reading, tree.root, &copy, &error) &&
+            settings_check(&copy.settings, &error));
+    REQUIRE(copy.settings.flags == values->settings.flags);
     xml_tree_free(&tree);
     buffer_free(&file);
 }
@@ -105,9 +106,10 @@ static void read_parcel(struct reading *reading, const struct xml_node *root)
 static void read_settings(struct reading *reading, const struct xml_node *root)
 {
     struct error error;
-    struct settings settings = settings_defaults();
-    if (settings_xml_read(reading, root, &settings, &error) && settings_check(&settings, &error))
-        check_settings_file(reading, &settings);
+    struct settings_file values = {.settings = settings_defaults()};
+    if (settings_xml_read(reading, root, &values, &error) &&
+        settings_check(&values.settings, &error))
+        check_settings_file(reading, &values);
 }
 
 static const struct form {

@@ -30,6 +30,7 @@ export async function unpack(world, file) {
     parcels: byId(await parse('landdata'), (parcel) => parcel.GlobalID),
     settings: (await parse('settings'))[0],
     terrain: read('terrains')[0]?.[1],
+    baked: read('skerry')[0]?.[1],
     assets: new Map(read('assets')),
   };
 }
@@ -112,5 +113,6 @@ export function differencesBetween(before, after) {
   }
   compare(before.settings, after.settings, 'settings', differences);
   if (!before.terrain.equals(after.terrain)) differences.push('terrain');
+  if (before.baked && !after.baked?.equals(before.baked)) differences.push('baked terrain');
   return differences;
 }

@@ -42,6 +42,7 @@ function makeObject(asset) {
     ...{ ItemID: id(), AssetID: id(assetId), Name, Type, InvType: Type, ...made },
     ...{ PermsGranter: id(), PermsMask: 16, NextPermissions: 8192 },
   });
+  const script = `// plays ${asset('sound.ogg')}`;
   const common = { OwnerID: id(), GroupID: id(), GroupPosition: xyz(100.1, 120, 30) };
   const root = part('Lämp <&> ☃', {
     ...{ ...common, ...made, LinkNum: 1, LastOwnerID: id(), RezzerID: id(), Text: 'one\ntwo' },
@@ -63,13 +64,14 @@ function makeObject(asset) {
       TaskInventoryItem: [
         item('Boxed', 6, asset('object.xml', toXml('SceneObjectGroup', group))),
         item('Manual', 7, asset('notecard.txt', notecard('Switch it on.'))),
-        item('Main', 10, asset('script.lsl', `// plays ${asset('sound.ogg')}`)),
+        { ...item('Main', 10, asset('script.lsl', script)), ScriptStopped: true },
       ],
     },
     Future: { Deep: 1 },
   });
   const child = part('Shade', { ...common, LinkNum: 2, OffsetPosition: xyz(0, 0, 1.5e-7) });
-  return { SceneObjectPart: root, OtherParts: { SceneObjectPart: child }, StartStr: 'go' };
+  const OtherParts = { SceneObjectPart: child };
+  return { SceneObjectPart: root, OtherParts, StartStr: 'go', RezzedAt: 1700000000 };
 }
 
 function makeParcel(asset) {
@@ -78,7 +80,8 @@ function makeParcel(asset) {
   return {
     ...{ GlobalID: randomUUID(), Name: 'Green', Description: 'Für alle', Area: 65536 },
     ...{ GroupID, OwnerID: GroupID, IsGroupOwned: 'True', Flags: 2751463499, Category: -1 },
-    ...{ SalePrice: 40, PassHours: 1.5, PassPrice: 3, OtherCleanTime: 0, Dwell: 0, LandingType: 1 },
+    ...{ SalePrice: 40, PassHours: 1.5, PassPrice: 3, OtherCleanTime: 0, LandingType: 1 },
+    ...{ Dwell: 12.5, DwellAsOf: 1700000000 },
     ...{ UserLocation: '<1.5, 2, 30>', UserLookAt: '<0, 1, 0>', SeeAVs: 0, AnyAVSnds: 1 },
     ...{ MediaAutoScale: 1, MediaLoop: 'True', MediaW: 64, MusicURL: 'http://a.example/?b&c' },
     SnapshotID: asset('texture.jp2'),
@@ -96,6 +99,7 @@ function makeSettings(asset, hub) {
     Telehub: { TelehubObject: hub, SpawnPoint: ['0,0,2', '1.5,-0.25,4'] },
     Environment: { data: environment(asset('texture.jp2')) },
     Estate: { AllowDirectTeleport: 'False', AllowEnvironmentOverride: 'True' },
+    Skerry: { BlockFlyOver: 'True', Covenant: asset('notecard.txt'), CovenantChanged: 1600000000 },
   };
 }
 
@@ -113,7 +117,9 @@ export function makeFullArchive(world) {
   write('objects/lamp.xml', toXml('SceneObjectGroup', object));
   write('landdata/green.xml', toXml('LandData', makeParcel(asset)));
   write('settings/full.xml', toXml('RegionSettings', settings));
-  write('terrains/full.r32', Float32Array.from({ length: 256 * 256 }, (_, n) => n / 2000));
+  const heights = Float32Array.from({ length: 256 * 256 }, (_, n) => n / 2000);
+  write('terrains/full.r32', heights);
+  write('skerry/baked/full.r32', heights.fill(5, 300, 400));
   const file = path.join(world.folder, 'full.oar');
   execFileSync('tar', ['-czf', file, '-C', path.join(world.folder, 'full'), '.']);
   return file;
