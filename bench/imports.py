@@ -3,6 +3,7 @@
 import io
 import os
 import random
+import re
 import statistics
 import subprocess
 import tarfile
@@ -16,6 +17,7 @@ from scene import CONTROL
 from server import Skerry
 
 RUNS = 3
+POLL_S = 0.005
 ASSET_BYTES = 1 << 20
 
 
@@ -47,18 +49,28 @@ def write_assets(path: Path, count: int) -> Path:
     return path
 
 
+def peak_kib(pid: int) -> int:
+    """wait4() would give at least this script's own size. 0 once the process has ended."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) if found else 0
+
+
 def run_once(skerry: Skerry, archive: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory(dir=skerry.cache) as data:
         started = time.monotonic()
         child = subprocess.Popen([skerry.binary, "import", "--data", data, archive],
                                  stdout=subprocess.DEVNULL)
+        peak = 0
+        while latest := peak_kib(child.pid):
+            peak = latest
+            time.sleep(POLL_S)
         _, status, usage = os.wait4(child.pid, 0)
         elapsed_s = time.monotonic() - started
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         raise SystemExit(f"The import ended with status {child.returncode}")
     return {"import_s": elapsed_s, "import_cpu_s": usage.ru_utime + usage.ru_stime,
-            "import_peak_mb": usage.ru_maxrss * 1024 / 1e6}
+            "import_peak_mb": peak * 1024 / 1e6}
 
 
 def measure_import(workload: ImportWorkload, skerry: Skerry) -> dict[str, float]:

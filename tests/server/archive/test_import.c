@@ -179,7 +179,7 @@ static void a_parcel_survives_a_restart_and_the_rest_of_the_land_gets_one(void *
              "<LandData><Name>Dock</Name><GlobalID>" ID_1 "</GlobalID><Flags>3221225472</Flags>"
              "<Bitmap>DwAA%s=</Bitmap><Status>-1</Status><MusicURL>http://radio.test/</MusicURL>"
              "<UserLocation>&lt;1,5, 2, 23,25&gt;</UserLocation><SeeAVs>0</SeeAVs>"
-             "<UserLookAt>&lt;0,1,0&gt;</UserLookAt><MediaType/><Dwell>3</Dwell><ParcelAccessList>"
+             "<UserLookAt>&lt;0,1,0&gt;</UserLookAt><MediaType/><Later>3</Later><ParcelAccessList>"
              "<ParcelAccessEntry><AgentID>" ID_2 "</AgentID><Time>55</Time>"
              "<AccessList>2</AccessList></ParcelAccessEntry><ParcelAccessEntry>"
              "<Time>2010-01-01T00:00:00</Time></ParcelAccessEntry></ParcelAccessList></LandData>",
@@ -197,7 +197,7 @@ static void a_parcel_survives_a_restart_and_the_rest_of_the_land_gets_one(void *
     assert_id(dock->access[0].agent_id, ID_2);
     assert_true(dock->access[0].flags == PARCEL_ACCESS_BANNED);
     assert_true(dock->access[0].expires_unix_s == 55 && dock->access[1].expires_unix_s == 0);
-    assert_string_equal(kept_xml(*state, dock->kept_id), "<Dwell>3</Dwell>");
+    assert_string_equal(kept_xml(*state, dock->kept_id), "<Later>3</Later>");
     assert_int_equal(land_parcel_at(&world->land, 16, 3)->area_m2, 65536 - 64);
     world_destroy(world);
 }
