@@ -73,7 +73,7 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         Skerry(arguments.build / "skerry", arguments.build / "bench-data")
-        .serving(workload.prims, workload.clients + EXTRA_CLIENTS))
+        .serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))
     with serving as server:
         print(f"\n{name}, against process {server.pid}", flush=True)
         return apply_load(workload, server, arguments) if workload.clients else watch_idle(server)

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Writes a region archive (OAR) of any number of prims, the same every time.
 
-The prims are phantom, on flat land, in linksets of up to 20, half of which stand in clusters.
+The prims are on flat land, in linksets of up to 20, half of which stand in clusters. They are
+phantom, unless the scene is solid; nothing else differs.
 Shapes, names and per-face textures vary; the textures themselves are absent.
 """
 
@@ -44,7 +45,8 @@ def coordinates(vector: Vector) -> str:
 
 
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, solid: bool) -> None:
+        self.flags = "None" if solid else "Phantom"
         self.dice = random.Random(1)
         self.textures = [self.new_id() for _ in range(TEXTURES)]
         self.clusters = [self.anywhere() for _ in range(CLUSTERS)]
@@ -108,7 +110,7 @@ class Builder:
             "Shape": self.shape(),
             "Scale": coordinates([self.dice.lognormvariate(-0.2, 0.9) for _ in "xyz"]),
             "OwnerID": element("UUID", OWNER),
-            "Flags": "Phantom",
+            "Flags": self.flags,
         }
         return element("SceneObjectPart", "".join(element(*field) for field in fields.items()))
 
@@ -122,7 +124,7 @@ class Builder:
             yield element("SceneObjectGroup", root + element("OtherParts", children))
 
 
-def write_scene(path: Path, prims: int) -> None:
+def write_scene(path: Path, prims: int, solid: bool = False) -> None:
     partial = path.with_suffix(".partial")
     with tarfile.open(partial, "w:gz", compresslevel=1, format=tarfile.USTAR_FORMAT) as archive:
         def add(name: str, content: bytes) -> None:
@@ -132,7 +134,7 @@ def write_scene(path: Path, prims: int) -> None:
 
         add("archive.xml", CONTROL.encode())
         add("terrains/Bench.r32", struct.pack("<f", GROUND_M) * REGION_M**2)
-        for number, linkset in enumerate(Builder().linksets(prims)):
+        for number, linkset in enumerate(Builder(solid).linksets(prims)):
             add(f"objects/{number}.xml", linkset.encode())
     partial.replace(path)
 
@@ -141,8 +143,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prims", type=int)
     parser.add_argument("archive", type=Path)
+    parser.add_argument("--solid", action="store_true")
     arguments = parser.parse_args()
-    write_scene(arguments.archive, arguments.prims)
+    write_scene(arguments.archive, arguments.prims, arguments.solid)
 
 
 if __name__ == "__main__":

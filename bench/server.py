@@ -59,12 +59,12 @@ class Skerry:
     def command(self, *arguments: str | Path) -> None:
         subprocess.run([self.binary, *arguments], check=True, stdout=subprocess.DEVNULL)
 
-    def scene(self, prims: int) -> Path:
-        if prims in SAMPLES and SAMPLES[prims].exists():
+    def scene(self, prims: int, solid: bool) -> Path:
+        if not solid and prims in SAMPLES and SAMPLES[prims].exists():
             return SAMPLES[prims]
-        path = self.cache / f"scene-{prims}.oar"
+        path = self.cache / f"{'solid' if solid else 'scene'}-{prims}.oar"
         if not path.exists():
-            write_scene(path, prims)
+            write_scene(path, prims, solid)
         return path
 
     def accounts(self, at_least: int) -> Path:
@@ -82,12 +82,12 @@ class Skerry:
         return folder
 
     @contextmanager
-    def serving(self, prims: int, agents: int) -> Iterator[Server]:
+    def serving(self, prims: int, agents: int, solid: bool = False) -> Iterator[Server]:
         """Starts from a fresh copy every time, so that no run depends on an earlier one."""
         with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
             data = shutil.copytree(self.accounts(agents), Path(scratch, "data"))
             if prims:
-                self.command("import", "--data", data, self.scene(prims))
+                self.command("import", "--data", data, self.scene(prims, solid))
             with self.running(data, agents) as server:
                 yield server
 

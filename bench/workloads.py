@@ -10,6 +10,7 @@ class Workload:
     prims: int
     clients: int
     arguments: str  # for skerry-load; with no clients the server is only watched
+    solid: bool = False  # else the prims are phantom
 
 
 CROWD_SIZES = (25, 100, 200, 400, 1000, 2000)
@@ -31,6 +32,7 @@ WORKLOADS = {
     "logins-50": Workload(1000, 50, "logins"),
     "flood": Workload(1000, 4, "flood --seconds 10"),
     **{f"crowd-{size}": Workload(1000, size, "crowd") for size in CROWD_SIZES},
+    **{f"solid-{size}": Workload(15_000, size, "crowd --obstacles", True) for size in (100, 1000)},
 }
 
 # Each is one workload's figure over the same figure of another.

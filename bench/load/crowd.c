@@ -73,7 +73,7 @@ static void match_turns(struct crowd *crowd, const struct walker *walker, bool o
     if (end - first > WALKER_TURNS_KEPT)
         first = end - WALKER_TURNS_KEPT;
     while (end > first && (turn_of(walker, end - 1)->sent > now ||
-                           !pose_shows_turn(pose, turn_of(walker, end - 1))))
+                           !pose_shows_turn(pose, turn_of(walker, end - 1), crowd->has_obstacles)))
         end--;
 
     for (unsigned number = first; number < end; number++) {

@@ -19,6 +19,7 @@ struct crowd {
     struct id_table ids;
     uint64_t known; /* sightings that are */
 
+    bool has_obstacles;
     bool measuring; /* marks the turns that are made meanwhile */
     uint64_t turns; /* those marked */
     struct histogram own_turns, others_turns;

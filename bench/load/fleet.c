@@ -17,6 +17,7 @@ struct fleet *fleet_create(const struct options *options, unsigned size)
     fleet->http = http_create();
     scene_init(&fleet->findings.scene, size, (uint32_t)options->prims);
     crowd_init(&fleet->findings.crowd, size);
+    fleet->findings.crowd.has_obstacles = options->obstacles;
     for (unsigned number = 0; number < size; number++)
         fleet->viewers[number] =
             (struct viewer){.number = number, .options = options, .findings = &fleet->findings};

@@ -36,6 +36,7 @@ static const struct setting {
     {"flood-rate", NUMBER, FIELD(flood_rate), "20000", 1, 1e5, "flood: datagrams a second"},
     {"warm", FLAG, FIELD(warm), NULL, 0, 0, "join: one more client fills the cache first"},
     {"bystander", FLAG, FIELD(bystander), NULL, 0, 0, "join: one more client measures stalls"},
+    {"obstacles", FLAG, FIELD(obstacles), NULL, 0, 0, "crowd: prims may stop or deflect a walker"},
     {"no-gro", FLAG, FIELD(no_gro), NULL, 0, 0,
      "make the kernel cut up segmented runs, which on loopback the server pays for"},
 };

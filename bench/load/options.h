@@ -11,7 +11,7 @@ struct options {
     double throttle_kbit, loss_percent, round_trip_ms;
     double seconds, rest_seconds, timeout_seconds;
     double flood_rate;
-    bool warm, bystander, no_gro;
+    bool warm, bystander, obstacles, no_gro;
 };
 
 /* Exits with status 2, and the usage, on a wrong call. */

@@ -81,12 +81,15 @@ bool pose_is_moving(const struct pose *pose)
     return speed_of(pose) > MOVING_M_PER_S;
 }
 
-bool pose_shows_turn(const struct pose *pose, const struct turn *turn)
+bool pose_shows_turn(const struct pose *pose, const struct turn *turn, bool has_obstacles)
 {
     float z = pose->rotation_z, w = pose->rotation_w;
     float facing = (w * w - z * z) * turn->facing_x + 2 * w * z * turn->facing_y;
     float course = pose->velocity.x * turn->facing_x + pose->velocity.y * turn->facing_y;
-    return facing > cosf(HEADING_TOLERANCE) * (w * w + z * z) &&
-           pose_is_moving(pose) == turn->walking &&
-           (!turn->walking || course > cosf(COURSE_TOLERANCE) * speed_of(pose));
+    if (facing <= cosf(HEADING_TOLERANCE) * (w * w + z * z))
+        return false;
+    if (!turn->walking)
+        return !pose_is_moving(pose);
+    return has_obstacles ||
+           (pose_is_moving(pose) && course > cosf(COURSE_TOLERANCE) * speed_of(pose));
 }

@@ -52,4 +52,4 @@ bool walker_steer(struct walker *walker, time_us now, bool measured);
 bool pose_is_moving(const struct pose *pose);
 
 /* Whether an update has both the turn's heading and its velocity. */
-bool pose_shows_turn(const struct pose *pose, const struct turn *turn);
+bool pose_shows_turn(const struct pose *pose, const struct turn *turn, bool has_obstacles);
