@@ -105,7 +105,8 @@ lludp_vec3 land_use_showplace(const struct world *world, const struct parcel *pa
     is_own[parcel->mark] = true;
     lludp_vec3 place = {(parcel->low.x + parcel->high.x) / 2, (parcel->low.y + parcel->high.y) / 2,
                         0};
-    land_use_nearest_place(&world->land, is_own, &place);
+    if (land_parcel_at(&world->land, place.x, place.y) != parcel)
+        land_use_nearest_place(&world->land, is_own, &place);
     place.z = terrain_height_at(&world->terrain, place.x, place.y);
     return place;
 }
