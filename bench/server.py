@@ -59,7 +59,7 @@ class Skerry:
     def command(self, *arguments: str | Path) -> None:
         subprocess.run([self.binary, *arguments], check=True, stdout=subprocess.DEVNULL)
 
-    def scene(self, prims: int, solid: bool) -> Path:
+    def scene(self, prims: int, solid: bool = False) -> Path:
         if not solid and prims in SAMPLES and SAMPLES[prims].exists():
             return SAMPLES[prims]
         path = self.cache / f"{'solid' if solid else 'scene'}-{prims}.oar"

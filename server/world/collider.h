@@ -23,8 +23,8 @@ struct triangles {
     bool has_overflowed; /* the limit, or memory */
 };
 
-/* A shape_triangle_visitor. It leaves out those that have no area. */
-void triangles_add(const vec3s corners[3], void *triangles);
+/* A shape_triangle_visitor whose context is the triangles. It leaves out those that have no area. */
+void triangles_add(const vec3s corners[3], void *context);
 void triangles_free(struct triangles *triangles);
 
 /* Takes the triangles. False if there are none, or no memory. */
