@@ -23,7 +23,7 @@ struct triangles {
     bool has_overflowed; /* the limit, or memory */
 };
 
-/* A shape_triangle_visitor whose context is the triangles. It leaves out those that have no area. */
+/* A shape_triangle_visitor for a struct triangles. It leaves out those that have no area. */
 void triangles_add(const vec3s corners[3], void *context);
 void triangles_free(struct triangles *triangles);
 
