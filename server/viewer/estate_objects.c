@@ -1,4 +1,5 @@
 /* The Debug tab's work on objects: the lists of the costliest, and returning one owner's. */
+#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -6,6 +7,7 @@
 #include "region/stewardship.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
+#include "viewer/event_queue.h"
 
 enum {
     REPORT_SCRIPTS = 0,
@@ -23,14 +25,17 @@ enum {
 };
 
 struct costly_object {
-    lludp_land_stat_reply_report_data data;
-    lludp_uuid owner_id;
+    lludp_uuid id, owner_id;
+    uint32_t local_id, rezzed_unix_s;
+    lludp_vec3 position;
+    float cost_ms;
     struct account_label owner;
-    char name[TEXT_SIZE];
+    char name[TEXT_SIZE], parcel_name[TEXT_SIZE];
 };
 
 struct ranking {
     struct lookup lookup;
+    struct event_queues *events;
     uint32_t report_type, flags;
     int32_t parcel_id;
     char filter[TEXT_SIZE]; /* folded */
@@ -59,7 +64,7 @@ static bool is_wanted(const struct ranking *ranking, const struct object *object
 static void rank(struct ranking *ranking, const struct object *object)
 {
     size_t place = ranking->count;
-    while (place > 0 && ranking->objects[place - 1].data.score < object->collider_ms)
+    while (place > 0 && ranking->objects[place - 1].cost_ms < object->collider_ms)
         place--;
     if (place == MAX_REPORTED)
         return;
@@ -67,15 +72,13 @@ static void rank(struct ranking *ranking, const struct object *object)
     struct costly_object *entry = &ranking->objects[place];
     memmove(entry + 1, entry, (ranking->count - 1 - place) * sizeof *entry);
     const struct prim *root = object_root(object);
-    *entry = (struct costly_object){
-        .data = {.task_local_id = root->local_id,
-                 .task_id = root->id,
-                 .location_x = root->position.x,
-                 .location_y = root->position.y,
-                 .location_z = root->position.z,
-                 .score = object->collider_ms},
-        .owner_id = object->owner_id,
-    };
+    *entry = (struct costly_object){.id = root->id,
+                                    .owner_id = object->owner_id,
+                                    .local_id = root->local_id,
+                                    .rezzed_unix_s = (uint32_t)object->rezzed_unix_s,
+                                    .position = root->position,
+                                    .cost_ms = object->collider_ms};
+    text_copy(entry->parcel_name, sizeof entry->parcel_name, object->parcel->name);
     text_copy(entry->name, sizeof entry->name, prim_text(root, PRIM_NAME));
 }
 
@@ -90,25 +93,52 @@ static bool find_owners(struct db *db, void *context, struct error *error)
     return true;
 }
 
+/* As a message's U32 travels in the event queue. */
+static lludp_llsd *llsd_of_u32(uint32_t number)
+{
+    const uint32_t big_endian = htonl(number);
+    return lludp_llsd_binary((lludp_bytes){(const uint8_t *)&big_endian, sizeof big_endian});
+}
+
+static void describe(const struct costly_object *entry, lludp_llsd *data, lludp_llsd *extended)
+{
+    lludp_llsd_set(data, "TaskLocalID", llsd_of_u32(entry->local_id));
+    lludp_llsd_set(data, "TaskID", lludp_llsd_uuid(entry->id));
+    lludp_llsd_set(data, "LocationX", lludp_llsd_real(entry->position.x));
+    lludp_llsd_set(data, "LocationY", lludp_llsd_real(entry->position.y));
+    lludp_llsd_set(data, "LocationZ", lludp_llsd_real(entry->position.z));
+    lludp_llsd_set(data, "Score", lludp_llsd_real(entry->cost_ms));
+    lludp_llsd_set(data, "TaskName", lludp_llsd_string(entry->name));
+    lludp_llsd_set(data, "OwnerName", lludp_llsd_string(entry->owner.text));
+    lludp_llsd_set(extended, "OwnerID", lludp_llsd_uuid(entry->owner_id));
+    lludp_llsd_set(extended, "ParcelName", lludp_llsd_string(entry->parcel_name));
+    lludp_llsd_set(extended, "TimeStamp", llsd_of_u32(entry->rezzed_unix_s));
+}
+
+/* The event is made here because its block DataExtended is not part of the message. */
 static void send_ranking(lludp_client *client, const struct lookup *lookup)
 {
     const struct ranking *ranking = (const struct ranking *)lookup;
-    lludp_land_stat_reply_report_data data[MAX_REPORTED];
-    size_t count = 0;
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd *data = lludp_llsd_set(body, "ReportData", lludp_llsd_array());
+    lludp_llsd *extended = lludp_llsd_set(body, "DataExtended", lludp_llsd_array());
     for (size_t i = 0; i < ranking->count; i++) {
-        const struct costly_object *entry = &ranking->objects[i];
-        data[count] = entry->data;
-        data[count].task_name = entry->name;
-        data[count].owner_name = entry->owner.text;
-        count += passes(ranking, FILTER_BY_OWNER, entry->owner.text);
+        if (passes(ranking, FILTER_BY_OWNER, ranking->objects[i].owner.text))
+            describe(&ranking->objects[i], lludp_llsd_append(data, lludp_llsd_map()),
+                     lludp_llsd_append(extended, lludp_llsd_map()));
     }
-    lludp_send_land_stat_reply(client,
-                               &(lludp_land_stat_reply){ranking->report_type, ranking->flags,
-                                                        (uint32_t)count, data, count});
+    lludp_llsd *head = lludp_llsd_append(lludp_llsd_set(body, "RequestData", lludp_llsd_array()),
+                                         lludp_llsd_map());
+    lludp_llsd_set(head, "ReportType", llsd_of_u32(ranking->report_type));
+    lludp_llsd_set(head, "RequestFlags", llsd_of_u32(ranking->flags));
+    lludp_llsd_set(head, "TotalObjectCount", llsd_of_u32((uint32_t)lludp_llsd_count(data)));
+    event_queue_push(ranking->events, lludp_client_session(client)->session_id, "LandStatReply",
+                     body);
+    lludp_llsd_free(body);
 }
 
 /* No script runs, so none has a cost. */
-static bool report(const struct region *region, lludp_client *client,
+static bool report(const struct frontend *frontend, lludp_client *client,
                    const lludp_land_stat_request *request, struct error *error)
 {
     if (!stewardship_may_look(agent_of(client), error))
@@ -119,11 +149,12 @@ static bool report(const struct region *region, lludp_client *client,
     if (!ranking)
         return error_no_memory(error);
     ranking->lookup = (struct lookup){.read = find_owners, .reply = send_ranking};
+    ranking->events = frontend->events;
     ranking->report_type = request->report_type;
     ranking->flags = request->request_flags;
     ranking->parcel_id = request->parcel_local_id;
     text_fold(ranking->filter, sizeof ranking->filter, request->filter);
-    const struct world *world = region->world;
+    const struct world *world = frontend->region->world;
     for (size_t i = 0; request->report_type == REPORT_COLLIDERS && i < world->object_count; i++) {
         if (is_wanted(ranking, world->objects[i]))
             rank(ranking, world->objects[i]);
@@ -135,20 +166,20 @@ static bool report(const struct region *region, lludp_client *client,
 bool method_top_scripts(const struct method *method, struct error *error)
 {
     const lludp_land_stat_request request = {.report_type = REPORT_SCRIPTS, .filter = ""};
-    return report(method->region, method->client, &request, error);
+    return report(method->frontend, method->client, &request, error);
 }
 
 bool method_top_colliders(const struct method *method, struct error *error)
 {
     const lludp_land_stat_request request = {.report_type = REPORT_COLLIDERS, .filter = ""};
-    return report(method->region, method->client, &request, error);
+    return report(method->frontend, method->client, &request, error);
 }
 
 static void on_land_stat(lludp_client *client, const lludp_land_stat_request *request,
                          void *context)
 {
     struct error error;
-    if (!report(((const struct frontend *)context)->region, client, request, &error))
+    if (!report(context, client, request, &error))
         alert_refusal(client, "list the top objects", &error);
 }
 

@@ -190,11 +190,12 @@ static void estate_methods_have_a_table_of_their_own(void **state)
     lludp_on_estate_owner_message(sim->region, on_estate, &trace);
     assert_int_equal(lludp_on_estate_method(sim->region, "restart", on_method, &trace), LLUDP_OK);
     call(viewer, LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, "restart", (const char *[]){"120", NULL});
+    call(viewer, LLUDP_MESSAGE_GODLIKE_MESSAGE, "restart", NULL);
     call(viewer, LLUDP_MESSAGE_GENERIC_MESSAGE, "restart", NULL);
     call(viewer, LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, "getinfo", NULL);
     assert_int_equal(lludp_on_estate_method(sim->region, "restart", NULL, NULL), LLUDP_OK);
     call(viewer, LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, "restart", NULL);
-    assert_string_equal(trace.text, "restart,120;generic;estate;estate;");
+    assert_string_equal(trace.text, "restart,120;restart;generic;estate;estate;");
 }
 
 static void method_tables_have_limits(void **state)

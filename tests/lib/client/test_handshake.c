@@ -66,6 +66,19 @@ static void the_handshake_carries_every_field(void **state)
     assert_false(got->is_estate_manager);
 }
 
+static void only_a_new_estate_manager_is_greeted_again(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *manager = sim_join(sim), *other = sim_join(sim);
+    lludp_client_set_estate_manager(manager->client, true);
+    lludp_client_set_estate_manager(other->client, false);
+    sim_run(sim, 1000);
+    const lludp_region_handshake *got = viewer_last(manager, HANDSHAKE);
+    assert_true(got->is_estate_manager);
+    assert_int_equal(log_count(&manager->handled, HANDSHAKE), 2);
+    assert_int_equal(log_count(&other->handled, HANDSHAKE), 1);
+}
+
 static void server_side_baking_is_announced_only_on_request(void **state)
 {
     lludp_region_config config = sim_config();
@@ -291,6 +304,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(the_handshake_carries_every_field),
+        SIM_TEST(only_a_new_estate_manager_is_greeted_again),
         SIM_TEST(server_side_baking_is_announced_only_on_request),
         SIM_TEST(each_setting_flips_exactly_its_own_region_flag),
         SIM_TEST(arrival_brings_handshake_then_movement_complete_then_the_own_avatar),
