@@ -3,6 +3,7 @@
 
 #include "region/agents.h"
 #include "region/audit.h"
+#include "region/avatars.h"
 #include "region/stewardship.h"
 
 bool gods_set_powers(struct region *region, struct agent *agent, bool in_use, struct error *error)
@@ -38,9 +39,16 @@ static bool is_subject(const struct agent *target, const struct agent *god)
 static void impose(struct region *region, struct agent *target, enum god_sanction sanction,
                    const char *reason)
 {
-    if (sanction == GOD_KICK)
-        region->observer.agent_dismissed(target,
-                                         *reason ? reason : "An administrator has logged you out.");
+    static const char *const NOTICES[GOD_SANCTION_COUNT] = {"An administrator has logged you out.",
+                                                            "An administrator has frozen you.",
+                                                            "An administrator has thawed you."};
+    const char *notice = *reason ? reason : NOTICES[sanction];
+    if (sanction == GOD_KICK) {
+        region->observer.agent_dismissed(target, notice);
+        return;
+    }
+    avatars_freeze(region, target, sanction == GOD_FREEZE ? LLUDP_NEVER : 0);
+    region->observer.agent_told(target, notice);
 }
 
 bool gods_sanction(struct region *region, struct agent *agent, enum god_sanction sanction,

@@ -41,6 +41,7 @@ struct region_observer {
     void (*agent_teleported)(struct agent *agent, enum teleport_way way);
     /* It is to end the visit, and show the user this sentence. The agent leaves later. */
     void (*agent_dismissed)(struct agent *agent, const char *reason);
+    void (*agent_told)(struct agent *agent, const char *text);
 
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);

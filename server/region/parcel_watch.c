@@ -114,7 +114,8 @@ void parcel_watch_patrol(struct region *region, float period_s)
         check(region, agent, watch->awaits_list);
         if (agent->avatar.is_moving)
             warn_of_borders(region, agent);
-        land_use_add_visit(land->parcels[agent->avatar.parcel->mark - 1], period_s, now_unix_s);
+        if (!(region->world->settings.flags & SETTING_BLOCK_DWELL))
+            land_use_add_visit(land->parcels[agent->avatar.parcel->mark - 1], period_s, now_unix_s);
     }
     watch->awaits_list = false;
     watch->unsaved_dwell_s += period_s;

@@ -165,6 +165,7 @@ static void connect_subjects(struct frontend *frontend)
         .agent_seeded = arrival_seeded,
         .agent_teleported = teleports_announce,
         .agent_dismissed = arrival_dismiss,
+        .agent_told = gods_deliver_notice,
         .avatar_changed = movement_publish,
         .appearance_changed = appearance_publish,
         .standing_changed = on_standing_changed,

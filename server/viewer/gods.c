@@ -49,6 +49,11 @@ static void on_kick(lludp_client *client, const lludp_god_kick_user *request, vo
         alert_refusal(client, "kick or freeze them", &error);
 }
 
+void gods_deliver_notice(struct agent *agent, const char *text)
+{
+    alert_send(client_of(agent), "%s", text);
+}
+
 /* The estate's flags and the region's name are committed first, and the rest follows. */
 struct region_update {
     struct estate_edit edit;
@@ -194,6 +199,8 @@ static void list_assets_of(struct asset_list *list, const struct prim *prim)
 
 static void send_assets(lludp_client *client, const struct asset_list *list)
 {
+    if (list->count == 0)
+        alert_send(client, "It has no textures or contents.");
     for (size_t first = 0; first < list->count; first += ASSETS_PER_ALERT) {
         char text[ASSETS_PER_ALERT * sizeof(lludp_uuid_text) + 1];
         size_t length = 0;

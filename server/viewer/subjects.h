@@ -142,6 +142,7 @@ void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
 /* gods.c */
 void gods_subscribe(struct frontend *frontend);
+void gods_deliver_notice(struct agent *agent, const char *text);
 
 /* grabbing.c */
 void grabbing_subscribe(struct frontend *frontend);

@@ -62,7 +62,7 @@ enum land_entry land_entry_at(const struct world *world, lludp_vec3 position,
 {
     const enum land_entry entry =
         land_entry_to(world, land_parcel_at(&world->land, position.x, position.y), actor);
-    if (entry == LAND_OPEN)
+    if (entry == LAND_OPEN || world->settings.flags & SETTING_BLOCK_FLY_OVER)
         return entry;
     const float height_m = position.z - terrain_height_at(&world->terrain, position.x, position.y);
     const float reach_m = entry == LAND_BANNED ? LAND_BAN_HEIGHT_M : LAND_ACCESS_HEIGHT_M;

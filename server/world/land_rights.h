@@ -17,7 +17,8 @@ bool land_may_administer(const struct parcel *parcel, const struct actor *actor,
 
 enum land_entry { LAND_OPEN, LAND_BANNED, LAND_FOR_GROUP, LAND_FOR_LISTED };
 
-/* A ban holds up to LAND_BAN_HEIGHT_M above the ground, the other rules up to the lower height. */
+/* A ban holds up to LAND_BAN_HEIGHT_M above the ground, the other rules up to the lower height.
+ * With SETTING_BLOCK_FLY_OVER all of them hold at every height. */
 enum { LAND_ACCESS_HEIGHT_M = 50, LAND_BAN_HEIGHT_M = 5000 };
 
 /* Whether the parcel lets the actor in, or else why not. */

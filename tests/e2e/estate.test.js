@@ -66,9 +66,10 @@ async function setUp(t) {
   await first.crash();
 
   const script = { ItemID: randomUUID(), Name: 'Script', Type: 10, InvType: 10 };
+  const TaskInventoryItem = { ItemID: randomUUID(), Name: 'Sand', Type: 0, AssetID: SAND };
   const pats = { OwnerID: { UUID: pat } };
   const parts = [
-    part('hub', { GroupPosition: xyz(40, 40, GROUND_M) }),
+    part('hub', { GroupPosition: xyz(40, 40, GROUND_M), TaskInventory: { TaskInventoryItem } }),
     part('crate', { GroupPosition: xyz(20, 20, GROUND_M + 1), Flags: 'Physics' }),
     part('marker', { GroupPosition: xyz(50, 60, GROUND_M + 1) }),
     part('atHome', { ...pats, GroupPosition: xyz(200, 100, GROUND_M) }),
@@ -303,7 +304,8 @@ test('an estate is run from the viewer', async (t) => {
     assert.deepEqual(info.SpawnPointBlock.map((it) => it.SpawnPointPos.toArray()), [[10, 20, 1]]);
     await command(max, 'teleporthomeuser', [max.id, sam.id]);
     await ann.sees(sam, ({ Position }) => Math.hypot(Position.x - 100, Position.y - 140) > 10);
-    pat = await join('Pat', at(200, 200));
+    await parsed(await callCapability(max, 'EstateChangeInfo', { allow_direct_teleport: false }));
+    pat = await join('Pat', at(100, 200));
     await ann.sees(pat, ({ Position }) => Math.hypot(Position.x - 50, Position.y - 60) < 2);
     const teleports = () => [ann, gus, pat].map((it) => it.received('TeleportLocal').length);
     await command(max, 'teleporthomeallusers', [max.id]);
@@ -358,7 +360,7 @@ test('an estate is run from the viewer', async (t) => {
     await command(max, 'kickestate', [pat.id]);
     await sentOff(pat, /kicked from the estate/);
     const listAssets = () => command(gus, 'objectinfo', ['assetids', hub], 'GodlikeMessage');
-    await alerted(gus, /contents:\n[-0-9a-f]{36}$/, listAssets);
+    await alerted(gus, new RegExp(`contents:\n${SAND}$`), listAssets);
     await alerted(gus, /another estate/, () => godUpdate(gus, { EstateID: 7 }));
     await alerted(gus, /called Haven/, () => godUpdate(gus, { SimName: bytes('Haven') }));
     const save = () => gus.send('StateSave', { DataBlock: { Filename: bytes('') } });
