@@ -6,8 +6,7 @@
 
 static bool has_landing_point(const struct parcel *parcel)
 {
-    const lludp_vec3 point = parcel->landing_position;
-    return parcel->landing_type == PARCEL_LANDING_AT_POINT && (point.x != 0 || point.y != 0);
+    return parcel->landing_type == PARCEL_LANDING_AT_POINT && parcel_has_landing_point(parcel);
 }
 
 /* The middle of the region, or the landing point of the parcel there. */

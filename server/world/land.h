@@ -72,8 +72,8 @@ struct parcel {
     char *name, *description;
     lludp_uuid owner_id; /* null only while the estate has no owner */
     lludp_uuid group_id;
-    bool is_group_owned;
     uint32_t flags; /* PARCEL_... */
+    bool is_group_owned;
     int8_t status, category;
     int64_t claimed_unix_s;
     int32_t claim_price, sale_price, pass_price;
@@ -83,8 +83,8 @@ struct parcel {
     lludp_uuid snapshot_id;
     int32_t auto_return_minutes;
 
-    uint8_t landing_type; /* PARCEL_LANDING_... */
     lludp_vec3 landing_position, landing_look_at;
+    uint8_t landing_type; /* PARCEL_LANDING_... */
     bool see_avatars, any_avatar_sounds, group_avatar_sounds;
 
     char *music_url, *media_url, *media_type, *media_description;
@@ -92,8 +92,8 @@ struct parcel {
     int32_t media_width, media_height;
     bool media_auto_scale, media_loop, obscure_media;
 
-    struct parcel_access *access;
     uint32_t access_count;
+    struct parcel_access *access;
     lludp_uuid kept_id; /* as a prim's */
     double dwell;       /* as of `dwell_unix_s`; see land_use.h */
     int64_t dwell_unix_s;

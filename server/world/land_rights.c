@@ -86,10 +86,10 @@ bool land_nearest_place_outside(const struct world *world, const struct parcel *
 {
     const struct land *land = &world->land;
     bool is_open[LAND_MAX_PARCELS + 1] = {false}; /* by mark */
-    for (size_t i = 0; i < land->parcel_count; i++) {
-        const struct parcel *other = land->parcels[i];
-        is_open[other->mark] = other != parcel && land_entry_to(world, other, actor) == LAND_OPEN;
-    }
+    for (size_t i = 0; i < land->parcel_count; i++)
+        is_open[i + 1] = land_entry_to(world, land->parcels[i], actor) == LAND_OPEN;
+    if (parcel)
+        is_open[parcel->mark] = false;
     return land_use_nearest_place(land, is_open, position);
 }
 
