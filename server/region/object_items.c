@@ -34,7 +34,7 @@ static bool follow_item(const struct object_set *set, const struct inventory_ite
     ownership_follow_item(set->objects, set->count, &terms);
     for (size_t i = 0; i < set->count; i++)
         object_renew_ids(set->objects[i]);
-    if (set->count > 1)
+    if (set->count != 1)
         return true;
     struct prim *root = object_root(set->objects[0]);
     root->sale_type = item->sale_type;

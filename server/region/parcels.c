@@ -58,7 +58,8 @@ static void publish_with_overlay(struct region *region, const struct parcel *par
 bool parcels_change(struct region *region, struct agent *agent, struct parcel *parcel,
                     struct parcel *wanted, struct terms_outcome *outcome, struct error *error)
 {
-    if (!land_terms_change(region->world, parcel, wanted, &agent->actor, outcome, error))
+    if (!changes_are_saved(region, error) ||
+        !land_terms_change(region->world, parcel, wanted, &agent->actor, outcome, error))
         return false;
     if (!outcome->has_changed)
         return true;
@@ -80,7 +81,8 @@ bool parcels_may_manage_list(const struct parcel *parcel, const struct agent *ag
 bool parcels_change_list(struct region *region, struct agent *agent, struct parcel *parcel,
                          const struct list_part *part, struct error *error)
 {
-    if (!parcels_may_manage_list(parcel, agent, part->list, error))
+    if (!parcels_may_manage_list(parcel, agent, part->list, error) ||
+        !changes_are_saved(region, error))
         return false;
     const bool is_ban = part->list == PARCEL_ACCESS_BANNED;
     lludp_uuid *last_id = &parcel->list_transactions[is_ban];
@@ -169,7 +171,7 @@ struct parcel *parcels_divide(struct region *region, struct agent *agent,
                               struct land_rectangle rectangle, struct error *error)
 {
     struct division division;
-    if (!parcels_admit_request(agent, error) ||
+    if (!parcels_admit_request(agent, error) || !changes_are_saved(region, error) ||
         !land_divide(region->world, &agent->actor, rectangle, &division, error))
         return NULL;
     inherit_environment(region, division);
@@ -185,7 +187,7 @@ struct parcel *parcels_join(struct region *region, struct agent *agent,
 {
     const struct land *land = &region->world->land;
     struct union_plan plan;
-    if (!parcels_admit_request(agent, error) ||
+    if (!parcels_admit_request(agent, error) || !changes_are_saved(region, error) ||
         !land_plan_join(region->world, &agent->actor, rectangle, &plan, error))
         return NULL;
     for (size_t i = 0; i < land->parcel_count; i++) {
@@ -234,7 +236,8 @@ bool parcels_transfer(struct region *region, struct agent *agent, struct parcel 
     };
     if (transfer != TRANSFER_DEED && transfer != TRANSFER_FORCE)
         owner_id = region->estate.owner_id;
-    if (!may_transfer(parcel, &agent->actor, transfer, owner_id, error))
+    if (!may_transfer(parcel, &agent->actor, transfer, owner_id, error) ||
+        !changes_are_saved(region, error))
         return false;
     if (lludp_uuid_is_null(owner_id))
         return error_set_kind(error, ERROR_REFUSED, "there is nobody to give it to");

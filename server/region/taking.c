@@ -39,7 +39,9 @@ static void note_use_of_power(const struct region *region, const struct agent *a
 bool taking_add(struct region *region, const struct agent *agent, struct taking *taking,
                 const struct prim *prim, struct error *error)
 {
-    if (prim && !prim_is_root(prim))
+    if (!prim)
+        return error_set_kind(error, ERROR_NOT_FOUND, "it is not in your region");
+    if (!prim_is_root(prim))
         return true;
     if (!authority_over_object(region, agent, prim, RULES[taking->kind].action, error))
         return false;

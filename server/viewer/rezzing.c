@@ -120,11 +120,13 @@ static void start(const struct frontend *frontend, lludp_client *client,
                                 .region = frontend->region,
                                 .rezzing.request = *asked,
                                 .viewer_has_deleted = viewer_has_deleted};
-    struct loading *loading = malloc(sizeof *loading);
-    if (!rezzing_prepare(frontend->region, agent_of(client), &request->rezzing,
-                         &request->commit.error) ||
-        !(loading || error_no_memory(&request->commit.error))) {
-        free(loading);
+    struct error *error = &request->commit.error;
+    const bool is_prepared =
+        rezzing_prepare(frontend->region, agent_of(client), &request->rezzing, error);
+    struct loading *loading = is_prepared ? malloc(sizeof *loading) : NULL;
+    if (!loading) {
+        if (is_prepared)
+            error_no_memory(error);
         conclude(client, request, false);
         return;
     }

@@ -43,10 +43,12 @@ function unpack({ Data }) {
   return { ID: Data.readUInt32LE(16), PCode: Data[20], Scale, ParentID };
 }
 
-// The client's own store lets an unlinked prim die with its former root, so this keeps another. It
-// includes the specks that replace cached prims just before they are killed.
+// The client's own store leaves an unlinked prim among its former root's children, and may recurse
+// for ever in a kill. So this keeps another picture, which includes the specks that replace cached
+// prims just before they are killed.
 async function join(server) {
   const viewer = await Viewer.login(server, 'Ann');
+  viewer.region.objects.deleteObject = () => {};
   const picture = (viewer.picture = new Map());
   viewer.region.circuit.onPacketReceived.subscribe(({ message: { name, ObjectData } }) => {
     if (name === 'KillObject') {
@@ -89,7 +91,8 @@ function objectsSeenBy(viewer) {
 const localIds = (prims) => ({ ObjectData: prims.map(({ ID }) => ({ ObjectLocalID: ID })) });
 const without = (list, gone) => list.filter((each) => !gone.includes(each));
 
-// Each gives the `tokens` that it touches, the state `after` it, and how to `send` it; or nothing.
+// Each gives the state `after` it, how to `send` it, and the `tokens` that it stores, which are not
+// edited meanwhile; or nothing.
 const DEEDS = {
   take({ objects, items }) {
     const taken = [...new Set([pick(objects), pick(objects)])];
@@ -105,7 +108,7 @@ const DEEDS = {
     const item = pick(items);
     return (
       item && {
-        tokens: [],
+        tokens: item.flat(),
         after: { objects: [...objects, ...item], items: without(items, [item]) },
         send: (viewer) => rez(viewer, itemIds.get(nameOf(item[0][0])), PLACE),
       }
@@ -161,7 +164,9 @@ class Ledger {
     for (const token of tokens) {
       const [record, found] = [this.edits[token], editsOf(primOf(this.viewer, token))];
       const say = `${nameOf(token)} has edit ${found}, not ${record.owed} to ${record.sent}`;
-      assert.ok(found >= record.owed && found <= record.sent, say);
+      const [seenAt] = record.sightings.find(([, edits]) => edits > found) ?? [];
+      const age = `a later one was seen ${this.killedAt - seenAt} ms before the kill`;
+      assert.ok(found >= record.owed && found <= record.sent, `${say}; ${age}`);
       record.owed = found;
     }
   }
@@ -176,8 +181,8 @@ class Ledger {
   // Resolves once it is confirmed, or `life` is over.
   async perform(deed, life) {
     const { viewer } = this;
-    const shown = deed.tokens.map((token) => [token, editsOf(primOf(viewer, token))]);
-    const arriving = without(deed.after.objects.flat(), this.state.objects.flat());
+    const arriving = without(deed.tokens, this.state.objects.flat());
+    const shown = without(deed.tokens, arriving).map((it) => [it, editsOf(primOf(viewer, it))]);
     const earlier = viewer.received('UpdateCreateInventoryItem').length;
     const newItems = () => viewer.received('UpdateCreateInventoryItem').slice(earlier);
     const isConfirmed = () =>
@@ -213,6 +218,7 @@ class Ledger {
   }
 
   async edit(life) {
+    for (const record of this.edits) record.sightings = [];
     for (let turn = 0; !life.isOver; turn++) {
       const prims = primsOf(this.viewer);
       for (const prim of prims) {
@@ -228,7 +234,6 @@ class Ledger {
     for (const record of this.edits) {
       const old = record.sightings.filter(([time]) => time <= this.killedAt - SAVED_WITHIN_MS);
       record.owed = Math.max(record.owed, ...old.map(([, edits]) => edits));
-      record.sightings = [];
     }
   }
 }
