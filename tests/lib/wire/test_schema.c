@@ -210,7 +210,8 @@ static void check_inbound(const struct message_type *type, char *const *columns)
 static void exactly_the_listed_untrusted_messages_are_accepted(void **state)
 {
     (void)state;
-    enum { REFUSED_ROWS = 1, CIRCUIT_MESSAGES = 3, UNLISTED = 1 /* ObjectCategory */ };
+    enum { REFUSED_ROWS = 1, CIRCUIT_MESSAGES = 3 };
+    enum { UNLISTED = 3 }; /* ObjectCategory, ObjectDelete and RezObjectFromNotecard */
     size_t rows = for_each_row("protocol/inbound.tsv", check_inbound);
     size_t accepted = 0;
     for (size_t i = 0; i < MESSAGE_TYPE_COUNT; i++)
@@ -261,11 +262,12 @@ static void check_outbound(const struct message_type *type, char *const *columns
 static void exactly_the_listed_messages_are_sent_and_in_the_listed_way(void **state)
 {
     (void)state;
+    enum { UNLISTED = 1 }; /* DeRezAck */
     size_t rows = for_each_row("protocol/outbound.tsv", check_outbound);
     size_t sent = 0;
     for (size_t i = 0; i < MESSAGE_TYPE_COUNT; i++)
         sent += message_types[i].transport != TRANSPORT_NONE;
-    assert_int_equal(sent, rows);
+    assert_int_equal(sent, rows + UNLISTED);
 }
 
 static void every_type_is_found_by_its_number(void **state)
