@@ -276,6 +276,7 @@ test('objects pass between the world and inventories', async (t) => {
     await rez(bob, (await itemOf(bob, 'Bubble')).id, WEST);
     await sees(ann, 'Bubble');
     await server.crash();
+    server.viewers.splice(0).forEach((viewer) => viewer.crash());
     const again = await Viewer.join(await world.serve(), 'Ann', at(90, 90));
     const { stdout } = await world.run(['check']);
     assert.match(stdout, new RegExp(`prims: ${lasting.length},[^]*Faults: 0`));
