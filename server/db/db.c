@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_CACHED_STATEMENTS = 128, MAX_TRANSACTION_ATTEMPTS = 3 };
+enum { MAX_CACHED_STATEMENTS = 256, MAX_TRANSACTION_ATTEMPTS = 3 };
 
 struct db_rows {
     struct db *db;
@@ -216,6 +216,37 @@ lludp_uuid db_column_uuid(struct db_rows *rows, int column)
     return column_as(rows, column, DB_UUID).uuid;
 }
 
+void db_set_context(struct db *db, void *context)
+{
+    db->context = context;
+}
+
+void *db_context(const struct db *db)
+{
+    return db->context;
+}
+
+bool db_add_sequel(struct db *db, struct db_sequel *sequel, struct error *error)
+{
+    if (!check_not_failed(db, error))
+        return false;
+    if (db->state != DB_IN_TRANSACTION)
+        return error_set(error, "this can be done only inside a transaction");
+    sequel->next = NULL;
+    *(db->first_sequel ? &db->last_sequel->next : &db->first_sequel) = sequel;
+    db->last_sequel = sequel;
+    return true;
+}
+
+static void run_sequels(struct db *db, bool is_committed)
+{
+    while (db->first_sequel) {
+        struct db_sequel *sequel = db->first_sequel;
+        db->first_sequel = sequel->next;
+        sequel->run(sequel, is_committed);
+    }
+}
+
 static bool run_between_begin_and_commit(struct db *db, const char *begin, enum db_state state,
                                          db_work *work, void *context, struct error *error)
 {
@@ -229,6 +260,7 @@ static bool run_between_begin_and_commit(struct db *db, const char *begin, enum 
         struct error ignored;
         db_run(db, "ROLLBACK", DB_NO_ARGUMENTS, &ignored);
     }
+    run_sequels(db, committed);
     return committed;
 }
 

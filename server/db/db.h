@@ -127,3 +127,17 @@ bool db_transaction(struct db *db, db_work *work, void *context, struct error *e
 /* Runs `work` once, with all its queries seeing the same moment. It must not write. It never waits
  * for a writer. */
 bool db_snapshot(struct db *db, db_work *work, void *context, struct error *error);
+
+/* Something to do when the present transaction has ended. It is the first member of the caller's
+ * own struct. Sequels run in the order added, each exactly once, also after a rollback. */
+struct db_sequel {
+    void (*run)(struct db_sequel *sequel, bool is_committed);
+    struct db_sequel *next;
+};
+
+/* Fails outside a transaction. */
+bool db_add_sequel(struct db *db, struct db_sequel *sequel, struct error *error);
+
+/* Whatever the connection's owner keeps with it; NULL at first. */
+void db_set_context(struct db *db, void *context);
+void *db_context(const struct db *db);

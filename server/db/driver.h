@@ -48,6 +48,8 @@ struct db {
     struct db_rows *idle_statements; /* the most recently used first */
     size_t idle_statement_count;
     enum db_state state;
+    struct db_sequel *first_sequel, *last_sequel;
+    void *context;
     struct error failure; /* the latest; in a failed transaction, the first */
 };
 

@@ -204,6 +204,14 @@ static const char VERSION_1[] =
     "  epoch {integer} NOT NULL DEFAULT 0"
     ");"
 
+    /* See grid/visits.h. */
+    "CREATE TABLE visits ("
+    "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  region_id {uuid} REFERENCES regions (id),"
+    "  arrived_at {integer} NOT NULL"
+    ") {clustered};"
+    "CREATE INDEX visits_by_region ON visits (region_id) WHERE region_id IS NOT NULL;"
+
     /* What a region holds; region/storage_form.c gives the form of the blobs. A region with no row
      * in worlds has never been loaded. No id at or past a limit has been used under the cache id.
      * An owner is the null id until the estate has one. */

@@ -19,6 +19,7 @@
 #include "grid/estate.h"
 #include "grid/inventory.h"
 #include "grid/library.h"
+#include "grid/post.h"
 #include "grid/regions.h"
 
 enum { MAX_THREADS_PER_QUEUE = 4, WELCOME_GRID_POSITION = 1000 };
@@ -44,6 +45,7 @@ struct queue {
 struct grid {
     struct db *db;
     struct asset_cache *asset_cache;
+    struct post *post;
     pthread_mutex_t mutex; /* guards the idle connections and unfinished_jobs */
     pthread_cond_t drained;
     size_t unfinished_jobs;
@@ -121,14 +123,22 @@ static bool create_world_if_missing(struct db *db, struct error *error)
            (estate_count > 0 || db_transaction(db, create_world, NULL, error));
 }
 
-static bool start_queue(struct queue *queue, const struct queue_shape *shape, const char *path,
-                        struct error *error)
+static struct db *open_connection(const struct grid *grid, const char *path, struct error *error)
+{
+    struct db *db = db_open_sqlite(path, error);
+    if (db)
+        post_serve(grid->post, db);
+    return db;
+}
+
+static bool start_queue(const struct grid *grid, struct queue *queue,
+                        const struct queue_shape *shape, const char *path, struct error *error)
 {
     unsigned threads = uv_available_parallelism();
     threads = threads < shape->min_threads ? shape->min_threads : threads;
     threads = threads > shape->max_threads ? shape->max_threads : threads;
     for (; queue->idle_count < threads; queue->idle_count++) {
-        queue->idle[queue->idle_count] = db_open_sqlite(path, error);
+        queue->idle[queue->idle_count] = open_connection(grid, path, error);
         if (!queue->idle[queue->idle_count])
             return false;
     }
@@ -145,13 +155,14 @@ static bool start(struct grid *grid, struct error *error)
     if (!prepare_folder(grid->folder, error))
         return false;
     grid->asset_cache = asset_cache_create(ASSET_CACHE_BYTES);
-    if (!grid->asset_cache)
+    grid->post = post_create();
+    if (!grid->asset_cache || !grid->post)
         return error_no_memory(error);
-    grid->db = db_open_sqlite(path, error);
+    grid->db = open_connection(grid, path, error);
     if (!grid->db || !create_world_if_missing(grid->db, error) || !library_stock(grid->db, error))
         return false;
     for (int i = 0; i < GRID_QUEUE_COUNT; i++) {
-        if (!start_queue(&grid->queues[i], &QUEUE_SHAPES[i], path, error))
+        if (!start_queue(grid, &grid->queues[i], &QUEUE_SHAPES[i], path, error))
             return false;
     }
     return true;
@@ -187,6 +198,7 @@ void grid_close(struct grid *grid)
             db_close(queue->idle[--queue->idle_count]);
     }
     db_close(grid->db);
+    post_destroy(grid->post);
     asset_cache_destroy(grid->asset_cache);
     pthread_cond_destroy(&grid->drained);
     pthread_mutex_destroy(&grid->mutex);
@@ -201,6 +213,11 @@ const char *grid_folder(const struct grid *grid)
 struct asset_cache *grid_asset_cache(struct grid *grid)
 {
     return grid->asset_cache;
+}
+
+struct post *grid_post(struct grid *grid)
+{
+    return grid->post;
 }
 
 struct db *grid_db(struct grid *grid)

@@ -9,6 +9,7 @@
 
 struct asset_cache;
 struct grid;
+struct post;
 
 /* Creates the folder, private to its user, and a fresh world in it if there is none yet. Several
  * processes may have one folder open. */
@@ -20,6 +21,7 @@ void grid_close(struct grid *grid);
 const char *grid_folder(const struct grid *grid);
 
 struct asset_cache *grid_asset_cache(struct grid *grid);
+struct post *grid_post(struct grid *grid);
 
 /* The connection of the thread that opened the grid. */
 struct db *grid_db(struct grid *grid);

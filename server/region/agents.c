@@ -8,6 +8,7 @@
 #include "region/entry.h"
 #include "region/estate_copy.h"
 #include "region/landing.h"
+#include "region/notices.h"
 #include "region/wearing.h"
 
 struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id)
@@ -106,6 +107,7 @@ bool agents_arrive(struct region *region, struct agent *agent)
     agent->avatar.actor = &agent->actor;
     crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
     presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
+    notices_note_arrival(region, agent);
     return true;
 }
 
@@ -123,6 +125,7 @@ void agents_leave(struct region *region, struct agent *agent)
                                       body_facing(body)};
         place.position.z += (BODY_HEIGHT_M - body->height_m) / 2; /* a body starts at that height */
         departures_add(&region->departures, agent->session.agent_id, &place);
+        notices_note_departure(region, agent);
         crowd_remove(&region->crowd, &agent->avatar);
     }
     terrain_history_forget(&region->terrain_history, agent->actor.id);

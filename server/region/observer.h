@@ -11,6 +11,7 @@ struct actor;
 struct agent;
 struct error;
 struct inventory_item;
+struct notice;
 struct object;
 struct parcel;
 struct prim;
@@ -92,6 +93,8 @@ struct region_observer {
     void (*announced)(const struct agent *speaker, const char *text, void *context);
     void (*restart_nears)(struct agent *agent, unsigned seconds, void *context);
     void (*restart_cancelled)(void *context);
+    /* `recipient` is NULL if the notice is for the region, or its recipient is not here. */
+    void (*notice_received)(struct agent *recipient, const struct notice *notice, void *context);
 
     /* Every few seconds, while there are agents. */
     void (*report)(const struct region_load *load, void *context);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "region/estate_copy.h"
+#include "region/notices.h"
 #include "region/state.h"
 #include "region/storage.h"
 #include "region/temporaries.h"
@@ -126,9 +127,13 @@ static void run(void *context)
 bool region_start(struct region *region, struct presence *presence, struct error *error)
 {
     region->presence = presence;
+    if (!notices_open(region, error))
+        return false;
     int status = uv_thread_create(&region->thread, run, region);
-    if (status != 0)
+    if (status != 0) {
+        notices_close(region);
         return error_set(error, "cannot start the region's thread: %s", uv_strerror(status));
+    }
     region->is_running = true;
     return true;
 }
@@ -172,6 +177,7 @@ void region_stop(struct region *region, const char *reason)
     if (!region->is_running)
         return;
     struct stop_letter stop = {{.deliver = deliver_stop}, region, reason};
+    notices_close(region);
     mailbox_shut(&region->mailbox, &stop.letter);
     uv_thread_join(&region->thread);
     region->is_running = false;

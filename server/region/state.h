@@ -4,6 +4,7 @@
 
 #include "base/actor.h"
 #include "grid/estate.h"
+#include "grid/post.h"
 #include "grid/regions.h"
 #include "region/changes.h"
 #include "region/departures.h"
@@ -84,6 +85,7 @@ struct region {
     bool is_running; /* for the thread that starts and stops it */
     uv_loop_t loop;
     struct mailbox mailbox;
+    struct post_box post_box;
     uv_timer_t step_timer;
     uv_timer_t farewell_timer;
     uv_timer_t temporaries_timer;

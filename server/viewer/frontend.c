@@ -191,6 +191,7 @@ static void connect_subjects(struct frontend *frontend)
         .parcel_changed = parcels_send_to_occupants,
         .overlay_changed = parcels_publish_overlay,
         .border_met = parcels_send_border,
+        .notice_received = notices_handle,
         .report = on_report,
         .stopping = on_stopping,
     };

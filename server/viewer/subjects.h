@@ -167,6 +167,10 @@ void parcel_edits_subscribe(struct frontend *frontend);
 void parcel_returns_subscribe(struct frontend *frontend);
 void parcel_settings_subscribe(struct frontend *frontend);
 void places_subscribe(struct frontend *frontend);
+/* notices.c. `recipient` is NULL if the notice is for the region, or its recipient has left. */
+typedef void notice_handler(struct frontend *frontend, struct agent *recipient,
+                            const struct notice *notice);
+void notices_handle(struct agent *recipient, const struct notice *notice, void *context);
 
 /* parcels.c */
 void parcels_subscribe(struct frontend *frontend);

@@ -1,0 +1,59 @@
+/* The one way in which regions, and the people in them, are told of something that happened
+ * elsewhere. A notice is sent inside a transaction, and arrives only if and when that commits.
+ * Those of one commit queue arrive in order. Its body is copied as bytes, so nothing is shared.
+ *
+ * A notice to a region that is not running is dropped. Whatever must not be lost belongs in a
+ * table, with the notice only saying that it is there. */
+#pragma once
+
+#include <lludp/llsd.h>
+
+#include "db/db.h"
+
+enum { NOTICE_MAX_BYTES = 64 << 10 };
+
+/* Each has a handler in viewer/notices.c. */
+enum notice_kind {
+    NOTICE_ALERT, /* {text} */
+    NOTICE_KIND_COUNT,
+};
+
+struct notice {
+    enum notice_kind kind;
+    lludp_uuid recipient_id; /* null if it is for the region itself */
+    const lludp_llsd *body;  /* borrowed */
+};
+
+bool post_to_region(struct db *db, lludp_uuid region_id, const struct notice *notice,
+                    struct error *error);
+
+/* To wherever the recipient is. `*is_sent`, which may be NULL, is false if they are not online. */
+bool post_to_recipient(struct db *db, const struct notice *notice, bool *is_sent,
+                       struct error *error);
+
+/* Shows the text to that person, if they are online. */
+bool post_alert(struct db *db, lludp_uuid recipient_id, const char *text, struct error *error);
+
+/* The receiving side. */
+
+struct post;
+
+struct post_box {
+    lludp_uuid region_id;
+    /* On the thread that committed; it must not block. `body` is binary LLSD. False if full. */
+    bool (*take)(enum notice_kind kind, lludp_uuid recipient_id, lludp_bytes body, void *context);
+    void *context;
+    struct post_box *next;
+};
+
+/* NULL without memory. */
+struct post *post_create(void);
+/* Takes NULL. */
+void post_destroy(struct post *post);
+
+/* Notices that are sent over this connection go to `post`. */
+void post_serve(struct post *post, struct db *db);
+
+/* Thread-safe. The box stays the caller's, and takes nothing once it has been removed. */
+void post_add_box(struct post *post, struct post_box *box);
+void post_remove_box(struct post *post, const struct post_box *box);

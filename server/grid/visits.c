@@ -1,0 +1,40 @@
+#include "grid/visits.h"
+
+#include "base/clock.h"
+
+bool visits_find(struct db *db, lludp_uuid account_id, struct whereabouts *whereabouts,
+                 struct error *error)
+{
+    *whereabouts = (struct whereabouts){0};
+    struct db_rows *rows =
+        db_query(db, "SELECT region_id, arrived_at FROM visits WHERE account_id = $1",
+                 DB_ARGUMENTS(db_uuid(account_id)), error);
+    if (db_next(rows)) {
+        whereabouts->region_id = db_column_uuid(rows, 0);
+        whereabouts->is_online = !lludp_uuid_is_null(whereabouts->region_id);
+        whereabouts->arrived_unix_s = db_column_integer(rows, 1);
+    }
+    return db_finish(rows, error);
+}
+
+bool visits_begin(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error)
+{
+    return db_run(db,
+                  "INSERT INTO visits (account_id, region_id, arrived_at) VALUES ($1, $2, $3)"
+                  " ON CONFLICT (account_id)"
+                  " DO UPDATE SET region_id = excluded.region_id, arrived_at = excluded.arrived_at",
+                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(region_id), db_integer(clock_unix_s())),
+                  error);
+}
+
+bool visits_end(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error)
+{
+    return db_run(db, "UPDATE visits SET region_id = NULL WHERE account_id = $1 AND region_id = $2",
+                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(region_id)), error);
+}
+
+bool visits_end_all(struct db *db, lludp_uuid region_id, struct error *error)
+{
+    return db_run(db, "UPDATE visits SET region_id = NULL WHERE region_id = $1",
+                  DB_ARGUMENTS(db_uuid(region_id)), error);
+}

@@ -1,0 +1,12 @@
+/* A region's part in the grid's post: it takes notices, and says who is here. */
+#pragma once
+
+#include "region/state.h"
+
+/* While the region's thread runs. For the thread that starts and stops it. */
+bool notices_open(struct region *region, struct error *error);
+void notices_close(struct region *region);
+
+/* For the region's thread. Each is committed in the background. */
+void notices_note_arrival(const struct region *region, const struct agent *agent);
+void notices_note_departure(const struct region *region, const struct agent *agent);

@@ -1,0 +1,21 @@
+/* What each kind of notice does when it reaches a region. */
+#include "viewer/alerts.h"
+#include "viewer/subjects.h"
+
+static void show_alert(struct frontend *frontend, struct agent *recipient,
+                       const struct notice *notice)
+{
+    (void)frontend;
+    if (recipient)
+        alert_send(client_of(recipient), "%s",
+                   lludp_llsd_as_string(lludp_llsd_get(notice->body, "text")));
+}
+
+static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
+    [NOTICE_ALERT] = show_alert,
+};
+
+void notices_handle(struct agent *recipient, const struct notice *notice, void *context)
+{
+    HANDLERS[notice->kind](context, recipient, notice);
+}
