@@ -16,6 +16,8 @@ enum { QUEUED_REPLY_COST = 10 };
 
 enum { PONG_RESERVE_BYTES = 64 * 1024 };
 
+enum { DIALOG_INVENTORY_OFFERED = 4 };
+
 struct destination {
     struct circuit *circuit;
     lludp_category category;
@@ -39,6 +41,16 @@ lludp_status client_queue(lludp_client *client, lludp_category category,
     return message_split(type, message, queue_payload, &to);
 }
 
+/* A viewer looks in its inventory for what it is offered, so an offer must not overtake the
+ * BulkUpdateInventory that brings it. */
+static lludp_category category_of(const struct message_type *type, const void *message)
+{
+    const bool is_offer =
+        type->number == LLUDP_MESSAGE_IMPROVED_INSTANT_MESSAGE &&
+        ((const lludp_improved_instant_message *)message)->dialog == DIALOG_INVENTORY_OFFERED;
+    return is_offer ? LLUDP_CATEGORY_ASSET : type->category;
+}
+
 lludp_status client_send(lludp_client *client, lludp_message_number number, const void *message)
 {
     if (client->life != LIFE_OPEN)
@@ -59,7 +71,7 @@ lludp_status client_send(lludp_client *client, lludp_message_number number, cons
     uint32_t reserve_bytes = number == LLUDP_MESSAGE_COMPLETE_PING_CHECK ? PONG_RESERVE_BYTES : 0;
     if (client->circuit.event_bytes >= CIRCUIT_EVENT_BYTES_MAX + reserve_bytes)
         return LLUDP_FULL;
-    return client_queue(client, type->category, number, message);
+    return client_queue(client, category_of(type, message), number, message);
 }
 
 lludp_status lludp_client_send_properties(lludp_client *client, uint32_t local_id)

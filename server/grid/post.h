@@ -14,7 +14,13 @@ enum { NOTICE_MAX_BYTES = 64 << 10 };
 
 /* Each has a handler in viewer/notices.c. */
 enum notice_kind {
-    NOTICE_ALERT, /* {text} */
+    NOTICE_ALERT,     /* {text} */
+    NOTICE_MESSAGE,   /* an instant message that is not kept; see messages_pack() */
+    NOTICE_MAIL,      /* {}: a kept one is waiting */
+    NOTICE_CHAT_LINE, /* these three are described in chat_notices.h */
+    NOTICE_CHAT_ROSTER,
+    NOTICE_CHAT_ANSWER,
+    NOTICE_INVENTORY, /* {id} of an item or a folder that is new to its owner's viewer */
     NOTICE_KIND_COUNT,
 };
 

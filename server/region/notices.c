@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "grid/chat_sessions.h"
 #include "grid/visits.h"
 #include "region/agents.h"
 
@@ -43,7 +44,8 @@ static bool take(enum notice_kind kind, lludp_uuid recipient_id, lludp_bytes bod
 static bool end_earlier_visits(struct db *db, void *context, struct error *error)
 {
     const struct region *region = context;
-    return visits_end_all(db, region->identity.id, error);
+    return visits_end_all(db, region->identity.id, error) &&
+           chat_sessions_end_all_visits(db, error);
 }
 
 bool notices_open(struct region *region, struct error *error)
@@ -69,7 +71,8 @@ static bool write_passage(struct db *db, void *context, struct error *error)
 {
     const struct passage *passage = context;
     return passage->is_arrival ? visits_begin(db, passage->account_id, passage->region_id, error)
-                               : visits_end(db, passage->account_id, passage->region_id, error);
+                               : visits_end(db, passage->account_id, passage->region_id, error) &&
+                                     chat_sessions_end_visit(db, passage->account_id, error);
 }
 
 static void log_unnoted(lludp_uuid account_id, const char *cause)

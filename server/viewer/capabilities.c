@@ -54,6 +54,8 @@ static const struct capability table[] = {
      .job = capability_preferences, .queue = GRID_COMMITS},
     {"UpdateAgentInformation", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .job = capability_preferences, .queue = GRID_COMMITS},
+    {"ChatSessionRequest", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_chat_session, .queue = GRID_COMMITS},
     {"HomeLocation", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .handle = capability_home_location},
     {"DispatchRegionInfo", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,

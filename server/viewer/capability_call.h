@@ -41,6 +41,9 @@ capability_handler capability_simulator_features;
 capability_handler capability_display_names;
 capability_job capability_preferences;
 
+/* chat_sessions.c */
+capability_job capability_chat_session;
+
 /* cost_capabilities.c */
 enum { COSTS_PER_REQUEST = 4096 };
 capability_handler capability_object_cost, capability_selection_cost, capability_object_physics;

@@ -7,12 +7,13 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/messages.h"
 #include "region/audit.h"
 #include "region/stewardship.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
 
-enum { DIALOG_MESSAGE_BOX = 1, CANCEL_RESTART = -1, S_PER_MINUTE = 60 };
+enum { CANCEL_RESTART = -1, S_PER_MINUTE = 60 };
 
 /* The sender's id and name come first, and are not believed. */
 static bool announce(const struct method *method, struct error *error)

@@ -138,6 +138,9 @@ static void connect_subjects(struct frontend *frontend)
     inventory_item_edits_subscribe(frontend);
     grabbing_subscribe(frontend);
     home_subscribe(frontend);
+    instant_messages_subscribe(frontend);
+    mail_subscribe(frontend);
+    mutes_subscribe(frontend);
     links_subscribe(frontend);
     map_subscribe(frontend);
     movement_subscribe(frontend);
@@ -152,6 +155,7 @@ static void connect_subjects(struct frontend *frontend)
     selection_subscribe(frontend);
     scripts_subscribe(frontend);
     sitting_subscribe(frontend);
+    teleport_offers_subscribe(frontend);
     teleports_subscribe(frontend);
     terrain_subscribe(frontend);
     terms_subscribe(frontend);

@@ -26,4 +26,6 @@ void instant_messages_show_old(lludp_client *client, const struct message *messa
                                int64_t sent_unix_s);
 
 /* The handlers of other files. */
+dialog_handler chat_sessions_on_request, chat_sessions_on_line;
+dialog_handler teleport_offers_on_decline;
 dialog_handler gifts_on_offer, gifts_on_answer;

@@ -28,6 +28,19 @@ void inventory_send_folder(lludp_client *client, const struct inventory_folder *
     lludp_send_bulk_update_inventory(client, &message);
 }
 
+void inventory_send_bundle(lludp_client *client, const struct inventory_bundle *bundle)
+{
+    for (size_t i = 0; i < bundle->folder_count; i++)
+        inventory_send_folder(client, &bundle->folders[i].folder);
+    for (size_t i = 0; i < bundle->item_count; i++) {
+        const lludp_bulk_update_inventory_item_data block = {
+            INVENTORY_ITEM_FIELDS(&bundle->items[i].item)};
+        const lludp_bulk_update_inventory message = {
+            .agent_id = lludp_client_agent_id(client), .item_data = &block, .item_data_count = 1};
+        lludp_send_bulk_update_inventory(client, &message);
+    }
+}
+
 void inventory_send_folder_removal(lludp_client *client, lludp_uuid folder_id)
 {
     const lludp_remove_inventory_folder_folder_data block = {folder_id};

@@ -6,7 +6,7 @@
 
 #include <lludp/client.h>
 
-#include "grid/inventory.h"
+#include "grid/inventory_bundle.h"
 
 /* UpdateCreateInventoryItem, for a new or changed item. The ids echo the request's, or are zero. */
 void inventory_send_item(lludp_client *client, const struct inventory_item *item,
@@ -16,6 +16,9 @@ void inventory_send_removal(lludp_client *client, lludp_uuid item_id);
 
 /* BulkUpdateInventory, which sets a folder right. */
 void inventory_send_folder(lludp_client *client, const struct inventory_folder *folder);
+
+/* The same, for things that have come from elsewhere. An empty bundle sends nothing. */
+void inventory_send_bundle(lludp_client *client, const struct inventory_bundle *bundle);
 
 void inventory_send_folder_removal(lludp_client *client, lludp_uuid folder_id);
 

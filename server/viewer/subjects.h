@@ -37,13 +37,15 @@ struct visit {
     lludp_time_ms expected_ms;
     int32_t parcels_entered;
     struct transaction *transactions; /* of uploads by UDP */
-    struct allowance terrain_refusals;
+    struct allowance terrain_refusals, message_allowance;
     uint32_t appearance_serial;
     bool selects_part_of_parcel;
     bool has_loaded_outfit;
     bool stall_logged;
-    bool grab_refused; /* since the mouse button was pressed */
-    bool chat_refused; /* its last line was */
+    bool grab_refused;    /* since the mouse button was pressed */
+    bool chat_refused;    /* its last line was */
+    bool message_refused; /* likewise */
+    bool is_collecting_mail, has_new_mail, wants_old_mail;
 };
 
 static inline struct visit *visit_of(const lludp_client *client)
@@ -61,6 +63,10 @@ static inline lludp_client *client_of(const struct agent *agent)
 {
     return ((const struct visit *)agent->viewer)->client;
 }
+
+/* `recipient` is NULL if the notice is for the region, or its recipient has left. */
+typedef void notice_handler(struct frontend *frontend, struct agent *recipient,
+                            const struct notice *notice);
 
 /* abuse_reports.c */
 void abuse_reports_subscribe(struct frontend *frontend);
@@ -88,6 +94,11 @@ struct attachment_place attachments_place_of(uint8_t wire_point);
 void chat_subscribe(struct frontend *frontend);
 void chat_deliver(struct agent *listener, const struct agent *speaker,
                   const struct chat_line *line);
+
+/* chat_events.c */
+notice_handler chat_events_take_line, chat_events_take_roster, chat_events_take_answer;
+void chat_events_refuse_opening(const struct frontend *frontend, lludp_client *client,
+                                lludp_uuid asked_id);
 
 /* creation.c */
 void creation_subscribe(struct frontend *frontend);
@@ -140,6 +151,9 @@ bool inventory_fetches_subscribe(struct frontend *frontend, struct error *error)
 /* Once no job is left. Takes NULL. */
 void inventory_fetches_destroy(struct inventory_fetches *fetches);
 
+/* gifts.c */
+notice_handler gifts_take_notice;
+
 /* gods.c */
 void gods_subscribe(struct frontend *frontend);
 void gods_deliver_notice(struct agent *agent, const char *text);
@@ -149,6 +163,12 @@ void grabbing_subscribe(struct frontend *frontend);
 
 /* home.c */
 void home_subscribe(struct frontend *frontend);
+
+/* instant_messages.c, which has a header of its own; mail.c; mutes.c */
+void instant_messages_subscribe(struct frontend *frontend);
+void mail_subscribe(struct frontend *frontend);
+void mutes_subscribe(struct frontend *frontend);
+notice_handler instant_messages_take_notice, mail_take_notice;
 
 /* links.c */
 void links_subscribe(struct frontend *frontend);
@@ -167,9 +187,8 @@ void parcel_edits_subscribe(struct frontend *frontend);
 void parcel_returns_subscribe(struct frontend *frontend);
 void parcel_settings_subscribe(struct frontend *frontend);
 void places_subscribe(struct frontend *frontend);
-/* notices.c. `recipient` is NULL if the notice is for the region, or its recipient has left. */
-typedef void notice_handler(struct frontend *frontend, struct agent *recipient,
-                            const struct notice *notice);
+
+/* notices.c */
 void notices_handle(struct agent *recipient, const struct notice *notice, void *context);
 
 /* parcels.c */
@@ -212,6 +231,9 @@ void sitting_subscribe(struct frontend *frontend);
 
 /* statistics.c */
 void statistics_send(struct frontend *frontend, const struct region_load *load);
+
+/* teleport_offers.c */
+void teleport_offers_subscribe(struct frontend *frontend);
 
 /* teleports.c */
 void teleports_subscribe(struct frontend *frontend);

@@ -15,7 +15,7 @@ import { until } from './support/wait.js';
 // other is not.
 const NOT_YET = {
   community: `
-    ImprovedInstantMessage RetrieveInstantMessages MuteListRequest MoneyBalanceRequest PlacesQuery
+    MoneyBalanceRequest PlacesQuery
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest
     AvatarPickerSearch`,
   'many regions': 'MapItemRequest map_tile',

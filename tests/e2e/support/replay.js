@@ -55,6 +55,7 @@ const REPLIES = {
   'EstateOwnerMessage estatechangeinfo': 'EstateOwnerMessage',
   'EstateOwnerMessage estateaccessdelta': 'EstateOwnerMessage',
   'EstateOwnerMessage setregionterrain': 'RegionInfo',
+  MuteListRequest: 'GenericMessage', // emptymutelist
   MapBlockRequest: 'MapBlockReply',
   MapNameRequest: 'MapBlockReply',
   UUIDNameRequest: 'UUIDNameReply',
