@@ -89,6 +89,9 @@ lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t 
  * or when the host's `object_flags` would now answer differently. */
 lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id);
 
+/* When the host's `parcel_overlay` would now answer differently for this viewer alone. */
+void lludp_client_resend_overlay(lludp_client *client);
+
 /* Changes the session's `estate_manager`. A viewer that is present gets a new handshake. */
 void lludp_client_set_estate_manager(lludp_client *client, bool estate_manager);
 

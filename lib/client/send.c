@@ -80,6 +80,16 @@ lludp_status lludp_client_send_properties(lludp_client *client, uint32_t local_i
     return client->life == LIFE_OPEN ? properties_owe(&client->properties, local_id) : LLUDP_CLOSED;
 }
 
+void lludp_client_resend_overlay(lludp_client *client)
+{
+    if (client->life != LIFE_OPEN)
+        return;
+    const lludp_region *region = client->region;
+    for (uint32_t piece = region->land.patch_count; piece < region->land.piece_count; piece++)
+        land_view_owe(&client->land, piece);
+    client_wake(client, 0);
+}
+
 lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id)
 {
     if (client->life != LIFE_OPEN)

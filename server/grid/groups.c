@@ -109,3 +109,20 @@ bool groups_list_of(struct db *db, lludp_uuid account_id, struct affiliations *a
     }
     return db_finish(rows, error);
 }
+
+/* The query starts from the regions and stops at the first member in each, so its cost does not
+ * grow with the group. */
+bool groups_post(struct db *db, lludp_uuid group_id, const struct notice *notice,
+                 struct error *error)
+{
+    struct db_rows *rows =
+        db_query(db,
+                 "SELECT r.id FROM regions r WHERE EXISTS (SELECT 1 FROM visits v"
+                 " WHERE v.region_id = r.id AND EXISTS (SELECT 1 FROM group_members m"
+                 " WHERE m.group_id = $1 AND m.account_id = v.account_id))",
+                 DB_ARGUMENTS(db_uuid(group_id)), error);
+    bool is_posted = true;
+    while (is_posted && db_next(rows))
+        is_posted = post_to_region(db, db_column_uuid(rows, 0), notice, error);
+    return db_finish(rows, error) && is_posted;
+}

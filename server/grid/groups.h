@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/group_powers.h"
-#include "db/db.h"
+#include "grid/post.h"
 
 enum {
     GROUPS_PER_PERSON = 60,
@@ -76,3 +76,7 @@ struct affiliations {
 /* In the order of their names. */
 bool groups_list_of(struct db *db, lludp_uuid account_id, struct affiliations *affiliations,
                     struct error *error);
+
+/* Once to each region that has a member in it. There, the actors of its agents say who they are. */
+bool groups_post(struct db *db, lludp_uuid group_id, const struct notice *notice,
+                 struct error *error);

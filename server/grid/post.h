@@ -20,7 +20,9 @@ enum notice_kind {
     NOTICE_CHAT_LINE, /* these three are described in chat_notices.h */
     NOTICE_CHAT_ROSTER,
     NOTICE_CHAT_ANSWER,
-    NOTICE_INVENTORY, /* {id} of an item or a folder that is new to its owner's viewer */
+    NOTICE_INVENTORY,      /* {id} of an item or a folder that is new to its owner's viewer */
+    NOTICE_STANDING,       /* {} */
+    NOTICE_GROUP_STANDING, /* {group_id} */
     NOTICE_KIND_COUNT,
 };
 

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "grid/standing.h"
 #include "login/reply.h"
 #include "region/estate_copy.h"
 
@@ -34,6 +35,7 @@ struct attempt {
     struct destination destination;
     struct session session;
     struct appearance appearance;
+    struct standing standing;
     const char *region_refusal;
     lludp_llsd *reply;
 };
@@ -59,6 +61,7 @@ static void finish(struct attempt *attempt)
 {
     struct login *login = attempt->login;
     send_reply(attempt->request, attempt->protocol, attempt->reply);
+    standing_free(&attempt->standing);
     sodium_memzero(attempt, sizeof *attempt);
     free(attempt);
 
@@ -170,6 +173,7 @@ static void announce(struct attempt *attempt)
                                      .look_at = destination->look_at,
                                      .home = attempt->account.home,
                                      .appearance = attempt->appearance,
+                                     .standing = &attempt->standing,
                                      .god_level = attempt->account.god_level,
                                      .rating = attempt->preferences.rating,
                                      .hover_height_m = attempt->preferences.hover_height_m};
@@ -200,7 +204,9 @@ static void authenticate(struct db *db, void *context)
     failures_forgive(login->failures, attempt->peer.ip, &form->name);
 
     attempt->reply = lludp_llsd_map();
-    if (!appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
+    struct affiliations affiliations;
+    if (!standing_load(db, attempt->account.id, &attempt->standing, &affiliations, &error) ||
+        !appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
         !preferences_load(db, attempt->account.id, &attempt->preferences, &error) ||
         !reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
         refuse_for_error(attempt, &error);

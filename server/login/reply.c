@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "base/clock.h"
+#include "grid/groups.h"
 #include "grid/inventory.h"
 
 #include <math.h>
@@ -134,18 +135,19 @@ static void add_session(lludp_llsd *reply, const struct session *session)
     set_text(reply, "map-server-url", map_url);
 }
 
-/* Linden Lab's viewer needs every one. Nothing has a price, and there are no attachments, groups or
+/* Linden Lab's viewer needs every one. Nothing has a price, and there are no attachments or
  * picks to allow. */
 static lludp_llsd *benefits(void)
 {
     static const char *const names[] = {
-        "animated_object_limit", "animation_upload_cost",  "attachment_limit",
-        "create_group_cost",     "group_membership_limit", "picks_limit",
-        "sound_upload_cost",     "texture_upload_cost",
+        "animated_object_limit", "animation_upload_cost", "attachment_limit",
+        "create_group_cost",     "picks_limit",           "sound_upload_cost",
+        "texture_upload_cost",
     };
     lludp_llsd *map = lludp_llsd_map();
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
         set_integer(map, names[i], 0);
+    set_integer(map, "group_membership_limit", GROUPS_PER_PERSON);
     return map;
 }
 
@@ -159,7 +161,7 @@ static void add_terms(lludp_llsd *reply)
     lludp_llsd *packages = lludp_llsd_set(reply, "premium_packages", lludp_llsd_map());
     lludp_llsd_set(lludp_llsd_set(packages, "Base", lludp_llsd_map()), "benefits", benefits());
     lludp_llsd_set(lludp_llsd_set(packages, "Premium", lludp_llsd_map()), "benefits", benefits());
-    set_integer(reply, "max-agent-groups", 0);
+    set_integer(reply, "max-agent-groups", GROUPS_PER_PERSON);
     lludp_llsd_set(reply, "buddy-list", lludp_llsd_array());
 
     /* After "N" a viewer would ask for a gender and dress the avatar itself. */

@@ -65,6 +65,11 @@ static struct agent *create_agent(const struct region *region, const struct regi
         return NULL;
     agent->session = *session;
     agent->actor.id = session->agent_id;
+    if (arrival->standing) {
+        agent->standing = *arrival->standing;
+        *arrival->standing = (struct standing){0};
+    }
+    standing_lend(&agent->standing, &agent->actor);
     estate_copy_set_standing(region, agent);
     agent->account_god_level = arrival->god_level;
     agent->rating = (uint8_t)arrival->rating;
@@ -75,13 +80,20 @@ static struct agent *create_agent(const struct region *region, const struct regi
     return agent;
 }
 
+static void free_agent(struct agent *agent)
+{
+    if (agent)
+        standing_free(&agent->standing);
+    free(agent);
+}
+
 struct region_admission agents_admit(struct region *region, const struct region_arrival *arrival)
 {
     static const char BUSY[] = "The region is busy. Try again in a moment.";
     struct agent *agent = create_agent(region, arrival);
     const char *refusal = agent ? reason_to_refuse(region, agent) : BUSY;
     if (refusal || !region->observer.agent_expected(agent, region->observer.context)) {
-        free(agent);
+        free_agent(agent);
         return (struct region_admission){.refusal = refusal ? refusal : BUSY};
     }
     TAILQ_INSERT_TAIL(&region->agents, agent, among_agents);
@@ -132,5 +144,5 @@ void agents_leave(struct region *region, struct agent *agent)
     presence_end(region->presence, agent->session.session_id);
     TAILQ_REMOVE(&region->agents, agent, among_agents);
     region->agent_count--;
-    free(agent);
+    free_agent(agent);
 }

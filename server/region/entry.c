@@ -51,15 +51,26 @@ const char *entry_reason_to_refuse(const struct region *region, const struct age
     return reason;
 }
 
+static bool enforce_on(struct region *region, struct agent *agent, entry_rule *rule)
+{
+    const char *reason = rule(region, agent);
+    if (reason)
+        region->observer.agent_dismissed(agent, reason);
+    return !reason;
+}
+
 static void enforce(struct region *region, entry_rule *rule)
 {
     struct agent *agent;
     TAILQ_FOREACH(agent, &region->agents, among_agents)
     {
-        const char *reason = rule(region, agent);
-        if (reason)
-            region->observer.agent_dismissed(agent, reason);
+        enforce_on(region, agent, rule);
     }
+}
+
+bool entry_enforce_estate_on(struct region *region, struct agent *agent)
+{
+    return enforce_on(region, agent, estate_rule);
 }
 
 void entry_enforce_estate(struct region *region)

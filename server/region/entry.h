@@ -9,6 +9,8 @@ const char *entry_reason_to_refuse(const struct region *region, const struct age
 
 /* Ends the visits of those whom the estate now excludes. */
 void entry_enforce_estate(struct region *region);
+/* The same for one agent. False if its visit ends. */
+bool entry_enforce_estate_on(struct region *region, struct agent *agent);
 
 /* Ends the visits of those who have not chosen to see the region's rating. */
 void entry_enforce_rating(struct region *region);

@@ -70,9 +70,12 @@ struct passage {
 static bool write_passage(struct db *db, void *context, struct error *error)
 {
     const struct passage *passage = context;
-    return passage->is_arrival ? visits_begin(db, passage->account_id, passage->region_id, error)
-                               : visits_end(db, passage->account_id, passage->region_id, error) &&
-                                     chat_sessions_end_visit(db, passage->account_id, error);
+    if (!passage->is_arrival)
+        return visits_end(db, passage->account_id, passage->region_id, error) &&
+               chat_sessions_end_visit(db, passage->account_id, error);
+    /* No notice of a change since the login could reach someone who had not arrived. */
+    return visits_begin(db, passage->account_id, passage->region_id, error) &&
+           standing_post(db, passage->account_id, error);
 }
 
 static void log_unnoted(lludp_uuid account_id, const char *cause)

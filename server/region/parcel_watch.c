@@ -72,6 +72,11 @@ void parcel_watch_review(struct region *region, const struct parcel *parcel)
     }
 }
 
+void parcel_watch_review_agent(struct region *region, struct agent *agent)
+{
+    check(region, agent, region->parcel_watch.awaits_list);
+}
+
 void parcel_watch_await_list(struct region *region)
 {
     region->parcel_watch.awaits_list = true;

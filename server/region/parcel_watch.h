@@ -39,6 +39,8 @@ void parcel_watch_save_dwell(struct region *region);
 
 /* After a change to the parcel's rules. */
 void parcel_watch_review(struct region *region, const struct parcel *parcel);
+/* After a change to the standing of an agent who has arrived. */
+void parcel_watch_review_agent(struct region *region, struct agent *agent);
 /* After one part of an access list: the next patrol spares those who may be in a later part. */
 void parcel_watch_await_list(struct region *region);
 

@@ -10,6 +10,7 @@
 #include "grid/presence.h"
 
 struct region;
+struct standing;
 
 /* Fixed while the region runs. */
 struct region_identity {
@@ -41,6 +42,7 @@ struct region_arrival {
     enum rating_choice rating;
     float hover_height_m;
     struct appearance appearance;
+    struct standing *standing; /* NULL for none; the region takes what it holds before `done` */
 };
 
 struct region_admission {

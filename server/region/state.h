@@ -6,6 +6,7 @@
 #include "grid/estate.h"
 #include "grid/post.h"
 #include "grid/regions.h"
+#include "grid/standing.h"
 #include "region/changes.h"
 #include "region/departures.h"
 #include "region/mailbox.h"
@@ -33,6 +34,7 @@ struct agent {
     uint8_t account_god_level; /* the actor has it only while it is in use */
     uint8_t rating;            /* an enum rating_choice, from the account's preferences */
     struct actor actor;
+    struct standing standing; /* which the actor borrows from */
     struct allowance deed_allowance;
     void *viewer; /* the observer's own */
     TAILQ_ENTRY(agent) among_agents;

@@ -23,6 +23,7 @@ static void describe_avatar(const struct agent *agent, lludp_entity *entity)
     entity->animation_count = avatar->animations.count;
     entity->first_name = agent->session.first_name;
     entity->last_name = agent->session.last_name;
+    entity->title = agent->standing.title;
     const struct appearance *appearance = &agent->appearance;
     entity->texture_entry =
         (lludp_bytes){appearance->texture_entry, appearance->texture_entry_size};

@@ -90,12 +90,14 @@ static void on_report(const struct region_load *load, void *context)
     terrain_blow_wind(context);
     arrival_log_stalls(context);
     udp_uploads_expire(context);
+    standing_load_owed(context);
 }
 
 static void on_standing_changed(struct agent *agent, const struct actor *before, void *context)
 {
     lludp_client_set_estate_manager(client_of(agent), agent->actor.manages_estate);
     entities_resend_rights(agent, before, context);
+    parcels_resend_overlay(agent, before, context);
 }
 
 static void on_emptied(void *region)
@@ -156,6 +158,7 @@ static void connect_subjects(struct frontend *frontend)
     scripts_subscribe(frontend);
     sitting_subscribe(frontend);
     teleport_offers_subscribe(frontend);
+    standing_subscribe(frontend);
     teleports_subscribe(frontend);
     terrain_subscribe(frontend);
     terms_subscribe(frontend);

@@ -19,6 +19,8 @@ static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
     [NOTICE_CHAT_ROSTER] = chat_events_take_roster,
     [NOTICE_CHAT_ANSWER] = chat_events_take_answer,
     [NOTICE_INVENTORY] = gifts_take_notice,
+    [NOTICE_STANDING] = standing_notice,
+    [NOTICE_GROUP_STANDING] = standing_group_notice,
 };
 
 void notices_handle(struct agent *recipient, const struct notice *notice, void *context)

@@ -68,6 +68,19 @@ void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[L
     }
 }
 
+void parcels_resend_overlay(struct agent *agent, const struct actor *before, void *context)
+{
+    const struct frontend *frontend = context;
+    const struct land *land = &frontend->region->world->land;
+    for (size_t i = 0; i < land->parcel_count; i++) {
+        if (ownership_of(land->parcels[i], before) !=
+            ownership_of(land->parcels[i], &agent->actor)) {
+            lludp_client_resend_overlay(client_of(agent));
+            return;
+        }
+    }
+}
+
 static void describe_prim_counts(const struct region *region, const struct parcel *parcel,
                                  lludp_parcel_properties *properties)
 {

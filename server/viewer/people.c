@@ -115,20 +115,8 @@ static void on_wearables_request(lludp_client *client, const lludp_agent_wearabl
     lookup_start(client, &wearables->lookup);
 }
 
-static void on_agent_data_request(lludp_client *client,
-                                  const lludp_agent_data_update_request *request, void *context)
-{
-    (void)context;
-    const lludp_session *session = lludp_client_session(client);
-    const lludp_agent_data_update update = {.agent_id = request->agent_id,
-                                            .first_name = session->first_name,
-                                            .last_name = session->last_name};
-    lludp_send_agent_data_update(client, &update);
-}
-
 void people_subscribe(struct frontend *frontend)
 {
     lludp_on_uuid_name_request(frontend->lludp, on_name_request, frontend);
     lludp_on_agent_wearables_request(frontend->lludp, on_wearables_request, frontend);
-    lludp_on_agent_data_update_request(frontend->lludp, on_agent_data_request, frontend);
 }

@@ -22,6 +22,7 @@ struct frontend {
     struct inventory_fetches *inventory_fetches;
     lludp_region_statistics reported; /* as of the last SimStats */
     lludp_time_ms next_wind_ms;
+    unsigned standing_loads;    /* under way */
     bool has_refused_transform; /* in the MultipleObjectUpdate that is being handled */
     /* What the prim that was described last points to. */
     lludp_animation described_animations[PRIM_MAX_ANIMATIONS];
@@ -46,6 +47,7 @@ struct visit {
     bool chat_refused;    /* its last line was */
     bool message_refused; /* likewise */
     bool is_collecting_mail, has_new_mail, wants_old_mail;
+    bool is_standing_owed;
 };
 
 static inline struct visit *visit_of(const lludp_client *client)
@@ -194,6 +196,7 @@ void notices_handle(struct agent *recipient, const struct notice *notice, void *
 /* parcels.c */
 void parcels_subscribe(struct frontend *frontend);
 void parcels_send_entered(const struct frontend *frontend, struct visit *visit);
+void parcels_resend_overlay(struct agent *agent, const struct actor *before, void *context);
 void parcels_send_to_occupants(const struct parcel *parcel, void *context);
 /* As the parcel that About Land shows; the viewer then asks for its lists again. */
 void parcels_send_selected(const struct frontend *frontend, lludp_client *client,
@@ -228,6 +231,11 @@ void scripts_subscribe(struct frontend *frontend);
 
 /* sitting.c */
 void sitting_subscribe(struct frontend *frontend);
+
+/* standing.c */
+void standing_subscribe(struct frontend *frontend);
+notice_handler standing_notice, standing_group_notice;
+void standing_load_owed(struct frontend *frontend);
 
 /* statistics.c */
 void statistics_send(struct frontend *frontend, const struct region_load *load);
