@@ -221,6 +221,37 @@ static const char VERSION_1[] =
     "CREATE INDEX classifieds_by_owner ON classifieds (owner_id, created_at);"
     "CREATE INDEX classifieds_by_expiry ON classifieds (expires_at);"
 
+    /* At most one row; see grid/economy.h. */
+    "CREATE TABLE economy ("
+    "  id {integer} NOT NULL PRIMARY KEY,"
+    "  starting_balance {integer} NOT NULL,"
+    "  upload_fee {integer} NOT NULL,"
+    "  group_fee {integer} NOT NULL,"
+    "  symbol {text} NOT NULL"
+    ");"
+
+    /* See grid/ledger.h. A purse outlives its holder: the system (0), a person (1) or a group (2).
+     * An entry's amount is negative for the payer, and its balance is the one that it left. */
+    "CREATE TABLE purses ("
+    "  holder_id {uuid} NOT NULL PRIMARY KEY,"
+    "  holder {integer} NOT NULL,"
+    "  balance {integer} NOT NULL,"
+    "  entry_count {integer} NOT NULL"
+    ") {clustered};"
+    "CREATE TABLE ledger_entries ("
+    "  holder_id {uuid} NOT NULL REFERENCES purses (holder_id),"
+    "  number {integer} NOT NULL,"
+    "  transfer_id {uuid} NOT NULL,"
+    "  made_at {integer} NOT NULL,"
+    "  kind {integer} NOT NULL,"
+    "  other_id {uuid} NOT NULL REFERENCES purses (holder_id),"
+    "  amount {integer} NOT NULL,"
+    "  balance {integer} NOT NULL,"
+    "  description {text} NOT NULL,"
+    "  PRIMARY KEY (holder_id, number)"
+    ") {clustered};"
+    "CREATE INDEX ledger_entries_by_time ON ledger_entries (holder_id, made_at);"
+
     "CREATE TABLE estates ("
     "  id {integer} NOT NULL PRIMARY KEY,"
     "  name {text} NOT NULL,"

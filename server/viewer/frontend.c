@@ -152,6 +152,7 @@ static void connect_subjects(struct frontend *frontend)
     parcel_settings_subscribe(frontend);
     parcels_subscribe(frontend);
     places_subscribe(frontend);
+    payments_subscribe(frontend);
     people_subscribe(frontend);
     region_info_subscribe(frontend);
     selection_subscribe(frontend);

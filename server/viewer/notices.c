@@ -14,6 +14,7 @@ static void show_alert(struct frontend *frontend, struct agent *recipient,
 static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
     [NOTICE_ALERT] = show_alert,
     [NOTICE_MESSAGE] = instant_messages_take_notice,
+    [NOTICE_TRANSFER] = payments_take_notice,
     [NOTICE_MAIL] = mail_take_notice,
     [NOTICE_CHAT_LINE] = chat_events_take_line,
     [NOTICE_CHAT_ROSTER] = chat_events_take_roster,

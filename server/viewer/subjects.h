@@ -207,6 +207,10 @@ void parcels_publish_overlay(void *context);
 void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[LLUDP_OVERLAY_CELLS],
                      void *context);
 
+/* payments.c */
+void payments_subscribe(struct frontend *frontend);
+notice_handler payments_take_notice;
+
 /* people.c */
 void people_subscribe(struct frontend *frontend);
 

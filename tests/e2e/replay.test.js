@@ -15,7 +15,7 @@ import { until } from './support/wait.js';
 // other is not.
 const NOT_YET = {
   community: `
-    MoneyBalanceRequest PlacesQuery
+    PlacesQuery
     AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest
     AvatarPickerSearch`,
   'many regions': 'MapItemRequest map_tile',

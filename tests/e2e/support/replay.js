@@ -26,6 +26,7 @@ const REPLIES = {
   StartPingCheck: 'CompletePingCheck',
   LogoutRequest: 'LogoutReply',
   EconomyDataRequest: 'EconomyData',
+  MoneyBalanceRequest: 'MoneyBalanceReply',
   AgentDataUpdateRequest: 'AgentDataUpdate',
   AgentWearablesRequest: 'AgentWearablesUpdate',
   AgentCachedTexture: 'AgentCachedTextureResponse',
