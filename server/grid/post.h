@@ -23,7 +23,6 @@ enum notice_kind {
     NOTICE_INVENTORY,      /* {id} of an item or a folder that is new to its owner's viewer */
     NOTICE_STANDING,       /* {} */
     NOTICE_GROUP_STANDING, /* {group_id} */
-    NOTICE_INVENTORY,      /* {id} of an item or a folder that is new to its owner's viewer */
     NOTICE_TRANSFER,       /* money has come or gone; see tell() in ledger.c */
     NOTICE_KIND_COUNT,
 };
