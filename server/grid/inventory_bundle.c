@@ -1,6 +1,7 @@
 #include "grid/inventory_bundle.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -90,5 +91,5 @@ void inventory_bundle_free(struct inventory_bundle *bundle)
 {
     free(bundle->folders);
     free(bundle->items);
-    *bundle = (struct inventory_bundle){0};
+    memset(bundle, 0, sizeof *bundle);
 }

@@ -165,17 +165,29 @@ bool messages_tell_kept(struct db *db, const struct message *message, struct err
     return notify(db, NOTICE_MESSAGE, message->sender_id, messages_pack(&reply), error);
 }
 
-/* One that was sent as its recipient left is old by the next visit. */
-#define IS_OLD "(m.was_away = 1 OR m.sent_at < coalesce(v.arrived_at, 0))"
+bool messages_begin_visit(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
+                          struct error *error)
+{
+    struct whereabouts whereabouts;
+    if (!visits_find(db, account_id, &whereabouts, error))
+        return false;
+    if (!whereabouts.is_online)
+        return db_run(db,
+                      "UPDATE messages SET was_away = 1 WHERE recipient_id = $1 AND was_away = 0",
+                      DB_ARGUMENTS(db_uuid(account_id)), error);
+    lludp_llsd *body = lludp_llsd_map();
+    const bool is_posted =
+        post_to_region(db, region_id, &(struct notice){NOTICE_MAIL, account_id, body}, error);
+    lludp_llsd_free(body);
+    return is_posted;
+}
 
 bool messages_read_page(struct db *db, struct mail_page *page, struct error *error)
 {
     struct db_rows *rows = db_query(
         db,
-        "SELECT m.number, m.sent_at, CASE WHEN " IS_OLD " THEN 1 ELSE 0 END, m.dialog, m.sender_id,"
-        " m.sender_name, m.is_from_group, m.id, m.text, m.bucket"
-        " FROM messages m LEFT JOIN visits v ON v.account_id = m.recipient_id"
-        " WHERE m.recipient_id = $1 AND ($2 = 1 OR NOT " IS_OLD ") ORDER BY m.number LIMIT $3",
+        "SELECT number, sent_at, was_away, dialog, sender_id, sender_name, is_from_group, id, text,"
+        " bucket FROM messages WHERE recipient_id = $1 AND was_away <= $2 ORDER BY number LIMIT $3",
         DB_ARGUMENTS(db_uuid(page->recipient_id), db_integer(page->includes_old),
                      db_integer(MAIL_PAGE_SIZE)),
         error);

@@ -102,6 +102,11 @@ bool messages_tell_kept(struct db *db, const struct message *message, struct err
 lludp_llsd *messages_pack(const struct message *message);
 struct message messages_unpack(const lludp_llsd *body, lludp_uuid recipient_id);
 
+/* Call it just before visits_begin(). What missed someone as they logged out becomes old, and what
+ * missed them as they changed regions follows them. */
+bool messages_begin_visit(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
+                          struct error *error);
+
 enum { MAIL_PAGE_SIZE = 16 };
 
 /* The oldest messages that wait for someone. */

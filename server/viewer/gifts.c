@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "grid/inventory_bundle.h"
 #include "viewer/alerts.h"
 #include "viewer/instant_messages.h"
@@ -105,7 +106,6 @@ void gifts_on_offer(struct frontend *frontend, lludp_client *client, const struc
                    listed_count ? "the server is too busy" : "the offer names nothing");
         return;
     }
-    const struct agent *agent = agent_of(client);
     const bool is_too_long = listed_count > 1 + GIFT_MAX_ENTRIES;
     giving->commit = (struct commit){.write = write_gift, .finish = finish_gift};
     giving->frontend = frontend;
@@ -115,11 +115,11 @@ void gifts_on_offer(struct frontend *frontend, lludp_client *client, const struc
                                  .ids = giving->ids,
                                  .id_count = is_too_long ? 1 + GIFT_MAX_ENTRIES : listed_count,
                                  .busy_ids = giving->busy_ids};
-    memcpy(giving->giver_name, agent->name, sizeof giving->giver_name);
+    text_copy(giving->giver_name, sizeof giving->giver_name, message->sender_name);
     for (size_t i = 0; i < giving->gift.id_count; i++)
         memcpy(&giving->ids[i], message->bucket.data + i * GIFT_ENTRY_BYTES + 1,
                sizeof(lludp_uuid));
-    list_busy_items(giving, agent);
+    list_busy_items(giving, visit_of(client)->agent);
     if (is_too_long) {
         gifts_refuse_size(&giving->commit.error);
         finish_gift(client, &giving->commit);

@@ -34,7 +34,8 @@ async function inventoryOf(viewer) {
   const all = {};
   let level = [{ id: `${viewer.agent.inventory.main.root}`, name: 'root' }];
   while (level.length > 0) {
-    const folders = level.map(({ id }) => ({ folder_id: id, fetch_items: true, fetch_folders: true }));
+    const wanted = { fetch_items: true, fetch_folders: true };
+    const folders = level.map(({ id }) => ({ folder_id: id, ...wanted }));
     const reply = await viewer.region.caps.capsPostXML('FetchInventoryDescendents2', { folders });
     const names = new Map(level.map(({ id, name }) => [id, name]));
     const enter = (row, id) =>
@@ -79,8 +80,10 @@ test('two people write, give and invite', async (t) => {
   const catId = cat.id;
   await cat.logOut();
   const things = await inventoryOf(ann);
-  const give = async (name, to = bob.id) =>
-    ann.commands.comms.giveInventory(to, await ann.commands.inventory.getInventoryItem(things[name].id));
+  const give = async (name, to = bob.id) => {
+    const item = await ann.commands.inventory.getInventoryItem(things[name].id);
+    await ann.commands.comms.giveInventory(to, item);
+  };
   await flush(ann, bob);
 
   await t.test('a message, typing and a busy reply arrive', async () => {
@@ -153,7 +156,8 @@ test('two people write, give and invite', async (t) => {
     assert.equal((await inventoryOf(bob)).Plain.parent, 'Notecards');
     assert.ok((await inventoryOf(ann)).Plain);
     await alerted(bob, /no such offer/, () => bob.commands.inventory.rejectInventoryOffer(event));
-    await alerted(bob, /no permission to transfer Plain/, () => offer(bob, ann.id, { id: item.ItemID }));
+    const his = { id: item.ItemID };
+    await alerted(bob, /no permission to transfer Plain/, () => offer(bob, ann.id, his));
   });
 
   await t.test('what is declined goes to the trash', async () => {
@@ -188,7 +192,8 @@ test('two people write, give and invite', async (t) => {
     await bob.send('RezSingleAttachmentFromInv', {
       ObjectData: {
         ...{ ItemID: uuid(Hat.id), OwnerID: uuid(bob.id), AttachmentPt: 2, ItemFlags: 0 },
-        ...{ GroupMask: 0, EveryoneMask: 0, NextOwnerMask: 0, Name: bytes(''), Description: bytes('') },
+        ...{ GroupMask: 0, EveryoneMask: 0, NextOwnerMask: 0 },
+        ...{ Name: bytes(''), Description: bytes('') },
       },
     });
     await alerted(bob, /you are wearing Hat/, () => offer(bob, ann.id, Hat));
