@@ -20,6 +20,7 @@
 #include "grid/accounts.h"
 #include "grid/estate.h"
 #include "region/storage.h"
+#include "world/land_use.h"
 
 enum {
     MAX_TERRAIN_BYTES = sizeof(float[REGIONS_MAX_SIZE_M][REGIONS_MAX_SIZE_M]),
@@ -360,6 +361,18 @@ static bool start_world(struct importer *importer, struct error *error)
     return true;
 }
 
+/* Owners and parcels may not be what they were where the archive was made, so an object's time of
+ * rezzing is dropped if auto-return would go by it. */
+static void spare_from_auto_return(struct importer *importer)
+{
+    struct world *world = importer->world;
+    land_use_recount(world);
+    for (size_t i = importer->earlier_object_count; i < world->object_count; i++) {
+        if (land_use_return_time(world->objects[i]) != 0)
+            world->objects[i]->rezzed_unix_s = 0;
+    }
+}
+
 static bool finish_land(struct importer *importer, struct error *error)
 {
     struct land *land = &importer->world->land;
@@ -370,6 +383,7 @@ static bool finish_land(struct importer *importer, struct error *error)
         return false;
     if (land->parcel_count > count_before)
         importer->report->uncovered_m2 = land->parcels[count_before]->area_m2;
+    spare_from_auto_return(importer);
     return !importer->baked.heights ||
            baked_terrain_apply(&importer->world->terrain, &importer->baked,
                                importer->import->offset_m, error);

@@ -73,6 +73,27 @@ static void write_dwell(const struct written *written)
         .writing = written->writing, .binding = written->binding, .member = &dwell});
 }
 
+/* Skerry's own. OpenSimulator never blocks teleports, and gave parcels that LandingType by default
+ * for years, so the number alone means "anywhere". */
+static const char BLOCK_ELEMENT[] = "TeleportsBlocked";
+
+static void write_block(const struct written *written)
+{
+    if (*(const uint8_t *)written->member == PARCEL_LANDING_BLOCKED)
+        written_as_text(written, "True");
+}
+
+static bool settle_landing(const struct xml_node *root, struct parcel *parcel, struct error *error)
+{
+    const struct xml_node *node = xml_child(root, BLOCK_ELEMENT);
+    bool is_blocked = false;
+    if (node && !bind_bool(&(struct bound){.node = node, .member = &is_blocked}, error))
+        return false;
+    if (parcel->landing_type == PARCEL_LANDING_BLOCKED && !is_blocked)
+        parcel->landing_type = PARCEL_LANDING_ANYWHERE;
+    return true;
+}
+
 #define PARCEL(member) MEMBER_OF(struct parcel, member)
 #define PARCEL_TEXT(member) bind_text, PARCEL(member), .argument = PARCEL_MAX_TEXT_BYTES
 
@@ -96,6 +117,7 @@ static const struct binding PARCEL_BINDINGS[] = {
     {"SnapshotID", bind_id, PARCEL(snapshot_id)},
     {"OtherCleanTime", bind_integer, PARCEL(auto_return_minutes)},
     {"LandingType", bind_integer, PARCEL(landing_type)},
+    {BLOCK_ELEMENT, PARCEL(landing_type), .write = write_block},
     {"UserLocation", bind_vector_text, PARCEL(landing_position)},
     {"UserLookAt", bind_vector_text, PARCEL(landing_look_at)},
     {"SeeAVs", bind_bool, PARCEL(see_avatars), .write = write_digit},
@@ -124,7 +146,8 @@ static const struct binding PARCEL_BINDINGS[] = {
 bool parcel_xml_read(struct reading *reading, const struct xml_node *root, struct parcel *parcel,
                      struct buffer *bitmap, struct error *error)
 {
-    if (!bindings_read(reading, root, PARCEL_BINDINGS, parcel, &parcel->kept_id, error))
+    if (!bindings_read(reading, root, PARCEL_BINDINGS, parcel, &parcel->kept_id, error) ||
+        !settle_landing(root, parcel, error))
         return false;
     const struct xml_node *node = xml_child(root, "Bitmap");
     return node ? bind_base64(&(struct bound){.node = node, .member = bitmap}, error)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "world/checks.h"
 
 enum { MINUTE_S = 60, DAY_S = 24 * 3600 };
@@ -21,7 +22,8 @@ enum parcel_share land_use_share(const struct parcel *parcel, const struct objec
 
 int64_t land_use_return_time(const struct object *object)
 {
-    if (object->parcel_share != SHARE_OTHER || object->parcel->auto_return_minutes <= 0)
+    if (object->parcel_share != SHARE_OTHER || object->parcel->auto_return_minutes <= 0 ||
+        object->rezzed_unix_s == 0)
         return 0;
     return object->rezzed_unix_s + (int64_t)object->parcel->auto_return_minutes * MINUTE_S;
 }
@@ -41,11 +43,14 @@ void land_use_forget(struct object *object)
 
 void land_use_update(struct world *world, struct object *object)
 {
+    const struct parcel *former = object->parcel;
     land_use_forget(object);
     const lludp_vec3 position = object_root(object)->position;
     object->parcel = land_parcel_at(&world->land, position.x, position.y);
     if (!object->parcel)
         return; /* an import may bring its objects before its parcels */
+    if (former && former != object->parcel)
+        object->rezzed_unix_s = clock_unix_s();
     object->parcel_share = (uint8_t)land_use_share(object->parcel, object);
     object->counted_prims = (uint16_t)object->prim_count;
     object->parcel->prims[object->parcel_share] += object->counted_prims;

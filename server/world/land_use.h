@@ -5,7 +5,7 @@
 
 /* An object counts on the parcel under its root. The world counts those that come and go. Call this
  * after a change to the place, owner, group or number of prims of one; it is cheap, and harmless if
- * nothing has changed. */
+ * nothing has changed. Crossing a border starts its time for auto-return afresh. */
 void land_use_update(struct world *world, struct object *object);
 void land_use_forget(struct object *object);
 

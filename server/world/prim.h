@@ -137,7 +137,7 @@ struct object {
     /* Where it is worn, or was last; 0 if never. */
     uint8_t attachment_point;
     lludp_vec3 attachment_offset;
-    int64_t rezzed_unix_s; /* when it came into the region; 0 if no archive said */
+    int64_t rezzed_unix_s; /* when it came onto its parcel; 0 spares it from auto-return */
 
     /* The rest is not stored. */
     bool is_reserved;      /* see region/objects.h */

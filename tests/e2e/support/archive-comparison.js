@@ -71,6 +71,8 @@ function compare(before, after, place, differences) {
     if (name !== 'TelehubObject' || before !== NO_ID) differ();
   } else if (UNITS.test(name)) {
     if (!isSameTurn(before, after)) differ();
+  } else if (name === 'LandingType' && before === '0' && after === '2') {
+    // To OpenSimulator both mean "anywhere". A real block has TeleportsBlocked, which is compared.
   } else if (name === 'Media') {
     if (llsdValues(before) !== llsdValues(after)) differ();
   } else if (name === 'Flags' && Number.isNaN(Number(before))) {

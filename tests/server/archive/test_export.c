@@ -79,6 +79,21 @@ static void kept_xml_never_overrides_a_later_change(void **state)
     assert_holds(xml, "<Later>1</Later>");
 }
 
+static void a_block_on_teleports_is_exported_in_an_element_of_its_own(void **state)
+{
+    struct scratch *scratch = *state;
+    import_files(scratch, REGION, REPLACING);
+    assert_null(strstr(exported_xml(scratch), "TeleportsBlocked"));
+    struct world *world = stored_load(scratch);
+    world->land.parcels[0]->landing_type = PARCEL_LANDING_BLOCKED;
+    store(scratch, world);
+    assert_holds(exported_xml(scratch), "<TeleportsBlocked>True<");
+    assert_true(import_path(scratch, scratch_path(scratch, "out.oar").text, REPLACING).succeeded);
+    world = stored_load(scratch);
+    assert_int_equal(world->land.parcels[0]->landing_type, PARCEL_LANDING_BLOCKED);
+    world_destroy(world);
+}
+
 static void environments_and_estate_flags_come_from_their_tables(void **state)
 {
     struct scratch *scratch = *state;
@@ -217,6 +232,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(kept_xml_never_overrides_a_later_change),
+        WORLD_TEST(a_block_on_teleports_is_exported_in_an_element_of_its_own),
         WORLD_TEST(environments_and_estate_flags_come_from_their_tables),
         WORLD_TEST(an_absent_owner_is_named_until_the_object_changes_hands),
         WORLD_TEST(a_failed_export_leaves_the_earlier_file),

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "grid/assets.h"
+#include "world/land_use.h"
 
 #define ID_1 "11111111-1111-1111-1111-111111111111"
 #define ID_2 "22222222-2222-2222-2222-222222222222"
@@ -202,6 +203,57 @@ static void a_parcel_survives_a_restart_and_the_rest_of_the_land_gets_one(void *
     world_destroy(world);
 }
 
+/* A file for a parcel that covers the region. Valid until the next call. */
+static const char *whole_parcel(const char *more)
+{
+    static char xml[2048];
+    char ones[683] = {0};
+    memset(ones, '/', sizeof ones - 1);
+    snprintf(xml, sizeof xml, "<LandData><Bitmap>%s8=</Bitmap>%s</LandData>", ones, more);
+    return xml;
+}
+
+static void auto_return_takes_nothing_that_an_import_brought(void **state)
+{
+    scratch_add_account(*state, "Ann Admin", NULL, true);
+    const lludp_uuid bob = scratch_add_account(*state, "Bob Builder", NULL, false);
+    char terms[128];
+    snprintf(terms, sizeof terms, "<OwnerID>%s</OwnerID><OtherCleanTime>5</OtherCleanTime>",
+             lludp_uuid_format(bob).text);
+    static const char DATED[] =
+        "<SceneObjectGroup>" PART("Dated", "") "<RezzedAt>9</RezzedAt></SceneObjectGroup>";
+    const struct packed_file *files =
+        FILES(CONTROL_FILE, TEXT_FILE("objects/a.xml", OBJECT("Undated", "")),
+              TEXT_FILE("objects/b.xml", DATED), TEXT_FILE("landdata/a.xml", whole_parcel(terms)));
+    import_files(*state, files, REPLACING);
+    import_files(*state, files, MERGING);
+    struct world *world = stored_load(*state);
+    land_use_recount(world);
+    assert_int_equal(world->land.parcels[0]->prims[SHARE_OTHER], 4);
+    assert_int_equal(world->land.parcels[0]->auto_return_minutes, 5);
+    assert_int_equal(world->land.next_return_unix_s, 0);
+    world_destroy(world);
+}
+
+static void only_skerrys_own_element_blocks_teleports(void **state)
+{
+    static const struct {
+        const char *xml;
+        uint8_t landing_type;
+    } CASES[] = {
+        {"<LandingType>0</LandingType>", PARCEL_LANDING_ANYWHERE},
+        {"<LandingType>1</LandingType>", PARCEL_LANDING_AT_POINT},
+        {"<TeleportsBlocked>True</TeleportsBlocked><LandingType>0</LandingType>",
+         PARCEL_LANDING_BLOCKED},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct world *world = import_one(*state, "landdata/a.xml", whole_parcel(CASES[i].xml));
+        assert_int_equal(world->land.parcels[0]->landing_type, CASES[i].landing_type);
+        assert_true(lludp_uuid_is_null(world->land.parcels[0]->kept_id));
+        world_destroy(world);
+    }
+}
+
 static void a_large_region_of_version_1_loads_with_its_control_file_last(void **state)
 {
     static float heights[512][512];
@@ -330,6 +382,8 @@ int main(void)
         WORLD_TEST(children_follow_their_link_numbers_and_only_the_root_places_the_object),
         WORLD_TEST(settings_survive_a_restart),
         WORLD_TEST(a_parcel_survives_a_restart_and_the_rest_of_the_land_gets_one),
+        WORLD_TEST(auto_return_takes_nothing_that_an_import_brought),
+        WORLD_TEST(only_skerrys_own_element_blocks_teleports),
         WORLD_TEST(a_large_region_of_version_1_loads_with_its_control_file_last),
         WORLD_TEST(assets_are_stored_across_batches_and_never_replaced),
         WORLD_TEST(merging_adds_objects_and_replacing_removes_them),
