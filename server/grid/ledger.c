@@ -146,6 +146,12 @@ bool ledger_balance(struct db *db, lludp_uuid holder_id, int64_t *balance, struc
     return true;
 }
 
+bool ledger_group_balance(struct db *db, lludp_uuid group_id, int64_t *balance, struct error *error)
+{
+    return db_query_integer(db, "SELECT balance FROM purses WHERE holder_id = $1",
+                            DB_ARGUMENTS(db_uuid(group_id)), balance, error);
+}
+
 struct shareholders {
     lludp_uuid *ids;
     size_t count;

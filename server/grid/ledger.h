@@ -53,6 +53,10 @@ bool ledger_charge_fee(struct db *db, lludp_uuid payer_id, enum transfer_kind ki
 bool ledger_wind_up_group(struct db *db, lludp_uuid group_id, lludp_uuid heir_id,
                           struct error *error);
 
+/* For a snapshot. A group's purse starts empty, so it need not have been made. */
+bool ledger_group_balance(struct db *db, lludp_uuid group_id, int64_t *balance,
+                          struct error *error);
+
 /* It may write: a person's purse is made, and given the starting balance, when it is first needed.
  */
 bool ledger_balance(struct db *db, lludp_uuid holder_id, int64_t *balance, struct error *error);

@@ -24,6 +24,7 @@ enum notice_kind {
     NOTICE_STANDING,       /* {} */
     NOTICE_GROUP_STANDING, /* {group_id} */
     NOTICE_TRANSFER,       /* money has come or gone; see tell() in ledger.c */
+    NOTICE_GROUP_NOTICE,   /* messages_pack(), and {group_id} */
     NOTICE_KIND_COUNT,
 };
 

@@ -13,8 +13,9 @@ static bool adopt_groups(struct standing *standing, const struct affiliations *a
         return false;
     for (size_t i = 0; i < affiliations->count; i++) {
         const struct affiliation *group = &affiliations->groups[i];
+        const uint64_t waived = group->accepts_notices ? 0 : POWER_RECEIVE_NOTICES;
         standing->groups[standing->group_count++] =
-            (struct membership){group->group_id, group->powers};
+            (struct membership){group->group_id, group->powers & ~waived};
         if (!group->is_active)
             continue;
         standing->active_group_id = group->group_id;

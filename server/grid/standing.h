@@ -7,7 +7,7 @@
 
 /* All zeros is an empty one. */
 struct standing {
-    struct membership *groups;
+    struct membership *groups; /* without POWER_RECEIVE_NOTICES where the person wants none */
     size_t group_count;
     lludp_uuid active_group_id;
     char *title; /* in the active group; NULL without one */

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "grid/chat_sessions.h"
+#include "grid/group_notices.h"
 #include "grid/messages.h"
 #include "grid/visits.h"
 #include "region/agents.h"
@@ -72,10 +73,12 @@ static bool write_passage(struct db *db, void *context, struct error *error)
 {
     const struct passage *passage = context;
     if (!passage->is_arrival)
-        return visits_end(db, passage->account_id, passage->region_id, error) &&
+        return group_notices_mark_seen(db, passage->account_id, error) &&
+               visits_end(db, passage->account_id, passage->region_id, error) &&
                chat_sessions_end_visit(db, passage->account_id, error);
     /* No notice of a change since the login could reach someone who had not arrived. */
     return messages_begin_visit(db, passage->account_id, passage->region_id, error) &&
+           group_notices_catch_up(db, passage->account_id, error) &&
            visits_begin(db, passage->account_id, passage->region_id, error) &&
            standing_post(db, passage->account_id, error);
 }

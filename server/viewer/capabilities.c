@@ -71,6 +71,10 @@ static const struct capability table[] = {
      .handle = capability_parcel_settings},
     {"RemoteParcelRequest", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
      .job = capability_remote_parcel, .queue = GRID_READS},
+    {"GroupMemberData", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_group_members, .queue = GRID_READS, .follows_commits = true},
+    {"GroupAPIv1", HTTP_GET | HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,
+     .job = capability_group_bans, .queue = GRID_COMMITS},
     {"ViewerAsset", HTTP_GET, .handle = capability_viewer_asset},
     {"GetTexture", HTTP_GET, .handle = capability_viewer_asset},
     {"GetMesh", HTTP_GET, .handle = capability_viewer_asset},
@@ -200,7 +204,7 @@ bool capability_call_region(const struct capability_call *call, region_errand *e
 static bool parse_body(const struct capability *capability, struct http_request *request,
                        lludp_bytes text, lludp_llsd **body)
 {
-    if (capability->body_type == LLUDP_LLSD_UNDEFINED)
+    if (capability->body_type == LLUDP_LLSD_UNDEFINED || http_request_method(request) == HTTP_GET)
         return true;
     lludp_status status = lludp_llsd_parse(LLUDP_LLSD_AS_XML, text, body);
     if (lludp_llsd_type_of(*body) == capability->body_type)

@@ -43,6 +43,8 @@ capability_job capability_preferences;
 
 /* chat_sessions.c */
 capability_job capability_chat_session;
+/* group_capabilities.c */
+capability_job capability_group_members, capability_group_bans;
 
 /* cost_capabilities.c */
 enum { COSTS_PER_REQUEST = 4096 };

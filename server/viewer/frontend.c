@@ -139,6 +139,9 @@ static void connect_subjects(struct frontend *frontend)
     inventory_folder_edits_subscribe(frontend);
     inventory_item_edits_subscribe(frontend);
     grabbing_subscribe(frontend);
+    group_changes_subscribe(frontend);
+    group_notices_subscribe(frontend);
+    group_profiles_subscribe(frontend);
     home_subscribe(frontend);
     instant_messages_subscribe(frontend);
     mail_subscribe(frontend);
@@ -217,7 +220,7 @@ static bool set_up(struct frontend *frontend, const struct frontend_config *conf
     if (!frontend->pump)
         return false;
     connect_subjects(frontend);
-    return estate_methods_subscribe(frontend, error) &&
+    return estate_methods_subscribe(frontend, error) && group_rosters_subscribe(frontend, error) &&
            inventory_fetches_subscribe(frontend, error) && entities_add_prims(frontend, error);
 }
 
@@ -243,6 +246,7 @@ void frontend_destroy(struct frontend *frontend)
     if (frontend->lludp)
         lludp_region_destroy(frontend->lludp);
     inventory_fetches_destroy(frontend->inventory_fetches);
+    group_rosters_destroy(frontend->group_rosters);
     pump_destroy(frontend->pump);
     free(frontend);
 }

@@ -125,6 +125,11 @@ static dialog_handler *const HANDLERS[UINT8_MAX + 1] = {
     [DIALOG_BUSY_REPLY] = on_words,
     [DIALOG_TELEPORT_DECLINED] = teleport_offers_on_decline,
     [DIALOG_TELEPORT_REQUESTED] = on_words,
+    [DIALOG_GROUP_NOTICE] = group_notices_on_send,
+    [DIALOG_NOTICE_ITEM_ACCEPTED] = group_notices_on_answer,
+    [DIALOG_NOTICE_ITEM_DECLINED] = group_notices_on_answer,
+    [DIALOG_GROUP_INVITATION_ACCEPTED] = group_changes_on_answer,
+    [DIALOG_GROUP_INVITATION_DECLINED] = group_changes_on_answer,
     [DIALOG_TYPING_STARTED] = on_words,
     [DIALOG_TYPING_STOPPED] = on_words,
 };

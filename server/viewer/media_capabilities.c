@@ -54,8 +54,8 @@ static bool navigate(struct region *region, struct agent *agent, struct prim *pr
         return error_set_kind(error, ERROR_BUSY, "you are changing pages too fast");
     if (!changes_are_possible(region, prim, error) ||
         !media_navigate(prim, lludp_llsd_as_integer(lludp_llsd_get(body, "texture_index")),
-                        lludp_llsd_as_string(lludp_llsd_get(body, "current_url")),
-                        agent->session.agent_id, error))
+                        lludp_llsd_as_string(lludp_llsd_get(body, "current_url")), &agent->actor,
+                        error))
         return false;
     /* Each save of an attachment is an asset, and others may turn its pages. */
     (prim->object->wearer ? changes_show : changes_mark)(region, prim, LLUDP_CHANGED_DESCRIPTION);

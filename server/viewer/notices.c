@@ -22,6 +22,7 @@ static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
     [NOTICE_INVENTORY] = gifts_take_notice,
     [NOTICE_STANDING] = standing_notice,
     [NOTICE_GROUP_STANDING] = standing_group_notice,
+    [NOTICE_GROUP_NOTICE] = group_notices_show,
 };
 
 void notices_handle(struct agent *recipient, const struct notice *notice, void *context)

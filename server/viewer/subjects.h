@@ -20,6 +20,7 @@ struct frontend {
     lludp_region *lludp;
     struct pump *pump;
     struct inventory_fetches *inventory_fetches;
+    struct group_rosters *group_rosters;
     lludp_region_statistics reported; /* as of the last SimStats */
     lludp_time_ms next_wind_ms;
     unsigned standing_loads;    /* under way */
@@ -235,6 +236,15 @@ void scripts_subscribe(struct frontend *frontend);
 
 /* sitting.c */
 void sitting_subscribe(struct frontend *frontend);
+
+/* group_changes.c, group_notices.c, group_profiles.c, group_rosters.c */
+void group_changes_subscribe(struct frontend *frontend);
+void group_notices_subscribe(struct frontend *frontend);
+notice_handler group_notices_show;
+void group_profiles_subscribe(struct frontend *frontend);
+bool group_rosters_subscribe(struct frontend *frontend, struct error *error);
+/* Once no job is left. Takes NULL. */
+void group_rosters_destroy(struct group_rosters *rosters);
 
 /* standing.c */
 void standing_subscribe(struct frontend *frontend);

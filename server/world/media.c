@@ -185,13 +185,13 @@ static bool is_web_page(const char *url)
 }
 
 /* Every viewer nearby follows, so a visitor cannot send them to a file or an application. */
-static bool may_navigate(const lludp_llsd *entry, const char *url, bool is_owner,
+static bool may_navigate(const lludp_llsd *entry, const char *url, int32_t kinds,
                          struct error *error)
 {
     if (lludp_llsd_type_of(entry) != LLUDP_LLSD_MAP)
         return error_set_kind(error, ERROR_REFUSED, "that face has no media");
     const int32_t allowed = lludp_llsd_as_integer(lludp_llsd_get(entry, "perms_interact"));
-    if (!(allowed & FOR_ANYONE) && !(allowed & FOR_OWNER && is_owner))
+    if (!(allowed & kinds))
         return error_set_kind(error, ERROR_REFUSED, "you may not use this media");
     if (!is_web_page(url) && strcmp(url, text_at(entry, "home_url")) != 0)
         return error_set_kind(error, ERROR_REFUSED, "that is neither a web page nor its home");
@@ -200,15 +200,17 @@ static bool may_navigate(const lludp_llsd *entry, const char *url, bool is_owner
            error_set_kind(error, ERROR_REFUSED, "that page is not on its whitelist");
 }
 
-bool media_navigate(struct prim *prim, int face, const char *url, lludp_uuid agent_id,
+bool media_navigate(struct prim *prim, int face, const char *url, const struct actor *actor,
                     struct error *error)
 {
     lludp_llsd *faces = media_of(prim);
     if (!faces)
         return error_no_memory(error);
-    const bool is_owner = lludp_uuid_equal(prim->object->owner_id, agent_id);
-    const bool is_done = may_navigate(lludp_llsd_at(faces, (size_t)face), url, is_owner, error) &&
-                         apply(prim, (struct wanted){faces, (size_t)face, url}, agent_id, error);
+    const int32_t kinds = FOR_ANYONE |
+                          (lludp_uuid_equal(prim->object->owner_id, actor->id) ? FOR_OWNER : 0) |
+                          (actor_membership(actor, prim->object->group_id) ? FOR_GROUP : 0);
+    const bool is_done = may_navigate(lludp_llsd_at(faces, (size_t)face), url, kinds, error) &&
+                         apply(prim, (struct wanted){faces, (size_t)face, url}, actor->id, error);
     lludp_llsd_free(faces);
     return is_done;
 }

@@ -5,6 +5,7 @@
 
 #include <lludp/llsd.h>
 
+#include "base/actor.h"
 #include "world/prim.h"
 
 enum {
@@ -29,5 +30,5 @@ bool media_replace(struct prim *prim, const lludp_llsd *faces, lludp_uuid agent_
                    struct error *error);
 
 /* Takes one face to another web page, if its settings let the agent go there. */
-bool media_navigate(struct prim *prim, int face, const char *url, lludp_uuid agent_id,
+bool media_navigate(struct prim *prim, int face, const char *url, const struct actor *actor,
                     struct error *error);

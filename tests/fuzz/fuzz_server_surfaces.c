@@ -25,7 +25,8 @@ static void read_as_media(struct prim *prim, lludp_bytes input)
     lludp_llsd_parse(LLUDP_LLSD_AS_NOTATION, input, &faces);
     const char *url = lludp_llsd_as_string(lludp_llsd_get(lludp_llsd_at(faces, 0), "home_url"));
     if (media_replace(prim, faces, prim->id, &error))
-        REQUIRE(media_navigate(prim, 0, url, prim->id, &error) || error.kind == ERROR_REFUSED);
+        REQUIRE(media_navigate(prim, 0, url, &(struct actor){.id = prim->id}, &error) ||
+                error.kind == ERROR_REFUSED);
     lludp_llsd_free(legacy_material_normalise(faces));
     lludp_llsd_free(faces);
 }

@@ -51,6 +51,18 @@ static void changes_merge_and_only_what_changed_is_sent(void **state)
     assert_same_land(viewer);
 }
 
+static void the_overlay_is_sent_again_only_to_the_viewer_that_is_named(void **state)
+{
+    struct sim *sim = open_land(state, 256);
+    struct viewer *named = sim_join(sim), *other = sim_join(sim);
+    sim->scene.overlay_version++;
+    lludp_client_resend_overlay(named->client);
+    sim_run(sim, 1000);
+    assert_int_equal(viewer_count(named, LLUDP_MESSAGE_PARCEL_OVERLAY), 8);
+    assert_int_equal(viewer_count(other, LLUDP_MESSAGE_PARCEL_OVERLAY), 4);
+    assert_same_land(named);
+}
+
 static void wind_is_two_patches_in_the_small_form_in_a_region_of_any_size(void **state)
 {
     struct sim *sim = open_land(state, 512);
@@ -105,6 +117,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(all_terrain_and_each_viewers_own_overlay_arrive_unasked),
         SIM_TEST(changes_merge_and_only_what_changed_is_sent),
+        SIM_TEST(the_overlay_is_sent_again_only_to_the_viewer_that_is_named),
         SIM_TEST(wind_is_two_patches_in_the_small_form_in_a_region_of_any_size),
         SIM_TEST(the_viewer_ends_with_the_current_land_whatever_is_lost),
     };

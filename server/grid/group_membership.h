@@ -1,0 +1,45 @@
+/* Founding a group, and coming and going. Everything here runs inside the caller's transaction,
+ * which must not be committed after a failure, and tells the regions of those concerned. */
+#pragma once
+
+#include "grid/groups.h"
+
+/* A group that one of its members is changing. */
+struct group_access {
+    struct group group;
+    lludp_uuid actor_id;
+    struct group_member actor;
+};
+
+/* As groups_find(), and keeps other changes to the group waiting until the transaction ends. */
+bool groups_lock(struct db *db, lludp_uuid group_id, struct group *group, struct error *error);
+/* The same, for a member only. */
+bool groups_open(struct db *db, lludp_uuid group_id, lludp_uuid actor_id,
+                 struct group_access *access, struct error *error);
+bool groups_check_powers(const struct group_access *access, uint64_t powers, struct error *error);
+
+/* Takes the founder, name and terms of `group`, and fills the rest. The founder pays
+ * the configured fee, and is its owner. */
+bool groups_found(struct db *db, struct group *group, struct error *error);
+/* Each term that differs needs its power. */
+bool groups_set_terms(struct db *db, const struct group_access *access,
+                      const struct group_terms *terms, struct error *error);
+
+/* Adds someone to a locked group, with Everyone and this role, and makes it their active one. The
+ * bans and limits are checked, but not whether they are invited. */
+bool groups_admit(struct db *db, const struct group *group, lludp_uuid account_id,
+                  lludp_uuid role_id, int32_t fee, struct error *error);
+/* An open group, for its fee. */
+bool groups_join(struct db *db, lludp_uuid group_id, lludp_uuid account_id, struct error *error);
+bool groups_leave(struct db *db, const struct group_access *access, struct error *error);
+/* Someone who is not a member is passed over. */
+bool groups_eject(struct db *db, const struct group_access *access, lludp_uuid account_id,
+                  struct error *error);
+
+/* A member's own choices. The null group means none. */
+bool groups_activate(struct db *db, lludp_uuid group_id, lludp_uuid account_id,
+                     struct error *error);
+bool groups_choose_title(struct db *db, lludp_uuid group_id, lludp_uuid account_id,
+                         lludp_uuid role_id, struct error *error);
+bool groups_set_options(struct db *db, lludp_uuid group_id, lludp_uuid account_id,
+                        bool accepts_notices, bool is_in_profile, struct error *error);
