@@ -148,7 +148,8 @@ bool parcel_objects_return_named(struct region *region, const struct agent *agen
 bool parcel_objects_set_auto_return(struct region *region, const struct agent *agent,
                                     struct parcel *parcel, int32_t minutes, struct error *error)
 {
-    if (!land_may_administer(parcel, &agent->actor, POWER_RETURN_OTHERS, error))
+    if (!land_may_administer(parcel, &agent->actor, POWER_RETURN_OTHERS, error) ||
+        !changes_are_saved(region, error))
         return false;
     if (minutes < 0 || minutes > AUTO_RETURN_MAX_MINUTES)
         return error_set_kind(error, ERROR_REFUSED, "the minutes must be from 0 to %d",
@@ -163,34 +164,24 @@ bool parcel_objects_set_auto_return(struct region *region, const struct agent *a
     return true;
 }
 
-static bool is_in_use(const struct region *region, const struct object *object)
-{
-    const struct avatar *sitter;
-    TAILQ_FOREACH(sitter, &region->crowd.sitters, among_sitters)
-    {
-        if (sitter->seat.prim->object == object)
-            return true;
-    }
-    return object->is_reserved || object_is_held(object);
-}
-
-/* An object whose return fails is not noted again, so it waits for the next pass of any cause. */
+/* An object that is sent back is looked at again too, in case its commit fails. */
 static void on_due(uv_timer_t *timer)
 {
     struct region *region = timer->loop->data;
     struct world *world = region->world;
     const int64_t now_unix_s = clock_unix_s();
     world->land.next_return_unix_s = region->auto_return.due_unix_s = 0;
+    crowd_mark_seats(&region->crowd, true);
     for (size_t i = 0; i < world->object_count; i++) {
         struct object *object = world->objects[i];
         const int64_t due_unix_s = land_use_return_time(object);
-        if (due_unix_s > now_unix_s)
-            land_use_expect_return(&world->land, due_unix_s);
-        else if (due_unix_s != 0 && is_in_use(region, object))
-            land_use_expect_return(&world->land, now_unix_s + AUTO_RETURN_RETRY_S);
-        else if (due_unix_s != 0)
+        const bool is_due = due_unix_s != 0 && due_unix_s <= now_unix_s;
+        land_use_expect_return(&world->land,
+                               is_due ? now_unix_s + AUTO_RETURN_RETRY_S : due_unix_s);
+        if (is_due && !object->is_seat && !object_is_held(object))
             returns_send_back(region, object, "of the parcel's auto-return");
     }
+    crowd_mark_seats(&region->crowd, false);
     parcel_objects_schedule(region);
 }
 

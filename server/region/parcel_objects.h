@@ -8,7 +8,7 @@
 
 enum {
     AUTO_RETURN_MAX_MINUTES = 999999, /* as much as a viewer lets one type */
-    AUTO_RETURN_RETRY_S = 60,         /* for an object that is selected or sat on */
+    AUTO_RETURN_RETRY_S = 60,         /* for one that is selected, sat on or not committed */
     PARCEL_OBJECTS_MAX_OWNERS = 1000, /* in one list: those with the most prims */
     PARCEL_OBJECTS_MAX_SELECTED = 10000,
 };

@@ -147,9 +147,9 @@ static bool ban(struct region *region, struct parcel *parcel, lludp_uuid agent_i
                 struct error *error)
 {
     const struct parcel_access entry = {.agent_id = agent_id};
-    if (!land_access_list(parcel, PARCEL_ACCESS_BANNED, LISTING_ADD, &entry, 1, error))
+    if (!changes_are_saved(region, error) ||
+        !land_access_list(parcel, PARCEL_ACCESS_BANNED, LISTING_ADD, &entry, 1, error))
         return false;
-    parcel->flags |= PARCEL_USE_BAN_LIST;
     parcels_publish(region, parcel);
     return true;
 }

@@ -41,6 +41,10 @@ struct agent {
     struct allowance chat_allowance, effect_allowance, sound_allowance, navigation_allowance;
     struct allowance land_allowance;
     struct border_notice border_notice;
+    struct {
+        int32_t local_id; /* of the parcel */
+        lludp_time_ms time_ms;
+    } audited_stroke; /* the last */
     lludp_time_ms frozen_until_ms;
     lludp_vec3 start_position, start_look_at;
     struct account_place home;

@@ -4,16 +4,14 @@
 #include "region/avatars.h"
 #include "region/landing.h"
 
-bool teleports_move(struct region *region, struct agent *agent, enum teleport_way way,
-                    struct account_place place, struct error *error)
+static bool move(struct region *region, struct agent *agent, enum teleport_way way,
+                 struct account_place place, struct error *error)
 {
     if (!agent->has_arrived)
         return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
     if (!lludp_uuid_equal(place.region_id, region->identity.id))
         return error_set_kind(error, ERROR_REFUSED, "no region is running at that place");
     const bool is_routed = way == TELEPORT_TO_LOCATION || way == TELEPORT_TO_LANDMARK;
-    if (is_routed && !avatars_may_move(agent, error))
-        return false;
     if (!landing_choose(region, &agent->actor, is_routed ? LANDING_ROUTED : LANDING_EXACT, &place,
                         error))
         return false;
@@ -23,16 +21,26 @@ bool teleports_move(struct region *region, struct agent *agent, enum teleport_wa
     return true;
 }
 
+bool teleports_move(struct region *region, struct agent *agent, enum teleport_way way,
+                    struct account_place place, struct error *error)
+{
+    return (way == TELEPORT_FORCED || avatars_may_move(agent, error)) &&
+           move(region, agent, way, place, error);
+}
+
+static struct account_place home_of(const struct region *region, const struct agent *agent)
+{
+    return lludp_uuid_is_null(agent->home.region_id) ? landing_default(region) : agent->home;
+}
+
 bool teleports_go_home(struct region *region, struct agent *agent, struct error *error)
 {
-    const bool has_home = !lludp_uuid_is_null(agent->home.region_id);
-    return teleports_move(region, agent, TELEPORT_HOME,
-                          has_home ? agent->home : landing_default(region), error);
+    return teleports_move(region, agent, TELEPORT_HOME, home_of(region, agent), error);
 }
 
 void teleports_send_home(struct region *region, struct agent *agent, const char *reason)
 {
     struct error error;
-    if (!teleports_go_home(region, agent, &error))
+    if (!move(region, agent, TELEPORT_HOME, home_of(region, agent), &error))
         region->observer.agent_dismissed(agent, reason);
 }

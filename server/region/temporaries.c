@@ -13,25 +13,13 @@ static bool is_temporary(const struct object *object)
     return object_root(object)->flags & LLUDP_OBJECT_TEMPORARY && !object->wearer;
 }
 
-static bool is_sat_on(const struct region *region, const struct object *object)
-{
-    const struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
-    {
-        const struct prim *seat = agent->has_arrived ? agent->avatar.seat.prim : NULL;
-        if (seat && seat->object == object)
-            return true;
-    }
-    return false;
-}
-
 /* Gives when to look at it again, or 0 for never. One that is discarded is looked at again, in
  * case its commit fails. */
 static lludp_time_ms expire(struct region *region, struct object *object, lludp_time_ms now_ms)
 {
     if (!is_temporary(object))
         object->expires_ms = 0;
-    else if (object->expires_ms <= now_ms && !object->is_reserved && !is_sat_on(region, object))
+    else if (object->expires_ms <= now_ms && !object->is_reserved && !object->is_seat)
         returns_discard(region, object);
     return object->expires_ms;
 }
@@ -42,12 +30,14 @@ static void on_due(uv_timer_t *timer)
     const struct world *world = region->world;
     const lludp_time_ms now_ms = clock_now_ms(), soonest_ms = now_ms + TEMPORARY_SWEEP_MS;
     lludp_time_ms next_ms = 0;
+    crowd_mark_seats(&region->crowd, true);
     for (size_t i = 0; i < world->object_count; i++) {
         struct object *object = world->objects[i];
         const lludp_time_ms due_ms = object->expires_ms ? expire(region, object, now_ms) : 0;
         if (due_ms && (!next_ms || due_ms < next_ms))
             next_ms = due_ms;
     }
+    crowd_mark_seats(&region->crowd, false);
     if (next_ms)
         uv_timer_start(timer, on_due, (next_ms > soonest_ms ? next_ms : soonest_ms) - now_ms, 0);
 }

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "region/audit.h"
+#include "region/parcels.h"
+#include "region/stewardship.h"
 
 static bool are_equal(const struct patch_heights *one, const struct patch_heights *other)
 {
@@ -46,8 +48,28 @@ static bool apply(struct region *region, const struct agent *agent,
     return true;
 }
 
-bool terraforming_stroke(struct region *region, const struct agent *agent,
+/* A held brush is many strokes a second, so they share an entry. Each entry counts as a deed. */
+static bool audit_stroke(const struct region *region, struct agent *agent,
                          const struct stroke *stroke, struct error *error)
+{
+    const struct parcel *parcel =
+        actor_rules_estate(&agent->actor)
+            ? stroke_find_others_land(region->world, stroke, &agent->actor)
+            : NULL;
+    const lludp_time_ms now = clock_now_ms();
+    if (!parcel || (parcel->local_id == agent->audited_stroke.local_id &&
+                    now - agent->audited_stroke.time_ms < TERRAFORMING_AUDIT_PERIOD_MS))
+        return true;
+    if (!stewardship_may_act(agent, error))
+        return false;
+    agent->audited_stroke.local_id = parcel->local_id;
+    agent->audited_stroke.time_ms = now;
+    parcels_audit(region, agent, parcel, POWER_TERRAFORM, "terraformed");
+    return true;
+}
+
+bool terraforming_stroke(struct region *region, struct agent *agent, const struct stroke *stroke,
+                         struct error *error)
 {
     const struct world *world = region->world;
     struct patch_range reach;
@@ -59,6 +81,8 @@ bool terraforming_stroke(struct region *region, const struct agent *agent,
                          TERRAFORMING_AREAS_PER_S, clock_now_ms()))
         return error_set_kind(error, ERROR_REFUSED,
                               "too many areas are being edited; wait a moment");
+    if (!audit_stroke(region, agent, stroke, error))
+        return false;
     const uint32_t columns = reach.east - reach.west + 1;
     const uint32_t count = columns * (reach.north - reach.south + 1);
     struct patch_change *changes = malloc(count * sizeof *changes);

@@ -8,8 +8,11 @@
 /* Strokes on an area, by everyone together. */
 enum { TERRAFORMING_AREA_BURST = 20, TERRAFORMING_AREAS_PER_S = 5 };
 
-bool terraforming_stroke(struct region *region, const struct agent *agent,
-                         const struct stroke *stroke, struct error *error);
+/* Strokes of a manager or god on one parcel of someone else's are logged this often. */
+enum { TERRAFORMING_AUDIT_PERIOD_MS = 60 * 1000 };
+
+bool terraforming_stroke(struct region *region, struct agent *agent, const struct stroke *stroke,
+                         struct error *error);
 bool terraforming_undo(struct region *region, const struct agent *agent, struct error *error);
 
 /* Whether the agent may do the three below, or download the terrain. */

@@ -6,6 +6,7 @@
 
 #include "formats/terrain_file.h"
 #include "region/audit.h"
+#include "region/stewardship.h"
 #include "region/terraforming.h"
 #include "viewer/alerts.h"
 #include "viewer/lookup.h"
@@ -151,7 +152,8 @@ static bool obey(struct region *region, lludp_client *client, const lludp_method
 {
     const char *verb = call->parameter_count > 0 ? call->parameters[0] : "";
     const char *name = call->parameter_count > 1 ? call->parameters[1] : "";
-    if (!terraforming_may_replace(agent_of(client), error))
+    if (!terraforming_may_replace(agent_of(client), error) ||
+        !stewardship_may_act(agent_of(client), error))
         return false;
     if (strcmp(verb, "bake") == 0)
         return terraforming_bake(region, agent_of(client), error);

@@ -90,6 +90,20 @@ bool stroke_check(const struct world *world, const struct stroke *stroke, const 
     return false;
 }
 
+const struct parcel *stroke_find_others_land(const struct world *world, const struct stroke *stroke,
+                                             const struct actor *actor)
+{
+    const struct sample_range range = samples_of(world, stroke);
+    for (uint32_t y = range.south; y < range.north; y = next_cell(y)) {
+        for (uint32_t x = range.west; x < range.east; x = next_cell(x)) {
+            const struct parcel *parcel = parcel_of(world, x, y);
+            if (is_chosen(stroke, parcel) && !land_is_held_by(parcel, actor, POWER_TERRAFORM))
+                return parcel;
+        }
+    }
+    return NULL;
+}
+
 bool stroke_may_touch(const struct world *world, const struct actor *actor, uint32_t x, uint32_t y)
 {
     return land_allows_terraforming(world, parcel_of(world, x, y), actor);

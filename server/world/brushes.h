@@ -46,6 +46,10 @@ static inline bool stroke_is_round(const struct stroke *stroke)
     return stroke->area.west == stroke->area.east && stroke->area.south == stroke->area.north;
 }
 
+/* The first parcel that a checked stroke reaches and that the actor does not hold, or NULL. */
+const struct parcel *stroke_find_others_land(const struct world *world, const struct stroke *stroke,
+                                             const struct actor *actor);
+
 /* What a checked stroke makes of one patch. It leaves alone what is not the actor's to terraform,
  * and unless the actor is a god it keeps within the region's limits from the baked heights. */
 void stroke_apply(const struct world *world, const struct stroke *stroke, const struct actor *actor,

@@ -162,6 +162,15 @@ void crowd_stand_up(struct crowd *crowd, struct avatar *avatar, lludp_time_ms no
     follow_body(crowd, avatar);
 }
 
+void crowd_mark_seats(struct crowd *crowd, bool is_seat)
+{
+    const struct avatar *sitter;
+    TAILQ_FOREACH(sitter, &crowd->sitters, among_sitters)
+    {
+        sitter->seat.prim->object->is_seat = is_seat;
+    }
+}
+
 void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_ms now)
 {
     struct avatar *next = TAILQ_FIRST(&crowd->sitters);

@@ -85,6 +85,9 @@ void crowd_carry(struct crowd *crowd, const struct object *object, lludp_time_ms
 /* Stands up all who sit on the object. */
 void crowd_vacate(struct crowd *crowd, const struct object *object, lludp_time_ms now);
 
+/* Sets or clears `is_seat` of every object that is sat on, before and after a pass over many. */
+void crowd_mark_seats(struct crowd *crowd, bool is_seat);
+
 /* As viewers are told it: relative to the root of its seat, if it has one. */
 lludp_motion avatar_shown_motion(const struct avatar *avatar);
 

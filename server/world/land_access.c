@@ -59,6 +59,8 @@ bool land_access_list(struct parcel *parcel, uint32_t list, enum listing_mode mo
     land_access_clear(parcel);
     parcel->access = draft.access;
     parcel->access_count = draft.access_count;
+    if (list == PARCEL_ACCESS_BANNED)
+        parcel->flags |= PARCEL_USE_BAN_LIST; /* for OpenSimulator, after an export */
     return true;
 }
 

@@ -44,7 +44,8 @@ enum land_entry land_entry_to(const struct world *world, const struct parcel *pa
 {
     if (actor_rules_estate(actor) || land_is_held_by(parcel, actor, POWER_MANAGE_BANNED))
         return LAND_OPEN;
-    if (parcel->flags & PARCEL_USE_BAN_LIST && is_listed(parcel, actor->id, PARCEL_ACCESS_BANNED))
+    /* Viewers have no control for PARCEL_USE_BAN_LIST, and show the list as in force without it. */
+    if (is_listed(parcel, actor->id, PARCEL_ACCESS_BANNED))
         return LAND_BANNED;
     /* Viewers show the lack of this flag as "anyone can visit", whatever the group's flag says. */
     if (!(parcel->flags & PARCEL_USE_ACCESS_LIST) ||

@@ -152,6 +152,7 @@ struct object {
     lludp_uuid folder_id; /* of the item that it was rezzed from, to which viewers take it back */
     lludp_time_ms expires_ms; /* 0 unless it is temporary */
     bool is_unsaved;
+    bool is_seat;      /* see crowd_mark_seats() */
     float collider_ms; /* the time spent moving it as a rigid body, for the list of top colliders */
     TAILQ_ENTRY(object) among_unsaved;
 };

@@ -11,8 +11,12 @@
 #include "region/environment.h"
 #include "region/parcel_rows.h"
 #include "region/runner.h"
+#include "region/stewardship.h"
 #include "region/storage_form.h"
+#include "region/teleports.h"
+#include "region/terraforming.h"
 #include "server/region/stored.h"
+#include "server/region/timers.h"
 #include "server/world/building.h"
 #include "world/land_rights.h"
 
@@ -30,6 +34,7 @@ struct site {
     struct membership membership; /* MEMBER's */
     struct parcel *plot;          /* OWNER's, as is the annex; everyone stands on it */
     size_t published_count, collision_count;
+    unsigned hearers; /* a bit for each role */
 };
 
 static void count_published(const struct parcel *parcel, void *context)
@@ -60,6 +65,30 @@ static void ignore_teleport(struct agent *agent, enum teleport_way way)
     (void)agent, (void)way;
 }
 
+static void ignore_object(const struct object *object, void *context)
+{
+    (void)object, (void)context;
+}
+
+static void ignore_patch(uint32_t patch, void *context)
+{
+    (void)patch, (void)context;
+}
+
+static void note_sound(struct agent *listener, const struct sound *sound, void *context)
+{
+    (void)sound;
+    struct site *site = context;
+    site->hearers |= 1U << (listener - site->agents);
+}
+
+static void note_chat(struct agent *listener, const struct agent *speaker,
+                      const struct chat_line *line)
+{
+    (void)speaker, (void)line;
+    note_sound(listener, NULL, listener->viewer);
+}
+
 static void open_region(struct site *site)
 {
     struct region_config config = {.grid = site->scratch->grid};
@@ -71,6 +100,10 @@ static void open_region(struct site *site)
                                                                 .agent_teleported = ignore_teleport,
                                                                 .parcel_changed = count_published,
                                                                 .overlay_changed = ignore_overlay,
+                                                                .object_removed = ignore_object,
+                                                                .patch_changed = ignore_patch,
+                                                                .sound_heard = note_sound,
+                                                                .chat_heard = note_chat,
                                                                 .border_met = count_collision});
 }
 
@@ -122,6 +155,7 @@ static int set_up(void **state)
         agent->has_arrived = crowd_add(&site->region->crowd, &agent->avatar,
                                        (lludp_vec3){110, 110, 0}, (lludp_vec3){1, 0, 0}, 0);
         agent->avatar.actor = &agent->actor;
+        agent->viewer = site;
         TAILQ_INSERT_TAIL(&site->region->agents, agent, among_agents);
     }
     site->plot = carve(site, PLOT);
@@ -285,6 +319,31 @@ static bool eject(struct site *site, struct agent *agent)
                                  SANCTION_EJECT, site->error);
 }
 
+static bool banish(struct site *site, struct agent *agent)
+{
+    return parcel_watch_sanction(site->region, agent, site->agents[VISITOR].actor.id,
+                                 SANCTION_EJECT_AND_BAN, site->error);
+}
+
+static bool dig(struct site *site, struct agent *agent)
+{
+    const struct stroke stroke = {
+        .brush = BRUSH_LOWER, .strength = 0.1F, .radius_m = 2, .area = {100, 100, 100, 100}};
+    return terraforming_stroke(site->region, agent, &stroke, site->error);
+}
+
+static bool flood(struct site *site, struct agent *agent)
+{
+    struct settings wanted = site->region->world->settings;
+    wanted.water_height_m++;
+    return stewardship_set(site->region, agent, &wanted, site->error);
+}
+
+static bool bake(struct site *site, struct agent *agent)
+{
+    return terraforming_bake(site->region, agent, site->error);
+}
+
 enum { RULERS = 1 << ESTATE_OWNER | 1 << MANAGER | 1 << GOD, KEEPERS = RULERS | 1 << OWNER };
 
 static const struct action {
@@ -315,6 +374,7 @@ static const struct action {
      POWER_RETURN_OTHERS | POWER_RETURN_GROUP_SET | POWER_RETURN_GROUP_OWNED},
     {freeze, KEEPERS, POWER_EJECT_AND_FREEZE},
     {eject, KEEPERS, POWER_EJECT_AND_FREEZE},
+    {banish, KEEPERS, POWER_EJECT_AND_FREEZE | POWER_MANAGE_BANNED},
 };
 
 /* The plot and the annex, freshly passed to that owner, with the visitor on the plot. */
@@ -330,6 +390,7 @@ static void reset(struct site *site, lludp_uuid owner_id, bool is_group)
     assert_non_null(parcels_divide(site->region, rested(site, GOD), ANNEX, site->error));
     site->plot->name[0] = site->plot->music_url[0] = '\0';
     site->plot->landing_position = (lludp_vec3){0};
+    land_access_clear(site->plot);
     site->agents[VISITOR].frozen_until_ms = 0;
     put(site, VISITOR, 110, 110, 0);
     grid_drain(site->scratch->grid);
@@ -386,6 +447,137 @@ static void on_a_groups_land_each_action_takes_its_own_power(void **state)
     assert_string_equal(site->plot->name, "Quay");
     assert_string_equal(outcome.withheld, "sale");
     assert_false(site->plot->flags & PARCEL_FOR_SALE);
+}
+
+static void nothing_is_changed_while_it_cannot_be_saved(void **state)
+{
+    static const struct action CHANGES[] = {
+        {.run = describe},        {.run = ban},    {.run = divide}, {.run = join},  {.run = force},
+        {.run = set_auto_return}, {.run = banish}, {.run = dig},    {.run = flood}, {.run = bake}};
+    struct site *site = *state;
+    struct changes *changes = &site->region->changes;
+    changes->is_failing = changes->is_disk_full = true;
+    for (size_t i = 0; i < COUNT_OF(CHANGES); i++) {
+        assert_refused(site, &CHANGES[i], GOD);
+        assert_string_equal(site->error->text, error_storage_cause(true));
+    }
+    changes->is_failing = changes->is_disk_full = false;
+}
+
+static int64_t count_rows(const struct site *site, const char *sql)
+{
+    int64_t count = 0;
+    grid_drain(site->scratch->grid);
+    assert_true(db_query_integer(site->scratch->db, sql, DB_NO_ARGUMENTS, &count, site->error));
+    return count;
+}
+
+static void a_managers_strokes_on_others_land_share_an_entry_in_the_audit_log(void **state)
+{
+    static const char SQL[] =
+        "SELECT count(*) FROM audit_log WHERE deed LIKE 'terraformed parcel%'";
+    struct site *site = *state;
+    struct agent *manager = &site->agents[MANAGER];
+    assert_true(dig(site, &site->agents[OWNER]));
+    assert_int_equal(count_rows(site, SQL), 0);
+    assert_true(dig(site, manager) && dig(site, manager));
+    assert_int_equal(count_rows(site, SQL), 1);
+    manager->audited_stroke.time_ms -= TERRAFORMING_AUDIT_PERIOD_MS;
+    assert_true(dig(site, manager));
+    assert_int_equal(count_rows(site, SQL), 2);
+}
+
+static void a_ban_holds_whatever_flags_the_parcel_came_with(void **state)
+{
+    struct site *site = *state;
+    const struct agent *stranger = &site->agents[STRANGER], *visitor = &site->agents[VISITOR];
+    site->plot->flags = 0;
+    assert_true(list(site, &site->agents[OWNER], PARCEL_ACCESS_BANNED,
+                     (struct parcel_access){.agent_id = stranger->actor.id}));
+    assert_true(site->plot->flags & PARCEL_USE_BAN_LIST);
+    assert_true(banish(site, &site->agents[OWNER]));
+    assert_true(stranger->avatar.parcel != site->plot && visitor->avatar.parcel != site->plot);
+    site->plot->flags = 0;
+    assert_int_equal(land_entry_to(site->region->world, site->plot, &stranger->actor), LAND_BANNED);
+    assert_int_equal(land_entry_to(site->region->world, site->plot, &visitor->actor), LAND_BANNED);
+}
+
+static void someone_frozen_goes_nowhere_unless_sent(void **state)
+{
+    struct site *site = *state;
+    struct agent *visitor = &site->agents[VISITOR];
+    visitor->home = (struct account_place){site->region->identity.id, {10, 10, 0}, {1, 0, 0}};
+    assert_true(freeze(site, &site->agents[OWNER]));
+    assert_false(teleports_go_home(site->region, visitor, site->error));
+    assert_false(
+        teleports_move(site->region, visitor, TELEPORT_INVITED, visitor->home, site->error));
+    assert_ptr_equal(visitor->avatar.parcel, site->plot);
+    teleports_send_home(site->region, visitor, "Go.");
+    assert_ptr_not_equal(visitor->avatar.parcel, site->plot);
+}
+
+static unsigned hearers_of_chat(struct site *site, enum role role)
+{
+    site->hearers = 0;
+    avatars_chat(site->region, &site->agents[role], CHAT_SHOUT, CHAT_PUBLIC_CHANNEL, "Ahoy");
+    return site->hearers;
+}
+
+static unsigned hearers_of_sound(struct site *site, enum role role)
+{
+    site->hearers = 0;
+    avatars_play_sound(site->region, &site->agents[role], random_uuid(), 1);
+    return site->hearers;
+}
+
+static void private_chat_and_local_sound_stop_at_the_border(void **state)
+{
+    enum { ALL = (1 << ROLE_COUNT) - 1, OUTSIDE = 1 << VISITOR };
+    struct site *site = *state;
+    put(site, VISITOR, 94, 110, 0);
+    site->plot->see_avatars = false;
+    assert_int_equal(hearers_of_chat(site, OWNER), ALL - OUTSIDE);
+    assert_int_equal(hearers_of_chat(site, VISITOR), OUTSIDE);
+    assert_int_equal(hearers_of_sound(site, STRANGER), ALL);
+    site->plot->see_avatars = true;
+    site->plot->flags |= PARCEL_SOUND_LOCAL;
+    assert_int_equal(hearers_of_chat(site, OWNER), ALL);
+    assert_int_equal(hearers_of_sound(site, STRANGER), ALL - OUTSIDE);
+    assert_int_equal(hearers_of_sound(site, VISITOR), OUTSIDE);
+    site->plot->any_avatar_sounds = false;
+    site->plot->group_id = GROUP_ID;
+    assert_int_equal(hearers_of_sound(site, STRANGER), 0);
+    assert_int_equal(hearers_of_sound(site, MEMBER), ALL - OUTSIDE);
+}
+
+static void owners_are_listed_and_returned_by_name_or_by_object(void **state)
+{
+    struct site *site = *state;
+    const struct agent *owner = &site->agents[OWNER];
+    const lludp_uuid few_id = random_uuid(), many_id = random_uuid();
+    struct object *few = add_object(site, few_id, 100, 100);
+    struct object *first = add_object(site, many_id, 100, 100);
+    struct object *second = add_object(site, many_id, 100, 100);
+    struct object *away = add_object(site, many_id, 10, 10);
+    first->rezzed_unix_s = 5;
+    struct object_owner *owners;
+    size_t count;
+    assert_true(
+        parcel_objects_list_owners(site->region, owner, site->plot, &owners, &count, site->error));
+    assert_int_equal(count, 2);
+    assert_true(lludp_uuid_equal(owners[0].id, many_id) && owners[0].prim_count == 4);
+    assert_true(lludp_uuid_equal(owners[1].id, few_id) && owners[1].prim_count == 2);
+    assert_int_equal(owners[0].latest_unix_s, second->rezzed_unix_s);
+    free(owners);
+
+    const struct object_choice choice = {.owner_ids = &many_id, .owner_count = 1};
+    assert_true(parcel_objects_return(site->region, owner, site->plot, &choice, site->error));
+    assert_true(first->is_reserved && second->is_reserved);
+    const lludp_uuid prim_ids[] = {random_uuid(), few->prims[1]->id, away->prims[0]->id};
+    assert_false(parcel_objects_return_named(site->region, owner, prim_ids, 3, site->error));
+    assert_false(few->is_reserved);
+    assert_true(parcel_objects_return_named(site->region, owner, prim_ids, 2, site->error));
+    assert_true(few->is_reserved && !away->is_reserved);
 }
 
 static void a_deed_takes_the_owners_consent_and_the_groups_power(void **state)
@@ -561,7 +753,13 @@ static void a_closed_parcel_stops_walkers_and_lets_high_flyers_pass(void **state
     const lludp_vec3 lowest = travel(site, CONTROL_FLY | CONTROL_DOWN, 0);
     assert_true(lowest.z < above.z && lowest.z > LAND_ACCESS_HEIGHT_M);
 
+    site->region->world->settings.flags |= SETTING_BLOCK_FLY_OVER;
+    put(site, VISITOR, 60, 110, 100);
+    const lludp_vec3 stopped = travel(site, CONTROL_FLY | CONTROL_FORWARD, 0);
+    assert_true(stopped.x > 90 && stopped.x < PLOT.west);
+
     site->plot->flags &= ~(uint32_t)(PARCEL_USE_ACCESS_LIST | PARCEL_ALLOW_FLY);
+    travel(site, 0, 0);
     put(site, VISITOR, 110, 110, 0);
     const float ground_m = avatar->body.motion.position.z;
     assert_true(travel(site, CONTROL_FLY | CONTROL_UP, 0).z < ground_m + 3);
@@ -599,21 +797,50 @@ static void a_pass_lets_its_holder_stay_until_it_runs_out(void **state)
 static void auto_return_takes_only_others_objects_when_they_are_due(void **state)
 {
     struct site *site = *state;
-    const uv_handle_t *timer = (uv_handle_t *)&site->region->auto_return.timer;
+    struct auto_return *auto_return = &site->region->auto_return;
+    const uv_handle_t *timer = (uv_handle_t *)&auto_return->timer;
+    const lludp_uuid absent_id = scratch_add_account(site->scratch, "Bob Tester", NULL, false);
     struct object *own = add_object(site, site->agents[OWNER].actor.id, 100, 100);
-    struct object *old = add_object(site, site->agents[STRANGER].actor.id, 100, 100);
-    struct object *young = add_object(site, site->agents[STRANGER].actor.id, 100, 100);
-    struct object *away = add_object(site, site->agents[STRANGER].actor.id, 10, 10);
-    own->rezzed_unix_s = old->rezzed_unix_s = away->rezzed_unix_s = clock_unix_s() - 3600;
+    struct object *old = add_object(site, absent_id, 100, 100);
+    struct object *young = add_object(site, absent_id, 100, 100);
+    struct object *imported = add_object(site, absent_id, 100, 100);
+    struct object *seat = add_object(site, absent_id, 100, 100);
+    struct object *moved = add_object(site, absent_id, 10, 10);
+    struct object *away = add_object(site, absent_id, 10, 10);
+    own->rezzed_unix_s = old->rezzed_unix_s = seat->rezzed_unix_s = moved->rezzed_unix_s =
+        away->rezzed_unix_s = clock_unix_s() - 3600;
+    imported->rezzed_unix_s = 0;
+    object_root(moved)->position = object_root(old)->position;
+    land_use_update(site->region->world, moved);
+    struct avatar *sitter = &site->agents[VISITOR].avatar;
+    crowd_seat(&site->region->crowd, sitter,
+               &(struct seat){.prim = seat->prims[1], .rotation.w = 1}, clock_now_ms());
     parcel_objects_schedule(site->region);
     assert_false(uv_is_active(timer));
 
     struct agent *owner = &site->agents[OWNER];
     assert_true(parcel_objects_set_auto_return(site->region, owner, site->plot, 30, site->error));
-    site->region->auto_return.timer.timer_cb(&site->region->auto_return.timer);
+    fire(&auto_return->timer);
     assert_true(old->is_reserved);
-    assert_false(own->is_reserved || young->is_reserved || away->is_reserved);
-    assert_int_equal(site->region->auto_return.due_unix_s, young->rezzed_unix_s + 1800);
+    assert_false(own->is_reserved || young->is_reserved || imported->is_reserved ||
+                 seat->is_reserved || moved->is_reserved || away->is_reserved);
+
+    crowd_stand_up(&site->region->crowd, sitter, clock_now_ms());
+    fire(&auto_return->timer);
+    assert_true(seat->is_reserved);
+    /* Were the commit to fail, they would be tried again. */
+    assert_true(auto_return->due_unix_s <= clock_unix_s() + AUTO_RETURN_RETRY_S);
+    assert_true(storage_insert_object(site->scratch->db, &site->region->hold, old, site->error));
+    assert_true(storage_insert_object(site->scratch->db, &site->region->hold, seat, site->error));
+    fire(&site->region->returns.timer);
+    assert_int_equal(count_rows(site, "SELECT count(*) FROM objects"), 0);
+    assert_int_equal(count_rows(site, "SELECT count(*) FROM inventory_items WHERE asset_type = 6"),
+                     1);
+    mailbox_deliver(&site->region->mailbox);
+    assert_int_equal(parcel_prim_count(site->plot), 8);
+
+    fire(&auto_return->timer);
+    assert_int_equal(auto_return->due_unix_s, young->rezzed_unix_s + 1800);
     assert_true(parcel_objects_set_auto_return(site->region, owner, site->plot, 0, site->error));
     assert_false(uv_is_active(timer));
 }
@@ -646,6 +873,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SITE_TEST(each_action_is_for_its_roles_and_a_refusal_changes_nothing),
         SITE_TEST(on_a_groups_land_each_action_takes_its_own_power),
+        SITE_TEST(nothing_is_changed_while_it_cannot_be_saved),
+        SITE_TEST(a_managers_strokes_on_others_land_share_an_entry_in_the_audit_log),
+        SITE_TEST(a_ban_holds_whatever_flags_the_parcel_came_with),
+        SITE_TEST(someone_frozen_goes_nowhere_unless_sent),
+        SITE_TEST(private_chat_and_local_sound_stop_at_the_border),
+        SITE_TEST(owners_are_listed_and_returned_by_name_or_by_object),
         SITE_TEST(a_deed_takes_the_owners_consent_and_the_groups_power),
         SITE_TEST(bad_values_and_rectangles_are_refused),
         SITE_TEST(any_divisions_and_joins_add_up_and_survive_a_restart),

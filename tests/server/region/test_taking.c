@@ -13,6 +13,7 @@
 #include "region/runner.h"
 #include "region/soundness.h"
 #include "server/region/stored.h"
+#include "server/region/timers.h"
 #include "server/world/building.h"
 
 enum { ALL_BUT_COPY = PERMISSION_ALL & ~PERMISSION_COPY };
@@ -196,13 +197,6 @@ static bool finish_restoring(struct site *site, struct rezzing *rezzing)
     rezzing_finish(site->region, &site->agent, rezzing, is_rezzed);
     rezzing_free(rezzing);
     return is_rezzed;
-}
-
-static void fire(uv_timer_t *timer)
-{
-    assert_true(uv_is_active((uv_handle_t *)timer));
-    uv_timer_stop(timer);
-    timer->timer_cb(timer);
 }
 
 static void commit_batch(struct site *site)
