@@ -49,6 +49,9 @@ void lludp_region_destroy(lludp_region *region);
 void lludp_region_set_settings(lludp_region *region, const lludp_region_settings *settings,
                                const lludp_estate_settings *estate);
 
+/* Likewise. The name is copied; without memory the old one stays. */
+lludp_status lludp_region_set_name(lludp_region *region, const char *name);
+
 typedef struct lludp_datagram {
     lludp_address peer;
     uint32_t local_ip; /* the address that the peer writes to, and replies leave from; or 0 */

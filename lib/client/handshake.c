@@ -2,6 +2,8 @@
  *
  * The handshake is sent as state, one at a time, so that a resend cannot bring back old settings.
  */
+#include <stdlib.h>
+
 #include "client/region.h"
 #include "stream/changes.h"
 
@@ -119,16 +121,32 @@ void client_send_handshake(lludp_client *client)
                                (struct outcome){.handler = on_outcome, .context = client});
 }
 
-void lludp_region_set_settings(lludp_region *region, const lludp_region_settings *settings,
-                               const lludp_estate_settings *estate)
+static void owe_handshakes(lludp_region *region)
 {
-    region->settings = *settings;
-    region->estate = *estate;
     for (uint32_t index = 0; index < region->index_limit; index++) {
         lludp_client *client = region_open_client(region, index);
         if (client && client->stage >= LLUDP_STAGE_GREETED)
             client_owe_handshake(client);
     }
+}
+
+void lludp_region_set_settings(lludp_region *region, const lludp_region_settings *settings,
+                               const lludp_estate_settings *estate)
+{
+    region->settings = *settings;
+    region->estate = *estate;
+    owe_handshakes(region);
+}
+
+lludp_status lludp_region_set_name(lludp_region *region, const char *name)
+{
+    char *copy = strdup(name);
+    if (!copy)
+        return LLUDP_NO_MEMORY;
+    free((char *)region->config.name);
+    region->config.name = copy;
+    owe_handshakes(region);
+    return LLUDP_OK;
 }
 
 void lludp_client_set_estate_manager(lludp_client *client, bool estate_manager)

@@ -49,6 +49,14 @@ bool authority_choose_home(const struct region *region, const struct agent *agen
                SETTING_ALLOW_SET_HOME, POWER_SET_HOME, "set your home", error);
 }
 
+bool authority_to_make_landmark(const struct region *region, const struct agent *agent,
+                                struct error *error)
+{
+    return actor_rules_estate(&agent->actor) ||
+           region->world->settings.flags & SETTING_ALLOW_LANDMARKS ||
+           error_set_kind(error, ERROR_REFUSED, "this estate does not allow landmarks");
+}
+
 struct prim *authority_find_prim(const struct region *region, const struct agent *agent,
                                  uint32_t local_id)
 {

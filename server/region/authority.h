@@ -13,6 +13,9 @@ bool authority_over_environment(const struct region *region, const struct agent 
 bool authority_choose_home(const struct region *region, const struct agent *agent, lludp_vec3 feet,
                            lludp_vec3 look_at, struct account_place *home, struct error *error);
 
+bool authority_to_make_landmark(const struct region *region, const struct agent *agent,
+                                struct error *error);
+
 /* A prim on the ground, or of an attachment that the agent can see. NULL if there is none. */
 struct prim *authority_find_prim(const struct region *region, const struct agent *agent,
                                  uint32_t local_id);

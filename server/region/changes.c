@@ -135,7 +135,7 @@ static void note_outcome(struct region *region, const struct error *failure)
     if (failure)
         log_error("%s; refusing edits and trying again until it works", failure->text);
     else
-        log_info("%s: changes are being saved again", region->record.name);
+        log_info("%s: changes are being saved again", region->identity.name);
     struct agent *agent;
     TAILQ_FOREACH(agent, &region->agents, among_agents)
     region->observer.saving_changed(agent, failure);

@@ -15,8 +15,8 @@ struct standing;
 /* Fixed while the region runs. */
 struct region_identity {
     lludp_uuid id;
-    const char *name;
-    uint32_t x_m, y_m; /* the south-west corner on the grid */
+    _Atomic(const char *) name; /* a god can change it; the text lasts as long as the region */
+    uint32_t x_m, y_m;          /* the south-west corner on the grid */
     uint32_t size_m;
     lludp_address address; /* of its UDP socket; ip 0 is every interface */
 };

@@ -3,11 +3,18 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "region/estate_copy.h"
 #include "region/notices.h"
 #include "region/state.h"
 #include "region/storage.h"
 #include "region/temporaries.h"
+
+/* None is freed before the region, since another thread may be reading it. */
+struct given_name {
+    struct given_name *earlier;
+    char text[REGIONS_NAME_SIZE];
+};
 
 static void close_handle(uv_handle_t *handle, void *context)
 {
@@ -71,6 +78,11 @@ static void unload(struct region *region)
     dynamics_destroy(region->physics.dynamics);
     world_destroy(region->world);
     regions_release(&region->hold);
+    while (region->given_names) {
+        struct given_name *name = region->given_names;
+        region->given_names = name->earlier;
+        free(name);
+    }
 }
 
 struct region *region_create(const struct region_config *config, struct error *error)
@@ -109,6 +121,18 @@ uint32_t region_agent_limit(const struct region *region)
 uint32_t region_capacity(const struct region *region)
 {
     return region->capacity;
+}
+
+bool region_rename(struct region *region, const char *name)
+{
+    struct given_name *given = malloc(sizeof *given);
+    if (!given)
+        return false;
+    given->earlier = region->given_names;
+    text_copy(given->text, sizeof given->text, name);
+    region->given_names = given;
+    region->identity.name = given->text;
+    return true;
 }
 
 void region_set_observer(struct region *region, const struct region_observer *observer)

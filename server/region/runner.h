@@ -29,6 +29,9 @@ uint32_t region_agent_limit(const struct region *region);
 /* How many agents to make room for. It is fixed at loading, and the limit cannot rise past it. */
 uint32_t region_capacity(const struct region *region);
 
+/* On the region's thread, once the name is stored. False without memory. */
+bool region_rename(struct region *region, const char *name);
+
 void region_set_observer(struct region *region, const struct region_observer *observer);
 
 bool region_start(struct region *region, struct presence *presence, struct error *error);

@@ -58,7 +58,8 @@ struct agent {
 
 struct region {
     struct region_identity identity;
-    struct region_record record;
+    struct region_record record;    /* as it was loaded */
+    struct given_name *given_names; /* since then */
     struct region_hold hold;
     struct estate estate;
     _Atomic int64_t estate_version; /* of that copy, for other threads */

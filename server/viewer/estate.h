@@ -48,14 +48,15 @@ struct estate_edit {
     lludp_uuid invoice;
     unsigned lists_to_send;       /* ESTATE_LIST_BIT()s, afterwards */
     struct http_request *request; /* to answer, if any */
-    /* If set: more to do in the transaction, with the edit as its context; and after the commit, if
-     * the client is still there. */
+    /* If set: more to do in the transaction, with the edit as its context; and after the commit,
+     * with NULL for a client that has left. */
     db_work *also_write;
     void (*also_apply)(lludp_client *client, const struct estate_edit *edit);
 
     struct frontend *frontend;
     struct actor actor;
     char actor_name[sizeof((struct agent *)NULL)->name];
+    struct audit_entry signature; /* within the transaction */
     struct estate estate;
 };
 

@@ -74,13 +74,25 @@ static bool write_edit(struct db *db, void *context, struct error *error)
 {
     struct estate_edit *edit = context;
     const struct region_identity *region = region_identity(edit->frontend->region);
-    const struct audit_entry signature = {.unix_s = clock_unix_s(),
-                                          .actor_id = edit->actor.id,
-                                          .region_id = region->id,
-                                          .actor_name = edit->actor_name,
-                                          .region_name = region->name};
-    return estate_changes_apply(db, &edit->change, &edit->actor, signature, &edit->estate, error) &&
+    edit->signature = (struct audit_entry){.unix_s = clock_unix_s(),
+                                           .actor_id = edit->actor.id,
+                                           .region_id = region->id,
+                                           .actor_name = edit->actor_name,
+                                           .region_name = region->name};
+    return estate_changes_apply(db, &edit->change, &edit->actor, edit->signature, &edit->estate,
+                                error) &&
            (!edit->also_write || edit->also_write(db, edit, error));
+}
+
+/* A viewer ignores lists that it did not ask for, but its open window asks on any RegionInfo. */
+static void prompt_other_managers(const struct region *region, const lludp_client *client)
+{
+    const struct agent *agent;
+    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    {
+        if (agent->has_arrived && actor_rules_estate(&agent->actor) && client_of(agent) != client)
+            region_info_send(region, client_of(agent));
+    }
 }
 
 /* After a refusal too the viewer is sent what is true, which puts its window back. */
@@ -92,8 +104,10 @@ static void finish_edit(lludp_client *client, struct commit *commit)
         estate_copy_take_up(region, &edit->estate);
     else if (client)
         alert_refusal(client, edit->action, &commit->error);
-    if (client && commit->succeeded && edit->also_apply)
+    if (commit->succeeded && edit->also_apply)
         edit->also_apply(client, edit);
+    if (commit->succeeded && edit->lists_to_send)
+        prompt_other_managers(region, client);
     if (client && edit->change.flag_mask)
         send_info(client, &region->estate, edit->invoice);
     if (client)

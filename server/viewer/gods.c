@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "region/audit.h"
+#include "region/runner.h"
 #include "region/stewardship.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
@@ -64,20 +66,32 @@ struct region_update {
 static bool write_name(struct db *db, void *context, struct error *error)
 {
     const struct region_update *update = context;
-    return !*update->new_name ||
-           regions_rename(db, region_identity(update->edit.frontend->region)->id, update->new_name,
-                          error);
+    if (!*update->new_name)
+        return true;
+    struct audit_text deed;
+    snprintf(deed.text, sizeof deed.text, "renamed the region to %s", update->new_name);
+    struct audit_entry entry = update->edit.signature;
+    entry.text = deed.text;
+    return regions_rename(db, entry.region_id, update->new_name, error) &&
+           audit_add(db, &entry, error);
+}
+
+static void apply_name(struct frontend *frontend, const char *name)
+{
+    if (!region_rename(frontend->region, name) ||
+        lludp_region_set_name(frontend->lludp, name) != LLUDP_OK)
+        log_error("out of memory: the region will be called %s from its next start", name);
+    region_info_announce(frontend);
 }
 
 static void apply_update(lludp_client *client, const struct estate_edit *edit)
 {
     const struct region_update *update = (const struct region_update *)edit;
     struct region *region = edit->frontend->region;
-    if (*update->new_name) {
-        audit_note(region, agent_of(client), "renamed the region to %s", update->new_name);
-        alert_send(client, "The region will be called %s once the server has been started again.",
-                   update->new_name);
-    }
+    if (*update->new_name)
+        apply_name(edit->frontend, update->new_name);
+    if (!client)
+        return;
     struct settings wanted = region->world->settings;
     wanted.flags = (wanted.flags & ~(uint32_t)TOOL_FLAGS) | (update->flags & TOOL_FLAGS);
     struct error error;

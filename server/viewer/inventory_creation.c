@@ -5,6 +5,7 @@
 
 #include "grid/inventory_rights.h"
 #include "grid/inventory_start.h"
+#include "region/authority.h"
 #include "viewer/alerts.h"
 #include "viewer/inventory_messages.h"
 #include "viewer/lookup.h"
@@ -122,6 +123,11 @@ static void on_create(lludp_client *client, const lludp_create_inventory_item *r
     creation->callback_id = request->callback_id;
     creation->transaction_id = request->transaction_id;
     creation->place = place_of(creation->region, visit_of(client)->agent);
+    if (type == ASSET_LANDMARK &&
+        !authority_to_make_landmark(creation->region, agent_of(client), &creation->commit.error)) {
+        finish(client, &creation->commit);
+        return;
+    }
 
     /* Viewers name a transaction for settings and materials too, but upload those by capability
      * once the item exists. */

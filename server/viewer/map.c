@@ -25,7 +25,7 @@ static void add_region(struct entries *entries, const struct region *region)
     entries->data[entries->count++] = (lludp_map_block_reply_data){
         .x = (uint16_t)region->record.grid_x,
         .y = (uint16_t)region->record.grid_y,
-        .name = region->record.name,
+        .name = region->identity.name,
         .access = settings_sim_access(settings),
         .region_flags = (uint32_t)region_info_flags(region),
         .water_height = (uint8_t)fminf(fmaxf(settings->water_height_m, 0), UINT8_MAX),
@@ -75,7 +75,7 @@ static void on_name_request(lludp_client *client, const lludp_map_name_request *
     const struct region *region = ((const struct frontend *)context)->region;
     char name[2 * REGIONS_NAME_SIZE]; /* lower case can be longer */
     char sought[2 * REGIONS_NAME_SIZE];
-    text_fold(name, sizeof name, region->record.name);
+    text_fold(name, sizeof name, region->identity.name);
     struct entries entries = {0};
     if (text_fold(sought, sizeof sought, request->name) && strstr(name, sought))
         add_region(&entries, region);

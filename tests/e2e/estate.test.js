@@ -25,7 +25,10 @@ import { at, CONTROL, nmv, text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
 const NONE = `${nmv.UUID.zero()}`;
-const FLAG = { damage: 1, sandbox: 1 << 8, noScripts: 1 << 13, public: 1 << 15, noFly: 1 << 19 };
+const FLAG = {
+  ...{ damage: 1, landmarks: 1 << 1, sandbox: 1 << 8 },
+  ...{ noScripts: 1 << 13, public: 1 << 15, noFly: 1 << 19 },
+};
 const OPEN_ESTATE = FLAG.public | (1 << 5) | (1 << 9) | (1 << 20);
 const LIST = { allowed: 1, groups: 2, banned: 4, managers: 8 };
 const ADD = { allowed: 4, groups: 16, banned: 64, managers: 256 }; // twice that removes
@@ -224,6 +227,21 @@ test('an estate is run from the viewer', async (t) => {
     assert.match(await audit('--by', 'Max Tester'), new RegExp(`ground material 2 ${STONE}`));
   });
 
+  await t.test('a god can forbid landmarks', async () => {
+    await assertSettings(gus);
+    const { RegionFlags } = regionInfo(gus);
+    await godUpdate(gus, { RegionFlags: RegionFlags & ~FLAG.landmarks });
+    await shown(sam, (region) => !(region.RegionFlags & FLAG.landmarks));
+    const InventoryBlock = {
+      ...{ CallbackID: 0, FolderID: uuid(NONE), TransactionID: uuid(NONE), NextOwnerMask: 0 },
+      ...{ Type: 3, InvType: 3, WearableType: 0, Name: bytes('Here'), Description: bytes('') },
+    };
+    const mark = () => sam.send('CreateInventoryItem', { InventoryBlock });
+    await alerted(sam, /does not allow landmarks/, mark);
+    await godUpdate(gus, { RegionFlags });
+    await shown(sam, (region) => region.RegionFlags & FLAG.landmarks);
+  });
+
   await t.test('the covenant can be read by anyone', async () => {
     await command(ann, 'estatechangecovenantid', [COVENANT]);
     const told = () => `${sam.received('EstateCovenantReply').at(-1)?.Data.CovenantID}`;
@@ -253,8 +271,10 @@ test('an estate is run from the viewer', async (t) => {
     assert.deepEqual(await add('allowed', 63, 64), [63, 1]);
     assert.deepEqual(await add('allowed', 64, 500), [...Array(7).fill(63), 59]);
     await alerted(max, /at most 500 allowed/, () => delta(max, ADD.allowed, sam.id));
+    // An open window fetches the lists again on any RegionInfo.
+    const prompts = ann.received('RegionInfo').length;
     await delta(max, ADD.banned, members[0]);
-    await estateOf(max);
+    await until("the owner's prompt", () => ann.received('RegionInfo').length > prompts);
     const lists = await parsed(await callCapability(max, 'EstateAccess'));
     assert.deepEqual(lists.AllowedAgents.map(({ id }) => id).sort(), members.slice(1).sort());
     assert.deepEqual([lists.Managers, lists.AllowedGroups], [[{ agent_id: max.id }], []]);
@@ -362,7 +382,9 @@ test('an estate is run from the viewer', async (t) => {
     const listAssets = () => command(gus, 'objectinfo', ['assetids', hub], 'GodlikeMessage');
     await alerted(gus, new RegExp(`contents:\n${SAND}$`), listAssets);
     await alerted(gus, /another estate/, () => godUpdate(gus, { EstateID: 7 }));
-    await alerted(gus, /called Haven/, () => godUpdate(gus, { SimName: bytes('Haven') }));
+    await godUpdate(gus, { SimName: bytes('Haven') });
+    const called = () => [handshake(ann), regionInfo(ann)].map(({ SimName }) => text(SimName));
+    await until('the new name', () => `${called()}` === 'Haven,Haven');
     const save = () => gus.send('StateSave', { DataBlock: { Filename: bytes('') } });
     await alerted(gus, /region is saved/, save);
     assert.equal(await godMode(gus, false), 0);
@@ -392,7 +414,7 @@ test('an estate is run from the viewer', async (t) => {
     assert.equal(`${stdout.match(/(?<=^Report )\d/gm)}`, '1,3,4,5,6');
     assert.match(stdout, /from: Max Tester\n {2}about: Sam Tester\n/);
     assert.match(stdout, /summary: Noise\\x7f\n {2}\| one\n {2}\| Report 9\n/i);
-    assert.match(stdout, /from: Ann Tester\n {2}place: Welcome \(1, 2, 3\)\n {2}category: 55/);
+    assert.match(stdout, /from: Ann Tester\n {2}place: Haven \(1, 2, 3\)\n {2}category: 55/);
     const file = `${world.folder}/picture.j2c`;
     await world.run(['reports', '--screenshot', '1', '--to', file]);
     assert.deepEqual(fs.readFileSync(file), picture);
@@ -406,7 +428,7 @@ test('an estate is run from the viewer', async (t) => {
     await alerted(gus, /^Region restart cancelled/, () => command(ann, 'restart', [-1]));
     await command(max, 'restart', [1]);
     await Promise.all([ann, max, gus].map((viewer) => sentOff(viewer, /restarting/)));
-    await server.logged(/Welcome has restarted/);
+    await server.logged(/Haven has restarted/);
     assert.equal((await logIn(server.url, credentials('Sam'))).login, 'true');
   });
 
@@ -428,6 +450,7 @@ test('an estate is run from the viewer', async (t) => {
       'Max Tester removed Sam Tester from the banned residents',
       'Max Tester changed the estate: public access off',
       'Gus Tester took up god powers',
+      'Gus Tester renamed the region to Haven',
       'Gus Tester kicked Sam Tester as a god: Enough',
       'Max Tester returned the scripted objects of Pat Tester (1)',
       'Ann Tester cancelled the restart',

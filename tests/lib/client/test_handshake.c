@@ -206,6 +206,16 @@ static void many_changes_of_settings_bring_one_handshake_and_no_second_scene(voi
                      1);
 }
 
+static void a_new_name_reaches_those_present(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_join(sim);
+    assert_int_equal(lludp_region_set_name(sim->region, "Haven"), LLUDP_OK);
+    sim_run(sim, 500);
+    const lludp_region_handshake *got = viewer_last(viewer, HANDSHAKE);
+    assert_string_equal(got->sim_name, "Haven");
+}
+
 static void a_lost_handshake_never_overwrites_a_newer_one(void **state)
 {
     struct sim *sim = sim_open(state, NULL);
@@ -311,6 +321,7 @@ int main(void)
         SIM_TEST(a_child_is_greeted_on_connecting_and_can_then_become_root),
         SIM_TEST(a_second_complete_agent_movement_makes_no_second_avatar),
         SIM_TEST(many_changes_of_settings_bring_one_handshake_and_no_second_scene),
+        SIM_TEST(a_new_name_reaches_those_present),
         SIM_TEST(a_lost_handshake_never_overwrites_a_newer_one),
         SIM_TEST(terrain_materials_go_to_viewers_with_pbr_terrain_even_if_learnt_late),
         SIM_TEST(capability_names_reveal_the_viewers_features),
