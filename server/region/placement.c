@@ -6,6 +6,14 @@
 #include "region/temporaries.h"
 #include "world/space.h"
 
+/* What lay on it or against it may have to move, and so may its own object. */
+static void reshape(struct world *world, struct prim *prim)
+{
+    disturbances_add(&world->disturbances, space_prim_bounds(prim));
+    space_update_prim(world, prim);
+    disturbances_add(&world->disturbances, space_prim_bounds(prim));
+}
+
 /* `only` is the one prim that has changed, or NULL. */
 static void update(struct region *region, struct object *object, struct prim *only)
 {
@@ -13,7 +21,7 @@ static void update(struct region *region, struct object *object, struct prim *on
         return;
     land_use_update(region->world, object);
     if (only)
-        space_update_prim(region->world, only);
+        reshape(region->world, only);
     else
         space_update_object(region->world, object);
     crowd_carry(&region->crowd, object, clock_now_ms());

@@ -3,6 +3,7 @@
 #include "world/mechanics.h"
 
 #include "world/checks.h"
+#include "world/land_rights.h"
 
 static const float SLICE_S = 1.0F / MECHANICS_SLICE_HZ;
 static const float ROLLING_RESISTANCE_M_PER_S2 = 0.6F;
@@ -131,16 +132,48 @@ static void stop_short(struct rigid *rigid, struct world *world,
     rigid->is_touched = true;
 }
 
+static const struct parcel *parcel_under(const struct world *world, vec3s point)
+{
+    return land_parcel_at(&world->land, point.x, point.y);
+}
+
+/* Where a hand wants it, the holder's own rights have been checked. */
+static bool may_go_to(const struct rigid *rigid, const struct world *world, vec3s place)
+{
+    const struct parcel *parcel = parcel_under(world, place);
+    struct error ignored;
+    return parcel == parcel_under(world, rigid->root_before) ||
+           (rigid->grip.holder_id && parcel == parcel_under(world, rigid->grip.target.position)) ||
+           land_admits_object(world, rigid->object, from_glm(place), NULL, &ignored);
+}
+
+static float within_span(float coordinate_m, float low_m, float length_m)
+{
+    return number_clamp(coordinate_m, low_m + EDGE_MARGIN_M, low_m + length_m - EDGE_MARGIN_M);
+}
+
+/* The region's edge stops it, and so does that of a parcel which does not let it in. */
+static vec3s within_borders(const struct rigid *rigid, const struct world *world, vec3s at)
+{
+    for (int axis = 0; axis < 2; axis++)
+        at.raw[axis] = within_span(at.raw[axis], 0, (float)world->size_m);
+    if (may_go_to(rigid, world, at))
+        return at;
+    for (int axis = 0; axis < 2; axis++) {
+        const float cell_m = floorf(rigid->root_before.raw[axis] / LAND_CELL_M) * LAND_CELL_M;
+        at.raw[axis] = within_span(at.raw[axis], cell_m, LAND_CELL_M);
+    }
+    return at;
+}
+
 static void keep_inside(struct rigid *rigid, const struct world *world)
 {
     const vec3s core = rigid_core(rigid);
     const float buried_m = terrain_height_at(&world->terrain, core.x, core.y) - core.z;
-    const float far_edge_m = (float)world->size_m - EDGE_MARGIN_M;
     const vec3s at = rigid_pose(rigid).position;
-    const vec3s inside = {{number_clamp(at.x, EDGE_MARGIN_M, far_edge_m),
-                           number_clamp(at.y, EDGE_MARGIN_M, far_edge_m),
-                           number_clamp(at.z + (buried_m > 0 ? buried_m + rigid->core_radius_m : 0),
-                                        WORLD_MIN_HEIGHT_M + 1, WORLD_MAX_HEIGHT_M - 1)}};
+    vec3s inside = within_borders(rigid, world, at);
+    inside.z = number_clamp(at.z + (buried_m > 0 ? buried_m + rigid->core_radius_m : 0),
+                            WORLD_MIN_HEIGHT_M + 1, WORLD_MAX_HEIGHT_M - 1);
     if (glms_vec3_eqv(at, inside))
         return;
     vec3s velocity = rigid_velocity(rigid);
@@ -160,6 +193,7 @@ void mechanics_advance(struct solver *solver, struct world *world, struct rigid 
     for (size_t i = 0; i < count; i++) {
         struct rigid *rigid = bodies[i];
         rigid->core_before = rigid_core(rigid);
+        rigid->root_before = rigid_pose(rigid).position;
         meet_scenery(solver, rigid);
         meet_bodies(solver, world, rigid, bodies, i);
     }

@@ -27,6 +27,7 @@ struct rigid {
 
     struct grip grip;
     vec3s core_before; /* in the region, before the last slice */
+    vec3s root_before; /* likewise */
     struct scenery scenery;
     uint32_t still_steps;   /* in a row */
     uint32_t contact_steps; /* since anyone handled it */

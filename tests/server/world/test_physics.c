@@ -5,6 +5,7 @@
 #include "server/world/building.h"
 #include "world/clearance.h"
 #include "world/dynamics.h"
+#include "world/land_borders.h"
 #include "world/seats.h"
 #include "world/space.h"
 #include "world/transform.h"
@@ -551,6 +552,48 @@ static void thrown_object_stops_at_the_edge_and_a_buried_one_comes_up(void **sta
     assert_near(place_of(buried).z, 0.5F);
 }
 
+static void thrown_object_enters_only_a_parcel_that_lets_it_in(void **state)
+{
+    struct scene *scene = *state;
+    struct error error;
+    struct division division;
+    const struct land_rectangle east = {.west = 60, .east = SIZE_M, .north = SIZE_M};
+    assert_true(land_divide(scene->world, &(struct actor){.god_level = UINT8_MAX}, east, &division,
+                            &error));
+    division.piece->owner_id.bytes[0] = 1;
+    for (int is_open = 0; is_open < 2; is_open++) {
+        division.piece->flags = is_open ? PARCEL_ALLOW_ALL_OBJECT_ENTRY : 0;
+        struct object *ball = drop(scene, &BALL, V(50, 50, 3), V(1, 1, 1));
+        const vec3s target = V(59, 50, GROUND_M + 3);
+        assert_true(dynamics_grip(scene->dynamics, ball, &scene->avatar, &target, NULL, &error));
+        pass(scene, 300);
+        dynamics_release(scene->dynamics, &scene->avatar);
+        assert_true(come_to_rest(scene) < DYNAMICS_MAX_RESTLESS_S * 1000);
+        assert_int_equal(place_of(ball).x >= 60, is_open);
+        take_away(scene, ball);
+    }
+}
+
+/* A prim that is shaped on another thread is awaited just as a mesh is. */
+static void avatar_and_object_wait_above_a_floor_whose_shape_is_awaited(void **state)
+{
+    struct scene *scene = *state;
+    struct solid_cache *solids = &scene->world->solids;
+    put(scene, &CYLINDER, V(50, 50, 10), V(10, 10, 1));
+    solids->triangles_left = 0;
+    const struct object *box = drop(scene, &BOX, V(48, 50, 12), V(1, 1, 1));
+    arrive(scene, 52, 50, 11);
+    pass(scene, 3000);
+    assert_true(place_of(box).z > 10.9F);
+    assert_true(feet_of(scene) > 10); /* it may sink by a step */
+    struct recipe recipe;
+    assert_int_equal(solid_cache_list_wanted(solids, &recipe, 1), 1);
+    solid_cache_deliver(solids, &recipe, recipe_extrude(&recipe));
+    come_to_rest(scene);
+    assert_near(place_of(box).z, 11);
+    assert_near(feet_of(scene), 10.5F);
+}
+
 static void selection_and_the_regions_switches_stop_objects(void **state)
 {
     struct scene *scene = *state;
@@ -656,6 +699,8 @@ int main(void)
         SCENE_TEST(linkset_falls_as_one_and_carries_its_sitter),
         SCENE_TEST(grip_draws_and_turns_an_object_until_its_holder_leaves),
         SCENE_TEST(thrown_object_stops_at_the_edge_and_a_buried_one_comes_up),
+        SCENE_TEST(thrown_object_enters_only_a_parcel_that_lets_it_in),
+        SCENE_TEST(avatar_and_object_wait_above_a_floor_whose_shape_is_awaited),
         SCENE_TEST(selection_and_the_regions_switches_stop_objects),
         SCENE_TEST(objects_past_the_limit_wait_their_turn_and_may_vanish_meanwhile),
         SCENE_TEST(heaps_of_any_shapes_come_to_rest_on_two_threads_at_once),
