@@ -22,6 +22,8 @@ static const struct wording {
     [SKIPPED_BY_MERGE] = {"Skipped", "file", "files",
                           " of terrain, parcels and settings, which --merge leaves as they are", 0},
     [CHANGED_VALUES] = {"Changed values in", "entry", "entries", "", IMPORT_MAX_LISTED},
+    [TEMPORARY_OBJECT] = {"Found", "temporary object", "temporary objects",
+                          ", which the server will delete when it starts", IMPORT_MAX_LISTED},
     [MISSING_ASSET] = {"Could not find", "asset", "assets",
                        " that objects use, in the archive or in this world",
                        IMPORT_MAX_LISTED_BRIEFLY},

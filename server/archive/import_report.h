@@ -19,6 +19,7 @@ enum import_remark {
     SKIPPED_BY_MERGE,
     /* Those from here on are about what was loaded. */
     CHANGED_VALUES,
+    TEMPORARY_OBJECT,
     MISSING_ASSET,
     IMPORT_REMARK_COUNT,
 };

@@ -130,6 +130,8 @@ static bool place_object(struct importer *importer, struct object *object, struc
     }
     if (!world_add_object(importer->world, object, error))
         return false;
+    if (object_has_flag(object, LLUDP_OBJECT_TEMPORARY))
+        import_report_remark(report, TEMPORARY_OBJECT, "\"%s\"", prim_text(root, PRIM_NAME));
     report->objects++;
     report->prims += object->prim_count;
     report->renamed_prims += renamed_count;

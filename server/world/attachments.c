@@ -18,6 +18,8 @@ bool attachment_prepare(struct object *object, unsigned point, struct error *err
         object->attachment_offset = (lludp_vec3){0};
     object->attachment_point = (uint8_t)point;
     object_root(object)->position = object->attachment_offset;
+    for (size_t i = 0; i < object->prim_count; i++) /* or it would vanish after a drop */
+        object->prims[i]->flags &= ~(uint32_t)LLUDP_OBJECT_TEMPORARY;
     return true;
 }
 

@@ -149,6 +149,18 @@ static void a_failed_export_leaves_the_earlier_file(void **state)
     assert_run(SKERRY(scratch, "", "export", "--data", "no", "a.oar"), 1, "no data folder");
 }
 
+static void an_import_names_the_objects_that_will_not_last(void **state)
+{
+    scratch_reopen(*state);
+    const struct outcome outcome = import_files(
+        *state,
+        FILES(CONTROL_FILE,
+              TEXT_FILE("objects/a.xml", OBJECT("Spark", "<Flags>TemporaryOnRez</Flags>"))),
+        REPLACING);
+    assert_holds(outcome.words,
+                 "1 temporary object, which the server will delete when it starts:\n  \"Spark\"");
+}
+
 static void a_dry_run_reports_and_changes_nothing(void **state)
 {
     struct scratch *scratch = *state;
@@ -236,6 +248,7 @@ int main(void)
         WORLD_TEST(environments_and_estate_flags_come_from_their_tables),
         WORLD_TEST(an_absent_owner_is_named_until_the_object_changes_hands),
         WORLD_TEST(a_failed_export_leaves_the_earlier_file),
+        FOLDER_TEST(an_import_names_the_objects_that_will_not_last),
         FOLDER_TEST(a_dry_run_reports_and_changes_nothing),
         WORLD_TEST(an_offset_moves_objects_land_and_parcels_and_an_owner_gets_them),
         WORLD_TEST(terrain_goes_out_and_in_and_enlarges_the_region_only_if_asked),

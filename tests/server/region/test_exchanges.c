@@ -277,11 +277,21 @@ static void a_replacement_that_has_no_room_takes_nothing_off(void **state)
     assert_null(world_find_prim(world, object_root(site->agent.avatar.attachments)->local_id));
 }
 
+static void what_is_worn_is_no_longer_temporary(void **state)
+{
+    struct site *site = *state;
+    struct object *object = build(site, PERMISSION_ALL);
+    object_root(object)->flags |= LLUDP_OBJECT_TEMPORARY;
+    assert_true(pick_up(site, object, &site->agent));
+    assert_false(object_has_flag(site->agent.avatar.attachments, LLUDP_OBJECT_TEMPORARY));
+}
+
 #define SITE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SITE_TEST(what_is_worn_is_no_longer_temporary),
         SITE_TEST(a_dropped_copy_leaves_its_item),
         SITE_TEST(no_copy_contents_keep_an_object_single_without_taking_its_own_rights),
         SITE_TEST(a_pickup_past_the_quota_leaves_the_object_where_it_was),
