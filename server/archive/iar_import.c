@@ -13,6 +13,7 @@
 #include "archive/tar_reader.h"
 #include "base/random.h"
 #include "grid/accounts.h"
+#include "grid/former_ids.h"
 
 enum { MAX_SYSTEM_FOLDERS = 32 };
 
@@ -212,7 +213,9 @@ static bool store_item(struct importer *importer, struct iar_row *row, lludp_uui
         return true;
     }
     importer->counts.items++;
-    return inventory_create_item(importer->db, &item, error);
+    return (item.asset_type != ASSET_OBJECT ||
+            former_ids_add(importer->db, importer->owner_id, row->item.item.owner_id, error)) &&
+           inventory_create_item(importer->db, &item, error);
 }
 
 static bool store_rows(struct importer *importer, bool wants_links, struct error *error)

@@ -33,6 +33,7 @@ static const struct binding ITEM[] = {
     TEXT("Description", description),
     TEXT("CreatorUUID", creator),
     FIELD("ID", bind_id, id),
+    FIELD("Owner", bind_id, owner_id),
     FIELD("InvType", bind_integer, inventory_type),
     FIELD("CreationDate", bind_integer, created_unix_s),
     FIELD("AssetType", bind_integer, asset_type),

@@ -417,6 +417,13 @@ static const char VERSION_1[] =
     "  description {text} NOT NULL"
     ") {clustered};"
 
+    /* What an inventory's archives named as its owner. */
+    "CREATE TABLE former_ids ("
+    "  owner_id {uuid} NOT NULL,"
+    "  id {uuid} NOT NULL,"
+    "  PRIMARY KEY (owner_id, id)"
+    ") {clustered};"
+
     /* The hash is 256-bit BLAKE2b. Content is cut up so that a range can be read by itself. */
     "CREATE TABLE asset_contents ("
     "  hash {blob} NOT NULL PRIMARY KEY,"

@@ -232,6 +232,8 @@ bool inventory_choose_folder(struct db *db, struct inventory_item *item, struct 
 
 /* Adds an item or a link for `item->owner_id`. Fails as inventory_create_folder does. */
 bool inventory_create_item(struct db *db, const struct inventory_item *item, struct error *error);
+/* The same, even into an inventory that has its limit of items. */
+bool inventory_force_item(struct db *db, const struct inventory_item *item, struct error *error);
 
 /* Gives an item another asset or other flags. These two check no rights. */
 bool inventory_set_asset(struct db *db, lludp_uuid owner_id, lludp_uuid id, lludp_uuid asset_id,

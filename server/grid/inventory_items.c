@@ -99,12 +99,20 @@ static bool check_room(struct db *db, lludp_uuid owner_id, struct error *error)
                            INVENTORY_MAX_ITEMS));
 }
 
+struct creation {
+    const struct inventory_item *item;
+    bool may_exceed_limit;
+};
+
 static bool create_item(struct db *db, void *context, struct error *error)
 {
-    const struct inventory_item *item = context;
+    const struct creation *creation = context;
+    const struct inventory_item *item = creation->item;
+    if (lludp_uuid_is_null(item->id))
+        return error_set_kind(error, ERROR_REFUSED, "an item cannot have the null id");
     return check_item(db, item, error) &&
            inventory_check_id_is_free(db, item->owner_id, item->id, error) &&
-           check_room(db, item->owner_id, error) &&
+           (creation->may_exceed_limit || check_room(db, item->owner_id, error)) &&
            run_with_item(db, "INSERT INTO inventory_items (" ITEM_COLUMNS ") VALUES " ITEM_VALUES,
                          item, error) &&
            inventory_add_to_item_count(db, item->owner_id, 1, error) &&
@@ -113,10 +121,12 @@ static bool create_item(struct db *db, void *context, struct error *error)
 
 bool inventory_create_item(struct db *db, const struct inventory_item *item, struct error *error)
 {
-    if (lludp_uuid_is_null(item->id))
-        return error_set_kind(error, ERROR_REFUSED, "an item cannot have the null id");
-    struct inventory_item copy = *item;
-    return inventory_change(db, create_item, &copy, error);
+    return inventory_change(db, create_item, &(struct creation){item, false}, error);
+}
+
+bool inventory_force_item(struct db *db, const struct inventory_item *item, struct error *error)
+{
+    return inventory_change(db, create_item, &(struct creation){item, true}, error);
 }
 
 static bool replace_item(struct db *db, void *context, struct error *error)

@@ -38,6 +38,17 @@ bool uploads_check_room(struct db *db, lludp_uuid account_id, size_t size, struc
                           (long long)(quota.limit_bytes >> 20));
 }
 
+bool uploads_check_debt(struct db *db, lludp_uuid account_id, struct error *error)
+{
+    struct upload_quota quota;
+    return uploads_read_quota(db, account_id, &quota, error) &&
+           (quota.used_bytes <= quota.limit_bytes ||
+            error_set_kind(error, ERROR_REFUSED,
+                           "your uploads and deleted objects are past their quota of %lld MiB; ask "
+                           "the operator of this grid for more",
+                           (long long)(quota.limit_bytes >> 20)));
+}
+
 static bool store_asset(struct db *db, const struct upload *upload, bool *is_new,
                         struct error *error)
 {

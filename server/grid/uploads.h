@@ -47,5 +47,7 @@ bool uploads_read_quota(struct db *db, lludp_uuid account_id, struct upload_quot
                         struct error *error);
 /* ERROR_REFUSED unless an asset of that size would fit. */
 bool uploads_check_room(struct db *db, lludp_uuid account_id, size_t size, struct error *error);
+/* ERROR_REFUSED if deletions and returns have taken the account past its quota. */
+bool uploads_check_debt(struct db *db, lludp_uuid account_id, struct error *error);
 bool uploads_set_quota(struct db *db, lludp_uuid account_id, int64_t limit_bytes,
                        struct error *error);

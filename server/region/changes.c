@@ -62,7 +62,8 @@ static bool has_unsaved(const struct region *region)
     return !TAILQ_EMPTY(&region->world->unsaved) || region->changes.land.any;
 }
 
-/* A reserved object waits: its snapshot would be committed after the exchange, and undo it. */
+/* A reserved object waits: its snapshot would be committed after the exchange, and undo it. One
+ * that is leaving need not, and may have long to wait for its turn. */
 static void fill(struct batch *batch)
 {
     struct world *world = batch->region->world;
@@ -71,7 +72,7 @@ static void fill(struct batch *batch)
     while (next && batch->size < CHANGES_BATCH_BYTES) {
         struct object *object = next;
         next = TAILQ_NEXT(object, among_unsaved);
-        if (!object->is_reserved && add_snapshot(batch, object))
+        if ((!object->is_reserved || object->is_leaving) && add_snapshot(batch, object))
             world_set_unsaved(world, object, false);
     }
 }
@@ -190,6 +191,14 @@ bool changes_are_possible(const struct region *region, const struct prim *prim, 
     if (!changes_are_saved(region, error))
         return false;
     return region->world->next_ids.crc < region->world->id_limits.crc ||
+           error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
+}
+
+bool changes_have_crcs_for(const struct region *region, const struct object *object,
+                           struct error *error)
+{
+    const struct world *world = region->world;
+    return world->id_limits.crc - world->next_ids.crc >= object->prim_count ||
            error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }
 

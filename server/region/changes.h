@@ -35,6 +35,10 @@ bool changes_are_saved(const struct region *region, struct error *error);
 bool changes_are_possible(const struct region *region, const struct prim *prim,
                           struct error *error);
 
+/* Whether every prim of the object can take one. */
+bool changes_have_crcs_for(const struct region *region, const struct object *object,
+                           struct error *error);
+
 /* Gives the prim a new CRC and tells viewers; `what` is LLUDP_CHANGED_... bits. An attachment is
  * saved as worn_saves.h says. */
 void changes_mark(struct region *region, struct prim *prim, unsigned what);

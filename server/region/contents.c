@@ -60,6 +60,9 @@ static bool check_room(const struct world *world, const struct object *object, s
     if (object->wearer ? world->worn_item_count >= WORLD_MAX_WORN_ITEMS
                        : world->item_count >= WORLD_MAX_ITEMS)
         return error_set_kind(error, ERROR_REFUSED, "the objects of this region are full");
+    if (object_item_count(object) >= OBJECT_MAX_ITEMS)
+        return error_set_kind(error, ERROR_REFUSED, "an object can hold %d items",
+                              OBJECT_MAX_ITEMS);
     struct burden burden = {.item_count = 1};
     for (const struct object *worn = object->wearer ? object->wearer->attachments : NULL; worn;
          worn = worn->next_worn)

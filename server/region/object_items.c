@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "formats/object_asset.h"
+#include "grid/former_ids.h"
 #include "grid/uploads.h"
 #include "region/objects.h"
 #include "region/storage.h"
@@ -24,6 +25,22 @@ static bool read_asset(struct db *db, const struct inventory_item *item, struct 
     buffer_free(&xml);
     reading_free(reading);
     return is_read;
+}
+
+/* What its owner had under another id has not changed hands. */
+static bool reclaim(struct db *db, const struct object_set *set, lludp_uuid owner_id,
+                    struct error *error)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        struct object *object = set->objects[i];
+        bool is_former = false;
+        if (!lludp_uuid_equal(object->owner_id, owner_id) &&
+            !former_ids_hold(db, owner_id, object->owner_id, &is_former, error))
+            return false;
+        if (is_former)
+            object->owner_id = owner_id;
+    }
+    return true;
 }
 
 static bool follow_item(const struct object_set *set, const struct inventory_item *item,
@@ -53,7 +70,7 @@ bool object_item_load_all(struct db *db, const struct inventory_item *item, stru
                           struct error *error)
 {
     return read_asset(db, item, &(struct reading){.keep = name_kept}, set, error) &&
-           follow_item(set, item, error);
+           reclaim(db, set, item->owner_id, error) && follow_item(set, item, error);
 }
 
 struct object *object_item_load(struct db *db, const struct inventory_item *item,
@@ -174,7 +191,8 @@ bool object_item_create(struct db *db, const struct object_set *set, const struc
 {
     return object_item_pack(db, set, packing, created, error) &&
            inventory_choose_folder(db, &created->item, error) &&
-           inventory_create_item(db, &created->item, error);
+           (packing->is_beyond_refusal ? inventory_force_item
+                                       : inventory_create_item)(db, &created->item, error);
 }
 
 bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_id,

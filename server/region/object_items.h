@@ -29,7 +29,7 @@ bool object_item_has_room(size_t count, size_t *parts, const struct object *obje
 struct packing {
     lludp_uuid owner_id;
     lludp_uuid folder_id;   /* one that the owner does not have means Objects */
-    bool is_beyond_refusal; /* the asset counts against the owner's quota, but may exceed it */
+    bool is_beyond_refusal; /* it may exceed the owner's quota and limit of items */
 };
 
 /* Stores the objects as one asset, and describes a new item for it, named after the first. */

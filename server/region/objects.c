@@ -2,6 +2,7 @@
 #include "region/objects.h"
 
 #include "base/clock.h"
+#include "grid/uploads.h"
 #include "region/avatars.h"
 #include "region/storage.h"
 #include "region/temporaries.h"
@@ -51,13 +52,13 @@ bool objects_begin_removing(struct object *object, struct error *error)
 {
     if (object->is_reserved)
         return error_set_kind(error, ERROR_REFUSED, "it is being taken already");
-    object->is_reserved = true;
+    object->is_reserved = object->is_leaving = true;
     return true;
 }
 
 void objects_finish_removing(struct region *region, struct object *object, bool is_committed)
 {
-    object->is_reserved = false;
+    object->is_reserved = object->is_leaving = false;
     if (!is_committed)
         return;
     crowd_vacate(&region->crowd, object, clock_now_ms());
@@ -82,13 +83,22 @@ bool addition_begin(struct region *region, const struct actor *actor, const stru
     return true;
 }
 
-bool addition_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
-                    struct error *error)
+bool objects_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                   struct error *error)
 {
     bool is_written = true;
     for (size_t i = 0; is_written && i < set->count; i++)
         is_written = storage_insert_object(db, hold, set->objects[i], error);
     return is_written;
+}
+
+/* Whatever enters can leave as a new asset, which is never refused. So this is what bounds those.
+ */
+bool addition_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                    struct error *error)
+{
+    return uploads_check_debt(db, set->objects[0]->owner_id, error) &&
+           objects_write(db, hold, set, error);
 }
 
 void addition_finish(struct region *region, const struct object_set *set, bool is_committed)

@@ -1,7 +1,7 @@
 /* Objects entering and leaving a running world. For the region's thread.
  *
  * Either takes two steps, with a commit between them that changes the object's row together with
- * whatever it is exchanged for. Meanwhile the object is reserved: nobody may change, take or save
+ * whatever it is exchanged for. Meanwhile the object is reserved: nobody may change or take
  * it. So a crash leaves it in exactly one place, and viewers see only what is on disk. */
 #pragma once
 
@@ -12,9 +12,13 @@
  * actor must have the right to build where each one is. After a failure they stay the caller's. */
 bool addition_begin(struct region *region, const struct actor *actor, const struct object_set *set,
                     struct error *error);
-/* Inside a transaction on the commit queue. */
+/* Inside a transaction on the commit queue. The objects have one owner, who must be within the
+ * quota. */
 bool addition_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
                     struct error *error);
+/* The same for prims that were in the world before, whatever the quota. */
+bool objects_write(struct db *db, const struct region_hold *hold, const struct object_set *set,
+                   struct error *error);
 void addition_finish(struct region *region, const struct object_set *set, bool is_committed);
 
 /* The same for objects that have been reserved. returns.h removes objects with no more ado. */

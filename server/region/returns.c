@@ -28,7 +28,7 @@ struct batch {
     bool is_discarded;
     lludp_uuid heir_ids[2]; /* the first that has an inventory gets the item */
     struct kept_item item;
-    bool succeeded;
+    bool succeeded, is_item_refused;
     struct error error;
 };
 
@@ -49,8 +49,11 @@ static bool write_item(struct db *db, struct batch *batch, struct error *error)
 static bool write_batch(struct db *db, void *context, struct error *error)
 {
     struct batch *batch = context;
-    return removal_write(db, &batch->region->hold, &batch->set, error) &&
-           (batch->is_discarded || write_item(db, batch, error));
+    if (!removal_write(db, &batch->region->hold, &batch->set, error))
+        return false;
+    const bool is_written = batch->is_discarded || write_item(db, batch, error);
+    batch->is_item_refused = !is_written && error->kind == ERROR_REFUSED;
+    return is_written;
 }
 
 static void run_batch(struct db *db, void *context)
@@ -87,6 +90,8 @@ static void finish_batch(struct letter *letter)
     struct region *region = batch->region;
     struct consignment *consignment = STAILQ_FIRST(&region->returns.waiting);
     region->returns.is_committing = false;
+    /* An object that fits in no item must not shield its owner's others. */
+    const bool goes_on = batch->succeeded || batch->is_item_refused;
     removal_finish(region, &batch->set, batch->succeeded);
     if (batch->succeeded) {
         consignment->returned_count += batch->set.count;
@@ -96,9 +101,9 @@ static void finish_batch(struct letter *letter)
             region->observer.item_received(heir, &batch->item.item);
     } else {
         log_error("%zu objects were not cleared away: %s",
-                  batch->set.count + consignment->objects.count, batch->error.text);
+                  batch->set.count + (goes_on ? 0 : consignment->objects.count), batch->error.text);
     }
-    if (!batch->succeeded || consignment->objects.count == 0)
+    if (!goes_on || consignment->objects.count == 0)
         conclude(region, consignment);
     free(batch);
     if (!STAILQ_EMPTY(&region->returns.waiting))
@@ -162,7 +167,7 @@ static bool consign(struct region *region, struct object *object, lludp_uuid own
             free(consignment);
         return false;
     }
-    object->is_reserved = true;
+    object->is_reserved = object->is_leaving = true;
     if (!known) {
         consignment->owner_id = owner_id;
         consignment->reason = reason;

@@ -7,8 +7,8 @@
  *
  * An object is reserved at once, and stays in the world until its batch has been committed, so such
  * a loop is safe. One batch is under way at a time, and other commits get their turn between two.
- * If one fails, the rest of that owner's objects stay where they are. Nobody's rights are checked.
- */
+ * If the storage fails, the rest of that owner's objects stay where they are. Nobody's rights are
+ * checked. */
 #pragma once
 
 #include <uv.h>

@@ -36,6 +36,9 @@ static bool plan_prim(struct object *object, const struct prim *root, const stru
                       struct error *error)
 {
     struct prim *copy = object_add_copy(object, prim, error);
+    /* A moving object has left the place that its CRC stands for. */
+    if (copy && prim == root && object_has_flag(prim->object, LLUDP_OBJECT_PHYSICAL))
+        copy->crc = 0;
     if (!copy || object_root(prim->object) == root)
         return copy != NULL;
     struct pose pose = prim_pose_in_region(prim);
@@ -67,7 +70,7 @@ static bool check_place(const struct world *world, const struct actor *actor,
 static bool gather(struct prim *const *prims, size_t count, struct relinking *plan,
                    struct error *error)
 {
-    size_t prim_count = 0;
+    size_t prim_count = 0, item_count = 0;
     for (size_t i = 0; i < count; i++) {
         struct object *object = prims[i]->object;
         if (set_holds(&plan->before, object))
@@ -75,12 +78,17 @@ static bool gather(struct prim *const *prims, size_t count, struct relinking *pl
         if (!object_set_add(&plan->before, object))
             return error_no_memory(error);
         prim_count += object->prim_count;
+        item_count += prim_count <= LINK_MAX_PRIMS ? object_item_count(object) : 0;
     }
     if (plan->before.count < 2)
         plan->before.count = 0;
-    return plan->before.count == 0 || prim_count <= LINK_MAX_PRIMS ||
-           error_set_kind(error, ERROR_REFUSED, "an object can have %d prims, not %zu",
-                          LINK_MAX_PRIMS, prim_count);
+    else if (prim_count > LINK_MAX_PRIMS)
+        return error_set_kind(error, ERROR_REFUSED, "an object can have %d prims, not %zu",
+                              LINK_MAX_PRIMS, prim_count);
+    else if (item_count > OBJECT_MAX_ITEMS)
+        return error_set_kind(error, ERROR_REFUSED, "an object can hold %d items, not %zu",
+                              OBJECT_MAX_ITEMS, item_count);
+    return true;
 }
 
 static bool join(struct object *joined, const struct prim *root, const struct object *object,

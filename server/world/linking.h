@@ -18,7 +18,8 @@ struct relinking {
 
 /* Both take an empty plan and prims on the ground, among which repeats do no harm. They check the
  * limits and the rules of parcels, but no rights over objects. `before` stays empty if there is
- * nothing to do. Each prim that gets another root has a CRC of 0 in the plan. */
+ * nothing to do. Each prim that gets another root, and a physical root, has a CRC of 0 in the
+ * plan. */
 
 /* Joins the objects of all the prims to that of the first, in their order. */
 bool linking_plan_link(const struct world *world, const struct actor *actor,

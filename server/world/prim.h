@@ -15,6 +15,7 @@
 enum {
     OBJECT_MAX_PRIMS = 8192,
     PRIM_MAX_ITEMS = 10000,
+    OBJECT_MAX_ITEMS = 20000,  /* so that it fits in an asset; an imported one may have more */
     PRIM_MAX_TEXT_BYTES = 254, /* any name, description, hover text or URL: what a message holds */
     PRIM_MAX_SIZE_M = 8192,    /* also how far a child may be from its root */
     PRIM_MAX_SPIN_RAD_PER_S = 1000000,
@@ -141,6 +142,7 @@ struct object {
 
     /* The rest is not stored. */
     bool is_reserved;      /* see region/objects.h */
+    bool is_leaving;       /* reserved only to be removed */
     uint32_t world_index;  /* in its world's `objects` */
     struct parcel *parcel; /* where it is counted, as what and with how many; see land_use.h */
     uint8_t parcel_share;

@@ -10,6 +10,7 @@
 #include "archive/tar_reader.h"
 #include "base/random.h"
 #include "content/content.h"
+#include "grid/former_ids.h"
 #include "server/archive/packing.h"
 #include "server/cli/program.h"
 
@@ -237,6 +238,19 @@ static void an_export_follows_references_and_takes_nothing_else(void **state)
     assert_counts(save(scratch, owner_id, scratch_path(scratch, "out.iar").text), 1, 1, 6);
 }
 
+static void the_owner_that_an_archive_names_is_noted_as_a_former_id(void **state)
+{
+    struct scratch *scratch = *state;
+    const struct scratch_path path = write_archive(
+        scratch, FILES(CONTROL_FILE, TEXT_FILE(BOX "a.xml", ITEM("Car", ID(1), 6, ID(1),
+                                                                 "<Owner>" ID(7) "</Owner>"))));
+    const lludp_uuid owner_id = add_owner(scratch);
+    load(scratch, owner_id, path.text);
+    bool is_former = false;
+    assert_true(former_ids_hold(scratch->db, owner_id, id_of(ID(7)), &is_former, &scratch->error));
+    assert_true(is_former);
+}
+
 static void system_folders_merge_and_what_was_worn_becomes_an_outfit(void **state)
 {
     struct scratch *scratch = *state;
@@ -383,6 +397,7 @@ int main(void)
         WORLD_TEST(the_clothes_survive_a_round_trip),
         WORLD_TEST(fields_names_and_links_survive_a_round_trip),
         WORLD_TEST(odd_folder_names_are_mended_and_empty_folders_kept),
+        WORLD_TEST(the_owner_that_an_archive_names_is_noted_as_a_former_id),
         WORLD_TEST(an_export_follows_references_and_takes_nothing_else),
         WORLD_TEST(system_folders_merge_and_what_was_worn_becomes_an_outfit),
         WORLD_TEST(a_faulty_archive_changes_nothing),

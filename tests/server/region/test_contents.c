@@ -317,11 +317,22 @@ static void a_wearer_is_told_of_edits_that_the_quota_refuses(void **state)
     assert_stored(site, 0, 0);
 }
 
+static void an_object_with_its_limit_of_items_takes_no_more(void **state)
+{
+    struct site *site = *state;
+    site->prim->item_count = OBJECT_MAX_ITEMS; /* only the number is read */
+    const bool has_place = contents_have_place_for(site->region, &site->agent, site->prim,
+                                                   &site->key, &site->scratch->error);
+    site->prim->item_count = 0;
+    assert_fails(site->scratch, has_place, ERROR_REFUSED, "an object can hold");
+}
+
 #define SITE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SITE_TEST(an_object_with_its_limit_of_items_takes_no_more),
         SITE_TEST(a_failed_move_leaves_the_item_where_it_was),
         SITE_TEST(an_item_cannot_go_in_twice_or_come_out_twice),
         SITE_TEST(nothing_comes_out_of_an_attachment_whose_item_has_gone),

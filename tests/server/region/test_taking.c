@@ -6,7 +6,9 @@
 
 #include "base/random.h"
 #include "formats/object_asset.h"
+#include "grid/former_ids.h"
 #include "grid/uploads.h"
+#include "region/object_items.h"
 #include "region/objects.h"
 #include "region/placement.h"
 #include "region/rezzing.h"
@@ -271,6 +273,84 @@ static void a_full_quota_stops_a_take_but_no_deletion_or_return(void **state)
     assert_places(site, 0, 2);
 }
 
+static void nothing_is_rezzed_once_deletions_have_passed_the_quota(void **state)
+{
+    struct site *site = *state;
+    assert_true(
+        uploads_set_quota(site->scratch->db, site->agent.actor.id, 1, &site->scratch->error));
+    build(site, 1, site->agent.actor.id, ALL_BUT_COPY);
+    assert_true(take_all(site, TAKING_DELETE));
+    struct rezzing rezzing;
+    begin_restoring(site, &rezzing);
+    assert_fails(site->scratch, finish_restoring(site, &rezzing), ERROR_REFUSED,
+                 "past their quota");
+    assert_places(site, 0, 1);
+}
+
+static void a_full_inventory_does_not_keep_objects_from_being_returned(void **state)
+{
+    struct site *site = *state;
+    build(site, 1, site->agent.actor.id, PERMISSION_ALL);
+    assert_true(db_run(site->scratch->db,
+                       "INSERT INTO inventory_sizes (owner_id, item_count) VALUES ($1, $2)",
+                       DB_ARGUMENTS(db_uuid(site->agent.actor.id), db_integer(INVENTORY_MAX_ITEMS)),
+                       &site->scratch->error));
+    assert_fails(site->scratch, take_all(site, TAKING_TAKE), ERROR_REFUSED, "limit");
+    return_all(site);
+    assert_int_equal(site->region->world->object_count, 0);
+    assert_int_equal(count_items(site, site->agent.actor.id), 1);
+}
+
+static void an_object_that_fits_in_no_item_does_not_hold_up_the_return_of_others(void **state)
+{
+    struct site *site = *state;
+    build(site, 1, site->agent.actor.id, PERMISSION_ALL);
+    struct prim *bloated = object_root(build(site, 1, site->agent.actor.id, PERMISSION_ALL));
+    static char name[ASSET_MAX_BYTES / OBJECT_ITEM_MAX_PARTS];
+    memset(name, 'a', sizeof name - 1);
+    for (size_t i = 0; i < OBJECT_ITEM_MAX_PARTS; i++)
+        *prim_add_item(bloated, &site->scratch->error) =
+            (struct prim_item){.name = strdup(name), .description = strdup("")};
+    assert_int_equal(return_all(site), 2);
+    assert_places(site, 1, 1);
+}
+
+/* Its contents are the owner's to copy, but not the next owner's. */
+static uint32_t rights_inside_after_rez(struct site *site, lludp_uuid packer_id, uint32_t flags)
+{
+    struct scratch *scratch = site->scratch;
+    struct object *object = build_boxes(1);
+    const struct permissions masks = {PERMISSION_ALL, PERMISSION_ALL, 0, 0, ALL_BUT_COPY};
+    object->owner_id = packer_id;
+    object_root(object)->permissions = masks;
+    *prim_add_item(object_root(object), &scratch->error) =
+        (struct prim_item){.name = strdup("Key"), .description = strdup(""), .permissions = masks};
+    struct kept_item packed;
+    assert_succeeds(scratch, object_item_pack(scratch->db, OBJECT_SET_OF(object),
+                                              &(struct packing){.owner_id = site->agent.actor.id},
+                                              &packed, &scratch->error));
+    object_destroy(object);
+    packed.item.flags |= flags;
+    object = object_item_load(scratch->db, &packed.item, &scratch->error);
+    assert_non_null(object);
+    const uint32_t rights = object_root(object)->items[0].permissions.owner;
+    object_destroy(object);
+    return rights;
+}
+
+static void what_its_owner_packed_under_a_former_id_keeps_its_rights(void **state)
+{
+    struct site *site = *state;
+    struct scratch *scratch = site->scratch;
+    const lludp_uuid id = site->agent.actor.id, former_id = random_uuid();
+    assert_true(former_ids_add(scratch->db, id, former_id, &scratch->error) &&
+                former_ids_add(scratch->db, id, site->admin_id, &scratch->error));
+    assert_int_equal(rights_inside_after_rez(site, former_id, 0), PERMISSION_ALL);
+    assert_int_equal(rights_inside_after_rez(site, former_id, ITEM_PASSED_ON), ALL_BUT_COPY);
+    assert_int_equal(rights_inside_after_rez(site, random_uuid(), 0), ALL_BUT_COPY);
+    assert_int_equal(rights_inside_after_rez(site, site->admin_id, 0), ALL_BUT_COPY);
+}
+
 static void returns_go_in_batches_and_the_owner_is_told_once(void **state)
 {
     struct site *site = *state;
@@ -388,6 +468,10 @@ int main(void)
         SITE_TEST(objects_that_are_taken_together_keep_their_own_rights),
         SITE_TEST(more_objects_than_an_item_holds_make_two),
         SITE_TEST(a_full_quota_stops_a_take_but_no_deletion_or_return),
+        SITE_TEST(nothing_is_rezzed_once_deletions_have_passed_the_quota),
+        SITE_TEST(a_full_inventory_does_not_keep_objects_from_being_returned),
+        SITE_TEST(an_object_that_fits_in_no_item_does_not_hold_up_the_return_of_others),
+        SITE_TEST(what_its_owner_packed_under_a_former_id_keeps_its_rights),
         SITE_TEST(returns_go_in_batches_and_the_owner_is_told_once),
         SITE_TEST(what_belongs_to_no_account_is_returned_to_the_estate),
         SITE_TEST(a_return_that_cannot_be_committed_leaves_the_objects),

@@ -257,6 +257,9 @@ static void links_past_a_limit_are_refused(void **state)
     prims[1]->position.z -= 2;
     prims[2]->pcode = LLUDP_PCODE_TREE;
     assert_false(relink(world, true, prims + 1, 2));
+    large->prims[1]->item_count = OBJECT_MAX_ITEMS + 1; /* only the number is read */
+    assert_false(relink(world, true, prims, 2));
+    large->prims[1]->item_count = 0;
     assert_true(relink(world, true, prims, 2));
     assert_int_equal(world->object_count, 2);
 }
