@@ -56,10 +56,12 @@ static bool repeats_object(const struct duplication *wanted, size_t index)
     return false;
 }
 
-static bool copy_all(const struct region *region, const struct agent *agent,
+static bool copy_all(const struct region *region, struct agent *agent,
                      const struct duplication *wanted, struct object_set *set, struct error *error)
 {
     size_t prim_count = 0, item_count = 0;
+    if (!effort_remains(&agent->effort, error))
+        return false;
     for (size_t i = 0; i < wanted->count; i++) {
         if (repeats_object(wanted, i))
             continue;
@@ -72,6 +74,7 @@ static bool copy_all(const struct region *region, const struct agent *agent,
             return error_set_kind(error, ERROR_REFUSED,
                                   "you can copy %d prims at a time, with %d items in them",
                                   DUPLICATE_MAX_PRIMS, DUPLICATE_MAX_ITEMS);
+        effort_spend_on(&agent->effort, original, EFFORT_COPYING);
         struct object *copy = object_copy(original, error);
         if (copy) {
             object_renew_ids(copy);
@@ -113,7 +116,7 @@ static bool place_copies(struct world *world, const struct duplication *wanted,
     return true;
 }
 
-bool creation_begin_copies(struct region *region, const struct agent *agent,
+bool creation_begin_copies(struct region *region, struct agent *agent,
                            const struct duplication *wanted, struct object_set *set,
                            struct error *error)
 {

@@ -10,7 +10,10 @@
 #include "world/aiming.h"
 #include "world/forming.h"
 
-enum { DUPLICATE_MAX_PRIMS = OBJECT_MAX_PRIMS, DUPLICATE_MAX_ITEMS = 20000 }; /* in one request */
+enum {
+    DUPLICATE_MAX_PRIMS = OBJECT_MAX_PRIMS,
+    DUPLICATE_MAX_ITEMS = OBJECT_MAX_ITEMS
+}; /* in one request */
 
 struct new_prim {
     struct prim_recipe recipe;
@@ -32,7 +35,7 @@ struct duplication {
     bool copies_centre, copies_rotation;
 };
 
-bool creation_begin_copies(struct region *region, const struct agent *agent,
+bool creation_begin_copies(struct region *region, struct agent *agent,
                            const struct duplication *wanted, struct object_set *set,
                            struct error *error);
 

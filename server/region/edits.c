@@ -9,13 +9,15 @@
 
 static bool may(struct edit edit, enum object_action action)
 {
-    return authority_over_object(edit.region, edit.agent, edit.prim, action, edit.error);
+    return authority_over_object(edit.region, edit.agent, edit.prim, action, edit.error) &&
+           effort_remains(&edit.agent->effort, edit.error);
 }
 
 /* These four follow a change, and give true so that they can end a chain. */
 
 static bool show(struct edit edit, unsigned what)
 {
+    effort_spend(&edit.agent->effort, 1);
     changes_mark(edit.region, edit.prim, what);
     return true;
 }
@@ -41,11 +43,11 @@ static bool show_object(struct edit edit)
     return true;
 }
 
+/* Before anything that visits every prim, since a refusal may take as long as the edit. */
 static bool can_show_object(struct edit edit)
 {
-    const struct world *world = edit.region->world;
-    return world->id_limits.crc - world->next_ids.crc >= edit.prim->object->prim_count ||
-           error_set_kind(edit.error, ERROR_BUSY, "the region is short of ids; try again");
+    effort_spend(&edit.agent->effort, edit.prim->object->prim_count - 1);
+    return changes_have_crcs_for(edit.region, edit.prim->object, edit.error);
 }
 
 static bool check_place(struct edit edit, lludp_vec3 position)
@@ -64,7 +66,8 @@ static bool check_transform(struct edit edit, struct transform *transform)
         transform->has_size || (!transform->is_whole && edit.prim->object->prim_count > 1);
     return (!reshapes || may(edit, ACTION_MODIFY)) &&
            (!transform->has_position || check_place(edit, transform->position)) &&
-           arranging_check(edit.prim, transform, edit.error) && can_show_object(edit);
+           (!prim_is_root(edit.prim) || can_show_object(edit)) &&
+           arranging_check(edit.prim, transform, edit.error);
 }
 
 static bool apply_transform(struct edit edit, const struct transform *transform)
@@ -94,6 +97,9 @@ bool edits_transform(struct edit edit, struct transform transform)
 
 bool edits_retrace(struct edit edit, enum history_direction direction)
 {
+    if (!effort_remains(&edit.agent->effort, edit.error))
+        return false;
+    effort_spend(&edit.agent->effort, 1); /* for the search of the history */
     struct transform transform;
     if (!edit.prim || !history_peek(&edit.agent->history, edit.prim, direction, &transform))
         return true;
@@ -111,11 +117,11 @@ bool edits_set_shape(struct edit edit, const lludp_shape *shape)
 
 bool edits_set_extra_param(struct edit edit, lludp_extra_param param, bool is_in_use)
 {
-    if (!may(edit, ACTION_MODIFY) || !can_show_object(edit) ||
-        !forming_set_extra_param(edit.prim, param, is_in_use, edit.error))
-        return false;
     /* Every prim of an animated mesh is described as one. */
-    return param.type == LLUDP_EXTRA_EXTENDED_MESH ? show_object(edit) : show_form(edit);
+    const bool is_for_all = param.type == LLUDP_EXTRA_EXTENDED_MESH;
+    return may(edit, ACTION_MODIFY) && (!is_for_all || can_show_object(edit)) &&
+           forming_set_extra_param(edit.prim, param, is_in_use, edit.error) &&
+           (is_for_all ? show_object(edit) : show_form(edit));
 }
 
 bool edits_set_textures(struct edit edit, lludp_bytes texture_entry)
@@ -173,7 +179,7 @@ static bool check_new_flags(struct edit edit, uint32_t added)
     if (added & LLUDP_OBJECT_PHYSICAL && edit.prim->object->prim_count > DYNAMICS_MAX_PRIMS)
         return error_set_kind(edit.error, ERROR_REFUSED,
                               "a physical object can have at most %d prims", DYNAMICS_MAX_PRIMS);
-    return can_show_object(edit);
+    return true;
 }
 
 /* A viewer sends one of these for each prim, with all that prim's flags as it last saw them. */
@@ -183,7 +189,7 @@ bool edits_set_flags(struct edit edit, const struct flag_edit *wanted)
         return false;
     const struct object *object = edit.prim->object;
     const uint32_t changed = (edit.prim->flags ^ wanted->flags) & OBJECT_WIDE_FLAGS;
-    if (!check_new_flags(edit, changed & wanted->flags))
+    if (!check_new_flags(edit, changed & wanted->flags) || (changed && !can_show_object(edit)))
         return false;
     if (wanted->has_physics) {
         if (!forming_set_physics(edit.prim, wanted->physics_shape, wanted->physics, edit.error))

@@ -10,15 +10,18 @@
 static const float DROP_DISTANCE_M = 1;
 
 /* With new ids. NULL on failure. */
-static struct object *copy_of(const struct object *object, struct error *error)
+static struct object *copy_of(struct agent *agent, const struct object *object, struct error *error)
 {
+    if (!effort_remains(&agent->effort, error))
+        return NULL;
+    effort_spend_on(&agent->effort, object, EFFORT_COPYING);
     struct object *copy = object_copy(object, error);
     if (copy)
         object_renew_ids(copy);
     return copy;
 }
 
-bool pickup_begin(struct region *region, const struct agent *agent, uint32_t local_id,
+bool pickup_begin(struct region *region, struct agent *agent, uint32_t local_id,
                   struct attachment_place place, struct pickup *pickup, struct error *error)
 {
     const struct prim *prim = world_find_prim(region->world, local_id);
@@ -30,7 +33,7 @@ bool pickup_begin(struct region *region, const struct agent *agent, uint32_t loc
     if (!objects_begin_removing(object, error))
         return false;
 
-    struct object *copy = copy_of(object, error);
+    struct object *copy = copy_of(agent, object, error);
     *pickup = (struct pickup){
         .hold = &region->hold, .on_ground = object, .attachment = copy, .replaces = place.replaces};
     if (copy && attachment_prepare(copy, place.point, error) &&
@@ -67,13 +70,13 @@ static lludp_vec3 place_in_front(const struct world *world, const struct body *b
                                                   at.y + facing.y * DROP_DISTANCE_M, at.z});
 }
 
-bool drop_begin(struct region *region, const struct agent *agent, uint32_t local_id,
-                struct drop *drop, struct error *error)
+bool drop_begin(struct region *region, struct agent *agent, uint32_t local_id, struct drop *drop,
+                struct error *error)
 {
     struct object *worn = attachments_find_own(region->world, &agent->avatar, local_id);
     if (!worn || worn->is_reserved)
         return error_set_kind(error, ERROR_NOT_FOUND, "you are not wearing it");
-    struct object *copy = copy_of(worn, error);
+    struct object *copy = copy_of(agent, worn, error);
     if (!copy)
         return false;
     object_root(copy)->position = place_in_front(region->world, &agent->avatar.body);

@@ -15,7 +15,7 @@ struct pickup {
     struct kept_item item; /* once written */
 };
 
-bool pickup_begin(struct region *region, const struct agent *agent, uint32_t local_id,
+bool pickup_begin(struct region *region, struct agent *agent, uint32_t local_id,
                   struct attachment_place place, struct pickup *pickup, struct error *error);
 bool pickup_write(struct db *db, struct pickup *pickup, struct error *error);
 /* False if it went into the inventory but could not be put on. */
@@ -29,8 +29,8 @@ struct drop {
     bool removes_item; /* once written: it could not be copied */
 };
 
-bool drop_begin(struct region *region, const struct agent *agent, uint32_t local_id,
-                struct drop *drop, struct error *error);
+bool drop_begin(struct region *region, struct agent *agent, uint32_t local_id, struct drop *drop,
+                struct error *error);
 bool drop_write(struct db *db, struct drop *drop, struct error *error);
 void drop_finish(struct region *region, const struct agent *agent, const struct drop *drop,
                  bool is_committed);

@@ -47,15 +47,19 @@ static void set_reserved(const struct object_set *set, bool is_reserved)
         set->objects[i]->is_reserved = is_reserved;
 }
 
-bool links_begin(struct region *region, const struct agent *agent, enum link_change change,
+bool links_begin(struct region *region, struct agent *agent, enum link_change change,
                  struct prim *const *prims, size_t count, struct relinking *plan,
                  struct error *error)
 {
     *plan = (struct relinking){0};
     if (!check_rights(region, agent, change, prims, count, error) ||
-        !(change == LINKS_JOIN ? linking_plan_link : linking_plan_unlink)(
-            region->world, &agent->actor, prims, count, plan, error) ||
-        !draw_crcs(region, &plan->after, error)) {
+        !effort_remains(&agent->effort, error))
+        return false;
+    const bool is_planned = (change == LINKS_JOIN ? linking_plan_link : linking_plan_unlink)(
+        region->world, &agent->actor, prims, count, plan, error);
+    for (size_t i = 0; i < plan->after.count; i++)
+        effort_spend_on(&agent->effort, plan->after.objects[i], EFFORT_COPYING);
+    if (!is_planned || !draw_crcs(region, &plan->after, error)) {
         linking_discard(plan);
         return false;
     }
@@ -67,7 +71,7 @@ bool links_write(struct db *db, const struct region_hold *hold, const struct rel
                  struct error *error)
 {
     return removal_write(db, hold, &plan->before, error) &&
-           addition_write(db, hold, &plan->after, error);
+           objects_write(db, hold, &plan->after, error);
 }
 
 /* Only a lack of memory can keep it out. It is on disk, and so comes back at the next start. */

@@ -11,7 +11,7 @@ enum link_change { LINKS_JOIN, LINKS_SPLIT };
 
 /* The prims are as linking.h takes them, but NULL for one that was not found. After a success
  * `finish` must follow, even if the plan's `before` is empty and so there is nothing to write. */
-bool links_begin(struct region *region, const struct agent *agent, enum link_change change,
+bool links_begin(struct region *region, struct agent *agent, enum link_change change,
                  struct prim *const *prims, size_t count, struct relinking *plan,
                  struct error *error);
 bool links_write(struct db *db, const struct region_hold *hold, const struct relinking *plan,

@@ -71,9 +71,9 @@ bool selections_add(struct region *region, struct agent *agent, struct prim *pri
                     struct error *error)
 {
     struct selection *selection = &agent->selection;
-    if (selection->count == SELECTION_MAX_PRIMS)
-        drop_stale(region->world, selection);
     uint32_t place;
+    if (selection->count == SELECTION_MAX_PRIMS && !find_entry(selection, prim->local_id, &place))
+        drop_stale(region->world, selection);
     if (!find_entry(selection, prim->local_id, &place)) {
         if (selection->count == SELECTION_MAX_PRIMS)
             return error_set_kind(error, ERROR_REFUSED, "you have %d prims selected already",
@@ -97,7 +97,9 @@ void selections_offer(struct region *region, struct agent *owner, struct object 
     struct prim *root = object_root(object);
     struct error ignored;
     uint32_t place;
-    if (selections_add(region, owner, root, false, &ignored) &&
+    /* A full selection would be searched for stale entries once for each object of a rez. */
+    if (owner->selection.count < SELECTION_MAX_PRIMS &&
+        selections_add(region, owner, root, false, &ignored) &&
         find_entry(&owner->selection, root->local_id, &place))
         owner->selection.entries[place].is_offer = root->is_offered = true;
 }

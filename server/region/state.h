@@ -9,6 +9,7 @@
 #include "grid/standing.h"
 #include "region/changes.h"
 #include "region/departures.h"
+#include "region/effort.h"
 #include "region/mailbox.h"
 #include "region/observer.h"
 #include "region/parcel_objects.h"
@@ -49,6 +50,7 @@ struct agent {
     lludp_vec3 start_position, start_look_at;
     struct account_place home;
     float hover_height_m; /* from the account's preferences */
+    struct effort effort, refusal_effort;
     struct selection selection;
     struct history history;
     struct appearance appearance;

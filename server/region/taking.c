@@ -36,13 +36,16 @@ static void note_use_of_power(const struct region *region, const struct agent *a
                prim_text(object_root(object), PRIM_NAME), lludp_uuid_format(object->owner_id).text);
 }
 
-bool taking_add(struct region *region, const struct agent *agent, struct taking *taking,
+bool taking_add(struct region *region, struct agent *agent, struct taking *taking,
                 const struct prim *prim, struct error *error)
 {
     if (!prim)
         return error_set_kind(error, ERROR_NOT_FOUND, "it is not in your region");
     if (!prim_is_root(prim))
         return true;
+    if (!effort_remains(&agent->effort, error))
+        return false;
+    effort_spend_on(&agent->effort, prim->object, EFFORT_LOOKING);
     if (!authority_over_object(region, agent, prim, RULES[taking->kind].action, error))
         return false;
     struct object *object = prim->object;

@@ -35,7 +35,7 @@ struct taking {
 
 /* Checks the agent's right and reserves the object, or hands it to returns.h. `prim` is NULL for
  * one that was not found. A child prim is passed over. */
-bool taking_add(struct region *region, const struct agent *agent, struct taking *taking,
+bool taking_add(struct region *region, struct agent *agent, struct taking *taking,
                 const struct prim *prim, struct error *error);
 
 static inline bool taking_is_done(const struct taking *taking)

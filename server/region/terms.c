@@ -4,13 +4,15 @@
 #include "region/authority.h"
 
 /* Every prim will take a new CRC. */
-static bool check(const struct region *region, const struct agent *agent, const struct prim *prim,
+static bool check(const struct region *region, struct agent *agent, const struct prim *prim,
                   enum object_action action, struct error *error)
 {
-    const struct world *world = region->world;
+    if (!authority_finds(agent, prim, error) || !effort_remains(&agent->effort, error))
+        return false;
+    effort_spend_on(&agent->effort, prim->object,
+                    action == ACTION_SET_TERMS ? EFFORT_CHANGING : EFFORT_COPYING);
     return authority_over_object(region, agent, prim, action, error) &&
-           (world->id_limits.crc - world->next_ids.crc >= prim->object->prim_count ||
-            error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again"));
+           changes_have_crcs_for(region, prim->object, error);
 }
 
 static void publish(struct region *region, struct object *object)
@@ -22,7 +24,7 @@ static void publish(struct region *region, struct object *object)
     selections_publish_object(region, object);
 }
 
-bool terms_change_mask(struct region *region, const struct agent *agent, struct prim *prim,
+bool terms_change_mask(struct region *region, struct agent *agent, struct prim *prim,
                        unsigned field, uint32_t bits, bool is_set, struct error *error)
 {
     if (field != MASK_BASE && field != MASK_OWNER && field != MASK_GROUP &&
@@ -39,7 +41,7 @@ bool terms_change_mask(struct region *region, const struct agent *agent, struct 
     return true;
 }
 
-bool terms_set_group(struct region *region, const struct agent *agent, struct prim *prim,
+bool terms_set_group(struct region *region, struct agent *agent, struct prim *prim,
                      lludp_uuid group_id, struct error *error)
 {
     if (!check(region, agent, prim, ACTION_SET_TERMS, error) ||
@@ -50,7 +52,7 @@ bool terms_set_group(struct region *region, const struct agent *agent, struct pr
     return true;
 }
 
-bool terms_set_owner(struct region *region, const struct agent *agent, struct prim *prim,
+bool terms_set_owner(struct region *region, struct agent *agent, struct prim *prim,
                      lludp_uuid owner_id, lludp_uuid group_id, struct error *error)
 {
     const bool is_deed = lludp_uuid_is_null(owner_id);

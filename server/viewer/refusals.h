@@ -19,5 +19,6 @@ struct refusals {
     bool has_told;
 };
 
-/* For a root, every prim of its object is put back. `prim` is NULL for one that was not found. */
+/* For a root, every prim of its object is put back, except in a flood of refusals. `prim` is NULL
+ * for one that was not found. */
 void refusals_add(struct refusals *refusals, const struct prim *prim, const struct error *error);

@@ -97,7 +97,7 @@ static void finish_round(lludp_client *client, struct commit *commit)
 static void take(lludp_client *client, struct request *request, const struct route *route,
                  const lludp_de_rez_object *message)
 {
-    const struct agent *agent = agent_of(client);
+    struct agent *agent = agent_of(client);
     request->commit = (struct commit){.write = write_round, .finish = finish_round};
     request->refusals.action = route->action;
     request->taking = (struct taking){
