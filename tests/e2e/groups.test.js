@@ -2,6 +2,7 @@
 // group, and Sam and Kim come and go.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 
@@ -100,6 +101,23 @@ with sqlite3.connect(sys.argv[1]) as db:
   execFileSync('python3', ['-c', script, file, `${groupId}`, `${CROWD}`]);
 }
 
+// With SKERRY_GROUP_MEMBERS set, also reports the processor time that the server spent on it.
+async function measured(t, server, what, act) {
+  if (!process.env.SKERRY_GROUP_MEMBERS) return act();
+  const tasks = `/proc/${server.child.pid}/task`;
+  const read = (task, name) => fs.readFileSync(`${tasks}/${task}/${name}`, 'utf8');
+  const usedMs = (isRegion) =>
+    fs
+      .readdirSync(tasks)
+      .filter((task) => (read(task, 'comm') === 'region\n') === isRegion)
+      .reduce((sum, task) => sum + parseInt(read(task, 'schedstat')) / 1e6, 0);
+  const before = [true, false].map(usedMs);
+  const result = await act();
+  const [region, others] = [true, false].map((it, n) => (usedMs(it) - before[n]).toFixed(1));
+  t.diagnostic(`${what}: ${region} ms on the region's thread, ${others} ms on the others`);
+  return result;
+}
+
 test('a group is founded, joined and run', async (t) => {
   const world = await World.create(t, ['Ann', 'Pat', 'Sam', 'Kim']);
   const box = part('Box', { GroupPosition: xyz(20, 24, GROUND_M + 1) });
@@ -128,8 +146,8 @@ test('a group is founded, joined and run', async (t) => {
         },
       ],
     });
-  const invite = (guest, role) =>
-    eventOf(guest, 'onGroupInvite', () => pat.commands.group.sendGroupInvite(GroupID, guest.id, role));
+  const invite = (guest) =>
+    eventOf(guest, 'onGroupInvite', () => pat.commands.group.sendGroupInvite(GroupID, guest.id));
 
   await t.test('its founder wears its title, and anyone reads its profile', async () => {
     GroupID = await createGroup(pat, 'Harbour Guild', { OpenEnrollment: false });
@@ -289,7 +307,7 @@ test('a group is founded, joined and run', async (t) => {
   const changePlot = (viewer, changes) =>
     callCapability(viewer, 'ParcelPropertiesUpdate', { local_id: LocalID, ...changes });
 
-  await t.test('deeded land answers to a role, and an ejection puts its member off it', async () => {
+  await t.test('deeded land answers to a role, and puts off whoever is ejected', async () => {
     await ann.send('ParcelDivide', { ParcelData: PLOT });
     await until('the plot', () => plotOf(pat).Area === 1024);
     ({ LocalID } = plotOf(pat));
@@ -356,13 +374,19 @@ test('a group is founded, joined and run', async (t) => {
     assert.deepEqual([messagesOf(sam, NOTICE).length, messagesOf(pat, NOTICE).length], [1, 0]);
   });
 
-  await t.test('a large group is listed whole in all three ways', async () => {
-    const countOf = (ids) => new Set(ids.map(String)).size;
-    const [members, pairs] = await Promise.all([membersOf(sam, GroupID), pairsOf(sam, GroupID)]);
-    assert.equal(countOf(members.map((it) => it.AgentID)), CROWD + 2);
-    assert.equal(countOf(pairs.map((it) => it.MemberID)), CROWD + 1);
-    const listed = await sam.commands.group.getMemberList(GroupID);
-    assert.equal(countOf(listed.map((it) => it.AgentID)), CROWD + 2);
+  await t.test('a large group is listed whole in all three ways, and gets a notice', async () => {
+    const lists = [
+      ['GroupMembersRequest', () => membersOf(sam, GroupID), 'AgentID', CROWD + 2],
+      ['GroupRoleMembersRequest', () => pairsOf(sam, GroupID), 'MemberID', CROWD + 1],
+      ['GroupMemberData', () => sam.commands.group.getMemberList(GroupID), 'AgentID', CROWD + 2],
+    ];
+    for (const [name, list, key, count] of lists) {
+      const rows = await measured(t, server, name, list);
+      assert.equal(new Set(rows.map((row) => `${row[key]}`)).size, count);
+    }
+    const send = () => pat.commands.group.sendGroupNotice(GroupID, 'Welcome', 'All of you.');
+    const notice = await measured(t, server, 'a notice', () => eventOf(sam, 'onGroupNotice', send));
+    assert.equal(notice.subject, 'Welcome');
   });
 
   await t.test('whoever leaves the group of a private estate is sent off', async () => {
