@@ -156,7 +156,6 @@ static const char VERSION_1[] =
     "  recipient_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
     "  kind {integer} NOT NULL,"
     "  sender_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
-    "  id {uuid} NOT NULL,"
     "  offered_at {integer} NOT NULL,"
     "  PRIMARY KEY (recipient_id, kind, sender_id)"
     ") {clustered};"
@@ -219,7 +218,7 @@ static const char VERSION_1[] =
     "  x {real} NOT NULL, y {real} NOT NULL, z {real} NOT NULL"
     ");"
     "CREATE INDEX classifieds_by_owner ON classifieds (owner_id, created_at);"
-    "CREATE INDEX classifieds_by_expiry ON classifieds (expires_at);"
+    "CREATE INDEX classifieds_to_renew ON classifieds (expires_at) WHERE (flags & 32) <> 0;"
 
     /* At most one row; see grid/economy.h. */
     "CREATE TABLE economy ("

@@ -25,6 +25,8 @@ enum notice_kind {
     NOTICE_GROUP_STANDING, /* {group_id} */
     NOTICE_TRANSFER,       /* money has come or gone; see tell() in ledger.c */
     NOTICE_GROUP_NOTICE,   /* messages_pack(), and {group_id} */
+    NOTICE_FRIEND,         /* these two are described in friend_news.h */
+    NOTICE_PRESENCE,
     NOTICE_KIND_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "grid/friends.h"
 
 static bool adopt_groups(struct standing *standing, const struct affiliations *affiliations)
 {
@@ -30,6 +31,8 @@ bool standing_load(struct db *db, lludp_uuid account_id, struct standing *standi
 {
     *standing = (struct standing){0};
     return groups_list_of(db, account_id, affiliations, error) &&
+           friends_list_trusting(db, account_id, &standing->trusting_friends,
+                                 &standing->trusting_friend_count, error) &&
            (adopt_groups(standing, affiliations) || error_no_memory(error));
 }
 
@@ -37,6 +40,7 @@ void standing_free(struct standing *standing)
 {
     free(standing->groups);
     free(standing->title);
+    free(standing->trusting_friends);
     *standing = (struct standing){0};
 }
 
@@ -45,6 +49,8 @@ void standing_lend(const struct standing *standing, struct actor *actor)
     actor->groups = standing->groups;
     actor->group_count = standing->group_count;
     actor->active_group_id = standing->active_group_id;
+    actor->trusting_friends = standing->trusting_friends;
+    actor->trusting_friend_count = standing->trusting_friend_count;
 }
 
 bool standing_post(struct db *db, lludp_uuid account_id, struct error *error)

@@ -11,6 +11,8 @@ struct standing {
     size_t group_count;
     lludp_uuid active_group_id;
     char *title; /* in the active group; NULL without one */
+    lludp_uuid *trusting_friends;
+    size_t trusting_friend_count;
 };
 
 /* Also gives the list that it was made from. The standing is to be freed even after a failure. */

@@ -1,6 +1,7 @@
 #include "grid/visits.h"
 
 #include "base/clock.h"
+#include "grid/friend_news.h"
 
 bool visits_find(struct db *db, lludp_uuid account_id, struct whereabouts *whereabouts,
                  struct error *error)
@@ -19,22 +20,38 @@ bool visits_find(struct db *db, lludp_uuid account_id, struct whereabouts *where
 
 bool visits_begin(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error)
 {
-    return db_run(db,
+    struct whereabouts before;
+    return visits_find(db, account_id, &before, error) &&
+           db_run(db,
                   "INSERT INTO visits (account_id, region_id, arrived_at) VALUES ($1, $2, $3)"
                   " ON CONFLICT (account_id)"
                   " DO UPDATE SET region_id = excluded.region_id, arrived_at = excluded.arrived_at",
                   DB_ARGUMENTS(db_uuid(account_id), db_uuid(region_id), db_integer(clock_unix_s())),
-                  error);
+                  error) &&
+           (before.is_online || friend_news_announce(db, account_id, true, error)) &&
+           friend_news_list_online(db, account_id, error);
 }
 
 bool visits_end(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error)
 {
     return db_run(db, "UPDATE visits SET region_id = NULL WHERE account_id = $1 AND region_id = $2",
-                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(region_id)), error);
+                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(region_id)), error) &&
+           (db_changed_rows(db) == 0 || friend_news_announce(db, account_id, false, error));
 }
 
 bool visits_end_all(struct db *db, lludp_uuid region_id, struct error *error)
 {
-    return db_run(db, "UPDATE visits SET region_id = NULL WHERE region_id = $1",
-                  DB_ARGUMENTS(db_uuid(region_id)), error);
+    for (;;) {
+        struct db_rows *rows =
+            db_query(db, "SELECT account_id FROM visits WHERE region_id = $1 LIMIT 1",
+                     DB_ARGUMENTS(db_uuid(region_id)), error);
+        const bool is_found = db_next(rows);
+        const lludp_uuid account_id = is_found ? db_column_uuid(rows, 0) : (lludp_uuid){{0}};
+        if (!db_finish(rows, error))
+            return false;
+        if (!is_found)
+            return true;
+        if (!visits_end(db, account_id, region_id, error))
+            return false;
+    }
 }

@@ -16,7 +16,7 @@ struct whereabouts {
 bool visits_find(struct db *db, lludp_uuid account_id, struct whereabouts *whereabouts,
                  struct error *error);
 
-/* These three run inside the caller's transaction. */
+/* These three run inside the caller's transaction, and tell friends who has come or gone. */
 
 bool visits_begin(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error);
 /* Does nothing if the person has since arrived somewhere else. */

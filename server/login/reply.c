@@ -2,6 +2,8 @@
 
 #include "base/address.h"
 #include "base/clock.h"
+#include "grid/classifieds.h"
+#include "grid/friends.h"
 #include "grid/groups.h"
 #include "grid/inventory.h"
 
@@ -75,6 +77,20 @@ bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, 
                         INVENTORY_LIBRARY_OWNER, error);
 }
 
+static void add_friend(const struct friendship *friendship, void *buddies)
+{
+    lludp_llsd *map = lludp_llsd_append(buddies, lludp_llsd_map());
+    lludp_llsd_set(map, "buddy_id", lludp_llsd_uuid(friendship->friend_id));
+    set_integer(map, "buddy_rights_given", friendship->given_rights);
+    set_integer(map, "buddy_rights_has", friendship->held_rights);
+}
+
+bool reply_add_friends(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, struct error *error)
+{
+    return friends_list(db, agent_id, add_friend,
+                        lludp_llsd_set(reply, "buddy-list", lludp_llsd_array()), error);
+}
+
 /* Sets a string that holds `value` in notation, and takes `value`. */
 static void set_notation(lludp_llsd *reply, const char *key, lludp_llsd *value)
 {
@@ -135,20 +151,30 @@ static void add_session(lludp_llsd *reply, const struct session *session)
     set_text(reply, "map-server-url", map_url);
 }
 
-/* Linden Lab's viewer needs every one. Nothing has a price, and there are no attachments or
- * picks to allow. */
+/* Linden Lab's viewer needs every one. Nothing has a price, and there are no attachments
+ * to allow. */
 static lludp_llsd *benefits(void)
 {
     static const char *const names[] = {
         "animated_object_limit", "animation_upload_cost", "attachment_limit",
-        "create_group_cost",     "picks_limit",           "sound_upload_cost",
-        "texture_upload_cost",
+        "create_group_cost",     "sound_upload_cost",     "texture_upload_cost",
     };
     lludp_llsd *map = lludp_llsd_map();
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
         set_integer(map, names[i], 0);
     set_integer(map, "group_membership_limit", GROUPS_PER_PERSON);
+    set_integer(map, "picks_limit", POSTINGS_PER_PERSON);
     return map;
+}
+
+static void add_classified_categories(lludp_llsd *reply)
+{
+    lludp_llsd *categories = lludp_llsd_set(reply, "classified_categories", lludp_llsd_array());
+    for (uint32_t id = 1; id <= CLASSIFIED_CATEGORY_COUNT; id++) {
+        lludp_llsd *map = lludp_llsd_append(categories, lludp_llsd_map());
+        set_integer(map, "category_id", id);
+        set_text(map, "category_name", classifieds_category_name(id));
+    }
 }
 
 /* What is the same for every account. */
@@ -162,7 +188,7 @@ static void add_terms(lludp_llsd *reply)
     lludp_llsd_set(lludp_llsd_set(packages, "Base", lludp_llsd_map()), "benefits", benefits());
     lludp_llsd_set(lludp_llsd_set(packages, "Premium", lludp_llsd_map()), "benefits", benefits());
     set_integer(reply, "max-agent-groups", GROUPS_PER_PERSON);
-    lludp_llsd_set(reply, "buddy-list", lludp_llsd_array());
+    add_classified_categories(reply);
 
     /* After "N" a viewer would ask for a gender and dress the avatar itself. */
     lludp_llsd *flags = add_section(reply, "login-flags");

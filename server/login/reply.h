@@ -8,6 +8,8 @@
 bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id,
                          struct error *error);
 
+bool reply_add_friends(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, struct error *error);
+
 void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferences);
 
 /* Everything else that a successful login is told. */

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "grid/chat_sessions.h"
+#include "grid/classifieds.h"
 #include "grid/group_notices.h"
 #include "grid/messages.h"
 #include "grid/visits.h"
@@ -76,11 +77,12 @@ static bool write_passage(struct db *db, void *context, struct error *error)
         return group_notices_mark_seen(db, passage->account_id, error) &&
                visits_end(db, passage->account_id, passage->region_id, error) &&
                chat_sessions_end_visit(db, passage->account_id, error);
-    /* No notice of a change since the login could reach someone who had not arrived. */
+    /* No notice of a change since the login could reach someone who had not arrived. Classifieds
+     * are renewed now because no timer runs for them. */
     return messages_begin_visit(db, passage->account_id, passage->region_id, error) &&
            group_notices_catch_up(db, passage->account_id, error) &&
            visits_begin(db, passage->account_id, passage->region_id, error) &&
-           standing_post(db, passage->account_id, error);
+           standing_post(db, passage->account_id, error) && classifieds_renew(db, error);
 }
 
 static void log_unnoted(lludp_uuid account_id, const char *cause)

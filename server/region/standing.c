@@ -1,5 +1,7 @@
 #include "region/standing.h"
 
+#include <string.h>
+
 #include "region/entry.h"
 
 static bool has_same_groups(const struct actor *a, const struct actor *b)
@@ -12,9 +14,18 @@ static bool has_same_groups(const struct actor *a, const struct actor *b)
     return a->group_count == b->group_count;
 }
 
+static bool has_same_trust(const struct actor *a, const struct actor *b)
+{
+    const size_t count = a->trusting_friend_count;
+    return count == b->trusting_friend_count &&
+           (count == 0 ||
+            memcmp(a->trusting_friends, b->trusting_friends, count * sizeof(lludp_uuid)) == 0);
+}
+
 static bool has_same_rights(const struct actor *a, const struct actor *b)
 {
-    return has_same_groups(a, b) && lludp_uuid_equal(a->active_group_id, b->active_group_id);
+    return has_same_groups(a, b) && has_same_trust(a, b) &&
+           lludp_uuid_equal(a->active_group_id, b->active_group_id);
 }
 
 void standing_take_up(struct region *region, struct agent *agent, struct standing *standing)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "grid/postings.h"
 #include "world/arranging.h"
 #include "world/attachments.h"
 
@@ -53,6 +54,8 @@ void capability_simulator_features(const struct capabilities_config *config,
     lludp_llsd_set(features, "MaxMaterialsPerTransaction",
                    lludp_llsd_integer(MATERIALS_PER_REQUEST));
     lludp_llsd_set(features, "RenderMaterialsCapability", lludp_llsd_real(MATERIAL_REQUESTS_PER_S));
+
+    lludp_llsd_set(features, "MaxProfilePicks", lludp_llsd_integer(POSTINGS_PER_PERSON));
 
     lludp_llsd *extras = lludp_llsd_set(features, "OpenSimExtras", lludp_llsd_map());
     lludp_llsd_set(extras, "whisper-range", lludp_llsd_integer((int32_t)config->whisper_range_m));

@@ -134,6 +134,7 @@ static void connect_subjects(struct frontend *frontend)
     exchanges_subscribe(frontend);
     rezzing_subscribe(frontend);
     taking_subscribe(frontend);
+    friends_subscribe(frontend);
     gods_subscribe(frontend);
     inventory_creation_subscribe(frontend);
     inventory_folder_edits_subscribe(frontend);
@@ -157,6 +158,9 @@ static void connect_subjects(struct frontend *frontend)
     places_subscribe(frontend);
     payments_subscribe(frontend);
     people_subscribe(frontend);
+    posting_edits_subscribe(frontend);
+    postings_subscribe(frontend);
+    profiles_subscribe(frontend);
     region_info_subscribe(frontend);
     selection_subscribe(frontend);
     scripts_subscribe(frontend);

@@ -130,6 +130,7 @@ static dialog_handler *const HANDLERS[UINT8_MAX + 1] = {
     [DIALOG_NOTICE_ITEM_DECLINED] = group_notices_on_answer,
     [DIALOG_GROUP_INVITATION_ACCEPTED] = group_changes_on_answer,
     [DIALOG_GROUP_INVITATION_DECLINED] = group_changes_on_answer,
+    [DIALOG_FRIENDSHIP_OFFERED] = friends_on_offer,
     [DIALOG_TYPING_STARTED] = on_words,
     [DIALOG_TYPING_STOPPED] = on_words,
 };

@@ -28,5 +28,6 @@ void instant_messages_show_old(lludp_client *client, const struct message *messa
 /* The handlers of other files. */
 dialog_handler chat_sessions_on_request, chat_sessions_on_line;
 dialog_handler teleport_offers_on_decline;
+dialog_handler friends_on_offer;
 dialog_handler gifts_on_offer, gifts_on_answer;
 dialog_handler group_changes_on_answer, group_notices_on_send, group_notices_on_answer;

@@ -215,6 +215,15 @@ notice_handler payments_take_notice;
 /* people.c */
 void people_subscribe(struct frontend *frontend);
 
+/* friends.c */
+void friends_subscribe(struct frontend *frontend);
+notice_handler friends_take_news, friends_take_presence;
+
+/* posting_edits.c, postings.c, profiles.c */
+void posting_edits_subscribe(struct frontend *frontend);
+void postings_subscribe(struct frontend *frontend);
+void profiles_subscribe(struct frontend *frontend);
+
 /* region_info.c */
 void region_info_subscribe(struct frontend *frontend);
 void region_info_publish(struct frontend *frontend);

@@ -16,7 +16,6 @@ import { until } from './support/wait.js';
 const NOT_YET = {
   community: `
     PlacesQuery
-    AvatarPropertiesRequest avatarnotesrequest avatarpicksrequest avatargroupsrequest
     AvatarPickerSearch`,
   'many regions': 'MapItemRequest map_tile',
   scripts: 'LSLSyntax', // viewers use their own keywords

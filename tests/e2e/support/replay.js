@@ -57,6 +57,10 @@ const REPLIES = {
   'EstateOwnerMessage estateaccessdelta': 'EstateOwnerMessage',
   'EstateOwnerMessage setregionterrain': 'RegionInfo',
   MuteListRequest: 'GenericMessage', // emptymutelist
+  AvatarPropertiesRequest: 'AvatarPropertiesReply',
+  'GenericMessage avatarnotesrequest': 'AvatarNotesReply',
+  'GenericMessage avatarpicksrequest': 'AvatarPicksReply',
+  'GenericMessage avatargroupsrequest': 'AvatarGroupsReply',
   MapBlockRequest: 'MapBlockReply',
   MapNameRequest: 'MapBlockReply',
   UUIDNameRequest: 'UUIDNameReply',
