@@ -48,6 +48,9 @@ extern const struct command user_add_command;
 extern const struct command user_import_command;
 extern const struct command user_quota_command;
 extern const struct command user_rating_command;
+extern const struct command event_add_command;
+extern const struct command event_list_command;
+extern const struct command event_remove_command;
 extern const struct command audit_command;
 extern const struct command reports_command;
 

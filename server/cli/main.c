@@ -16,6 +16,9 @@ static const struct command *const COMMANDS[] = {
     &user_quota_command,
     &check_command,
     &user_rating_command,
+    &event_add_command,
+    &event_list_command,
+    &event_remove_command,
     &audit_command,
     &reports_command,
 };

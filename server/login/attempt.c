@@ -209,6 +209,7 @@ static void authenticate(struct db *db, void *context)
         !appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
         !preferences_load(db, attempt->account.id, &attempt->preferences, &error) ||
         !reply_add_friends(attempt->reply, db, attempt->account.id, &error) ||
+        !reply_add_reminders(attempt->reply, db, attempt->account.id, &error) ||
         !reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
         refuse_for_error(attempt, &error);
         return;

@@ -2,7 +2,9 @@
 
 #include "base/address.h"
 #include "base/clock.h"
+#include "base/pacific_time.h"
 #include "grid/classifieds.h"
+#include "grid/events.h"
 #include "grid/friends.h"
 #include "grid/groups.h"
 #include "grid/inventory.h"
@@ -89,6 +91,22 @@ bool reply_add_friends(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, st
 {
     return friends_list(db, agent_id, add_friend,
                         lludp_llsd_set(reply, "buddy-list", lludp_llsd_array()), error);
+}
+
+static void add_reminder(const struct event *event, void *reminders)
+{
+    lludp_llsd *map = lludp_llsd_append(reminders, lludp_llsd_map());
+    set_integer(map, "event_id", event->id);
+    set_text(map, "event_name", event->name);
+    set_text(map, "event_date", pacific_format(event->start_unix_s).text);
+    lludp_llsd_set(map, "event_date_ut", lludp_llsd_real((double)event->start_unix_s));
+}
+
+bool reply_add_reminders(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, struct error *error)
+{
+    return events_list_reminders(db, agent_id, clock_unix_s(), add_reminder,
+                                 lludp_llsd_set(reply, "event_notifications", lludp_llsd_array()),
+                                 error);
 }
 
 /* Sets a string that holds `value` in notation, and takes `value`. */
@@ -194,7 +212,7 @@ static void add_terms(lludp_llsd *reply)
     lludp_llsd *flags = add_section(reply, "login-flags");
     set_text(flags, "ever_logged_in", "Y");
     set_text(flags, "gendered", "Y");
-    set_text(flags, "daylight_savings", "N");
+    set_text(flags, "daylight_savings", pacific_is_summer(clock_unix_s()) ? "Y" : "N");
 }
 
 void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferences)

@@ -10,6 +10,10 @@ bool reply_add_inventory(lludp_llsd *reply, struct db *db, lludp_uuid agent_id,
 
 bool reply_add_friends(lludp_llsd *reply, struct db *db, lludp_uuid agent_id, struct error *error);
 
+/* The events of which the viewer is to remind its user. */
+bool reply_add_reminders(lludp_llsd *reply, struct db *db, lludp_uuid agent_id,
+                         struct error *error);
+
 void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferences);
 
 /* Everything else that a successful login is told. */

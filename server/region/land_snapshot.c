@@ -95,6 +95,8 @@ bool land_snapshot_take(struct land_snapshot *snapshot, const struct world *worl
 {
     if (unsaved->settings)
         stored_settings_encode(&snapshot->settings, &world->settings);
+    snapshot->flags = world->settings.flags;
+    snapshot->maturity = world->settings.maturity;
     bool is_taken = !snapshot->settings.failed;
     for (int32_t local_id = 1; is_taken && local_id <= LAND_MAX_PARCELS; local_id++) {
         if (has_bit(unsaved->parcels, (size_t)local_id - 1))
@@ -124,10 +126,12 @@ bool land_snapshot_write(struct db *db, const struct region_hold *hold,
 {
     bool is_saved = regions_check_hold(db, hold, error);
     if (is_saved && snapshot->settings.size > 0)
-        is_saved = db_run(db, "UPDATE worlds SET settings = $2 WHERE region_id = $1",
-                          DB_ARGUMENTS(db_uuid(hold->region_id),
-                                       db_blob(snapshot->settings.data, snapshot->settings.size)),
-                          error);
+        is_saved = db_run(
+            db, "UPDATE worlds SET settings = $2, maturity = $3, flags = $4 WHERE region_id = $1",
+            DB_ARGUMENTS(db_uuid(hold->region_id),
+                         db_blob(snapshot->settings.data, snapshot->settings.size),
+                         db_integer(snapshot->maturity), db_integer(snapshot->flags)),
+            error);
     for (size_t i = 0; is_saved && i < snapshot->parcel_count; i++)
         is_saved = parcel_snapshot_write(db, hold->region_id, &snapshot->parcels[i], error);
     for (size_t i = 0; is_saved && i < snapshot->patch_count; i++)

@@ -29,6 +29,8 @@ struct patch_snapshot {
 
 struct land_snapshot {
     struct buffer settings; /* empty if they have not changed */
+    uint32_t flags;         /* of those settings */
+    uint8_t maturity;
     struct parcel_snapshot *parcels;
     struct patch_snapshot *patches;
     size_t parcel_count, patch_count;

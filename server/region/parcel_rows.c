@@ -2,7 +2,9 @@
  * those who do not run its region. */
 #include "region/parcel_rows.h"
 
+#include "base/array.h"
 #include "base/text.h"
+#include "grid/search.h"
 #include "region/storage_form.h"
 #include "world/checks.h"
 #include "world/land_use.h"
@@ -53,23 +55,26 @@ static bool insert(struct db *db, lludp_uuid region_id, const struct parcel_snap
                    struct error *error)
 {
     const struct parcel_listing *listing = &snapshot->listing;
+    struct search_key key;
+    search_key_make(&key, listing->name, listing->description);
     return db_run(
         db,
         "INSERT INTO parcels (region_id, local_id, owner_id, record, bitmap, id, name, description,"
         " flags, category, area_m2, sale_price, buyer_id, dwell, dwell_at, group_id,"
-        " is_group_owned, snapshot_id, x, y, z) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,"
-        " $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)",
-        DB_ARGUMENTS(db_uuid(region_id), db_integer(snapshot->local_id), db_uuid(listing->owner_id),
-                     db_blob(snapshot->record.data, snapshot->record.size),
-                     db_blob(snapshot->bitmap.data, snapshot->bitmap.size), db_uuid(listing->id),
-                     db_text(listing->name), db_text(listing->description),
-                     db_integer(listing->flags), db_integer(listing->category),
-                     db_integer(listing->area_m2), db_integer(listing->sale_price),
-                     db_uuid(listing->buyer_id), db_real(listing->dwell),
-                     db_integer(listing->dwell_unix_s), db_uuid(listing->group_id),
-                     db_integer(listing->is_group_owned), db_uuid(listing->snapshot_id),
-                     db_real(listing->position.x), db_real(listing->position.y),
-                     db_real(listing->position.z)),
+        " is_group_owned, snapshot_id, x, y, z, dwell_rank, search_key) VALUES ($1, $2, $3, $4, $5,"
+        " $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)",
+        DB_ARGUMENTS(
+            db_uuid(region_id), db_integer(snapshot->local_id), db_uuid(listing->owner_id),
+            db_blob(snapshot->record.data, snapshot->record.size),
+            db_blob(snapshot->bitmap.data, snapshot->bitmap.size), db_uuid(listing->id),
+            db_text(listing->name), db_text(listing->description), db_integer(listing->flags),
+            db_integer(listing->category), db_integer(listing->area_m2),
+            db_integer(listing->sale_price), db_uuid(listing->buyer_id), db_real(listing->dwell),
+            db_integer(listing->dwell_unix_s), db_uuid(listing->group_id),
+            db_integer(listing->is_group_owned), db_uuid(listing->snapshot_id),
+            db_real(listing->position.x), db_real(listing->position.y),
+            db_real(listing->position.z),
+            db_real(land_use_dwell_rank(listing->dwell, listing->dwell_unix_s)), db_text(key.text)),
         error);
 }
 
@@ -93,7 +98,13 @@ static bool no_such_parcel(struct error *error)
     return error_set_kind(error, ERROR_NOT_FOUND, "there is no such parcel");
 }
 
-static bool read_details(struct db_rows *rows, struct place_details *details, struct error *error)
+#define SELECT_DETAILS                                                                             \
+    "SELECT p.id, p.owner_id, p.group_id, p.buyer_id, p.snapshot_id, p.is_group_owned,"            \
+    " p.category, p.flags, p.area_m2, p.sale_price, p.dwell, p.dwell_at, p.x, p.y, p.z, p.name,"   \
+    " p.description, r.name, r.grid_x, r.grid_y, w.maturity FROM parcels p"                        \
+    " JOIN regions r ON r.id = p.region_id JOIN worlds w ON w.region_id = p.region_id"
+
+static void read_details(struct db_rows *rows, struct place_details *details)
 {
     struct parcel_listing *parcel = &details->parcel;
     *parcel = (struct parcel_listing){
@@ -117,27 +128,42 @@ static bool read_details(struct db_rows *rows, struct place_details *details, st
     text_copy(details->region_name, sizeof details->region_name, db_column_text(rows, 17));
     details->region_x_m = (uint32_t)db_column_integer(rows, 18) * REGIONS_CELL_M;
     details->region_y_m = (uint32_t)db_column_integer(rows, 19) * REGIONS_CELL_M;
-    struct settings settings;
-    if (!stored_settings_decode(db_column_blob(rows, 20), &settings, error) ||
-        !settings_check(&settings, error))
-        return false;
-    details->maturity = settings.maturity;
-    return true;
+    const int64_t maturity = db_column_integer(rows, 20);
+    details->maturity =
+        maturity >= 0 && maturity < MATURITY_ADULT ? (uint8_t)maturity : MATURITY_ADULT;
 }
 
 bool parcel_rows_load_details(struct db *db, lludp_uuid parcel_id, struct place_details *details,
                               struct error *error)
 {
-    struct db_rows *rows = db_query(
-        db,
-        "SELECT p.id, p.owner_id, p.group_id, p.buyer_id, p.snapshot_id, p.is_group_owned,"
-        " p.category, p.flags, p.area_m2, p.sale_price, p.dwell, p.dwell_at, p.x, p.y, p.z, p.name,"
-        " p.description, r.name, r.grid_x, r.grid_y, w.settings FROM parcels p"
-        " JOIN regions r ON r.id = p.region_id JOIN worlds w ON w.region_id = p.region_id"
-        " WHERE p.id = $1 ORDER BY r.port_offset LIMIT 1",
-        DB_ARGUMENTS(db_uuid(parcel_id)), error);
-    const bool is_found = db_next(rows), is_read = is_found && read_details(rows, details, error);
-    return db_finish(rows, error) && (is_found ? is_read : no_such_parcel(error));
+    struct db_rows *rows =
+        db_query(db, SELECT_DETAILS " WHERE p.id = $1 ORDER BY r.port_offset LIMIT 1",
+                 DB_ARGUMENTS(db_uuid(parcel_id)), error);
+    const bool is_found = db_next(rows);
+    if (is_found)
+        read_details(rows, details);
+    return db_finish(rows, error) && (is_found || no_such_parcel(error));
+}
+
+bool parcel_rows_list_owned(struct db *db, lludp_uuid owner_id, struct holdings *holdings,
+                            struct error *error)
+{
+    struct db_rows *rows =
+        db_query(db,
+                 SELECT_DETAILS " WHERE p.owner_id = $1"
+                                " ORDER BY p.area_m2 DESC, r.port_offset, p.local_id LIMIT $2",
+                 DB_ARGUMENTS(db_uuid(owner_id), db_integer(HOLDINGS_MAX_PARCELS)), error);
+    bool has_room = true;
+    while (has_room && db_next(rows)) {
+        struct place_details *parcels =
+            array_extend(holdings->parcels, holdings->count, sizeof *parcels);
+        has_room = parcels != NULL;
+        if (has_room) {
+            holdings->parcels = parcels;
+            read_details(rows, &parcels[holdings->count++]);
+        }
+    }
+    return db_finish(rows, error) && (has_room || error_no_memory(error));
 }
 
 /* The columns are the parcel's id and bitmap, and the region's size and corner. */

@@ -44,6 +44,18 @@ struct place_details {
     uint8_t maturity;
 };
 
+enum { HOLDINGS_MAX_PARCELS = 500 };
+
+struct holdings {
+    struct place_details *parcels;
+    size_t count;
+};
+
+/* The largest parcels of a person or a group. `holdings` starts as zeros, and the caller frees its
+ * parcels whatever the result. */
+bool parcel_rows_list_owned(struct db *db, lludp_uuid owner_id, struct holdings *holdings,
+                            struct error *error);
+
 /* These two give ERROR_NOT_FOUND if there is no such parcel. */
 bool parcel_rows_load_details(struct db *db, lludp_uuid parcel_id, struct place_details *details,
                               struct error *error);

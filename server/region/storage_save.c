@@ -34,11 +34,13 @@ static bool insert_world(struct db *db, struct saving *saving, struct error *err
     const struct world *world = saving->world;
     stored_settings_encode(&saving->encoded, &world->settings);
     return db_run(db,
-                  "INSERT INTO worlds (region_id, cache_id, local_id_limit, crc_limit, settings)"
-                  " VALUES ($1, $2, $3, $4, $5)",
+                  "INSERT INTO worlds (region_id, cache_id, local_id_limit, crc_limit, settings,"
+                  " maturity, flags) VALUES ($1, $2, $3, $4, $5, $6, $7)",
                   DB_ARGUMENTS(db_uuid(saving->hold->region_id), db_uuid(world->cache_id),
                                db_integer(world->next_ids.local_id),
-                               db_integer(world->next_ids.crc), buffer_value(&saving->encoded)),
+                               db_integer(world->next_ids.crc), buffer_value(&saving->encoded),
+                               db_integer(world->settings.maturity),
+                               db_integer(world->settings.flags)),
                   error);
 }
 

@@ -21,7 +21,7 @@ struct naming {
 };
 
 /* Nobody has a display name of their own, so it is the account's, less the last name Resident. */
-static lludp_llsd *describe_name(lludp_uuid id, const struct account_name *name)
+lludp_llsd *capability_describe_name(lludp_uuid id, const struct account_name *name)
 {
     const bool is_single = strcasecmp(name->last, "Resident") == 0;
     char shown[sizeof(struct account_key)], dotted[sizeof shown], username[2 * sizeof shown];
@@ -55,7 +55,7 @@ static void find_names(struct db *db, void *context)
     for (size_t i = 0; i < naming->count && !has_failed; i++) {
         struct account_name name;
         if (accounts_find_name(db, naming->ids[i], &name, &error))
-            lludp_llsd_append(agents, describe_name(naming->ids[i], &name));
+            lludp_llsd_append(agents, capability_describe_name(naming->ids[i], &name));
         else if (error.kind == ERROR_NOT_FOUND)
             lludp_llsd_append(unknown, lludp_llsd_uuid(naming->ids[i]));
         else

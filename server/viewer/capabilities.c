@@ -48,6 +48,7 @@ static const struct capability table[] = {
     {"ExtEnvironment", HTTP_GET | HTTP_PUT | HTTP_DELETE, LLUDP_LLSD_UNDEFINED,
      ENVIRONMENT_MAX_BYTES, .handle = capability_environment},
     {"GetDisplayNames", HTTP_GET, .handle = capability_display_names},
+    {"AvatarPickerSearch", HTTP_GET, .handle = capability_avatar_picker},
     {"AgentPreferences", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES, .job = capability_preferences,
      .queue = GRID_COMMITS},
     {"UpdateAgentLanguage", HTTP_POST, LLUDP_LLSD_MAP, SMALL_BODY_BYTES,

@@ -40,6 +40,11 @@ capability_handler capability_simulator_features;
 /* account_capabilities.c */
 capability_handler capability_display_names;
 capability_job capability_preferences;
+struct account_name;
+lludp_llsd *capability_describe_name(lludp_uuid id, const struct account_name *name);
+
+/* search.c */
+capability_handler capability_avatar_picker;
 
 /* chat_sessions.c */
 capability_job capability_chat_session;

@@ -162,6 +162,9 @@ static void connect_subjects(struct frontend *frontend)
     postings_subscribe(frontend);
     profiles_subscribe(frontend);
     region_info_subscribe(frontend);
+    search_subscribe(frontend);
+    land_search_subscribe(frontend);
+    events_subscribe(frontend);
     selection_subscribe(frontend);
     scripts_subscribe(frontend);
     sitting_subscribe(frontend);

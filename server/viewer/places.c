@@ -1,13 +1,15 @@
-/* What anyone may learn of a parcel in any region: its id, its details and its traffic. */
+/* What anyone may learn of a parcel in any region: its id, its details and its traffic. And the
+ * list of one's own land, or of a group's. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "region/parcel_rows.h"
+#include "viewer/alerts.h"
 #include "viewer/capability_call.h"
 #include "viewer/llsd_fields.h"
 #include "viewer/lookup.h"
-#include "viewer/subjects.h"
+#include "viewer/search.h"
 
 enum { PLACE_MODERATE = 0x01, PLACE_ADULT = 0x02, PLACE_GROUP_OWNED = 0x04, PLACE_FOR_SALE = 0x80 };
 
@@ -34,14 +36,13 @@ void capability_remote_parcel(struct db *db, const struct capability_call *call)
     http_reply_llsd(call->request, reply);
 }
 
-static void send_details(lludp_client *client, const struct place_details *details)
+static lludp_parcel_info_reply describe(const struct place_details *details)
 {
     static const uint8_t RATINGS[] = {
         [MATURITY_MODERATE] = PLACE_MODERATE, [MATURITY_ADULT] = PLACE_MODERATE | PLACE_ADULT};
     const struct parcel_listing *parcel = &details->parcel;
     const bool is_for_sale = parcel->flags & PARCEL_FOR_SALE;
-    const lludp_parcel_info_reply reply = {
-        .agent_id = lludp_client_agent_id(client),
+    return (lludp_parcel_info_reply){
         .parcel_id = parcel->id,
         .owner_id = parcel->owner_id,
         .name = parcel->name,
@@ -58,6 +59,12 @@ static void send_details(lludp_client *client, const struct place_details *detai
         .dwell = (float)land_use_dwell(parcel->dwell, parcel->dwell_unix_s, clock_unix_s()),
         .sale_price = is_for_sale ? parcel->sale_price : 0,
     };
+}
+
+static void send_details(lludp_client *client, const struct place_details *details)
+{
+    lludp_parcel_info_reply reply = describe(details);
+    reply.agent_id = lludp_client_agent_id(client);
     lludp_send_parcel_info_reply(client, &reply);
 }
 
@@ -79,7 +86,7 @@ static bool describe_own(const struct region *region, lludp_uuid parcel_id,
     return false;
 }
 
-struct inquiry {
+struct place_lookup {
     struct lookup lookup;
     lludp_uuid parcel_id;
     bool is_found;
@@ -88,16 +95,16 @@ struct inquiry {
 
 static bool read_details(struct db *db, void *context, struct error *error)
 {
-    struct inquiry *inquiry = context;
-    inquiry->is_found = parcel_rows_load_details(db, inquiry->parcel_id, &inquiry->details, error);
-    return inquiry->is_found || error->kind == ERROR_NOT_FOUND;
+    struct place_lookup *place = context;
+    place->is_found = parcel_rows_load_details(db, place->parcel_id, &place->details, error);
+    return place->is_found || error->kind == ERROR_NOT_FOUND;
 }
 
 static void answer(lludp_client *client, const struct lookup *lookup)
 {
-    const struct inquiry *inquiry = (const struct inquiry *)lookup;
-    if (inquiry->is_found)
-        send_details(client, &inquiry->details);
+    const struct place_lookup *place = (const struct place_lookup *)lookup;
+    if (place->is_found)
+        send_details(client, &place->details);
 }
 
 /* The protocol has no reply for an unknown id. Viewers ask unprompted, so there is no alert. */
@@ -110,12 +117,12 @@ static void on_info_request(lludp_client *client, const lludp_parcel_info_reques
         send_details(client, &details);
         return;
     }
-    struct inquiry *inquiry = malloc(sizeof *inquiry);
-    if (!inquiry)
+    struct place_lookup *place = malloc(sizeof *place);
+    if (!place)
         return;
-    *inquiry = (struct inquiry){.lookup = {.read = read_details, .reply = answer},
-                                .parcel_id = request->parcel_id};
-    lookup_start(client, &inquiry->lookup);
+    *place = (struct place_lookup){.lookup = {.read = read_details, .reply = answer},
+                                   .parcel_id = request->parcel_id};
+    lookup_start(client, &place->lookup);
 }
 
 static void on_dwell_request(lludp_client *client, const lludp_parcel_dwell_request *request,
@@ -134,8 +141,88 @@ static void on_dwell_request(lludp_client *client, const lludp_parcel_dwell_requ
     lludp_send_parcel_dwell_reply(client, &reply);
 }
 
+struct holdings_lookup {
+    struct lookup lookup;
+    lludp_uuid owner_id, query_id, transaction_id;
+    bool is_of_group;
+    struct holdings holdings;
+};
+
+static bool read_holdings(struct db *db, void *context, struct error *error)
+{
+    struct holdings_lookup *asked = context;
+    return parcel_rows_list_owned(db, asked->owner_id, &asked->holdings, error);
+}
+
+static lludp_places_reply_query_data describe_holding(const struct place_details *details)
+{
+    const lludp_parcel_info_reply parcel = describe(details);
+    return (lludp_places_reply_query_data){
+        parcel.owner_id,      parcel.name,     parcel.desc,        parcel.actual_area,
+        parcel.billable_area, parcel.flags,    parcel.global_x,    parcel.global_y,
+        parcel.global_z,      parcel.sim_name, parcel.snapshot_id, parcel.dwell,
+        parcel.sale_price};
+}
+
+/* A group's list opens with an entry of no owner: the land that its members have paid for. Holding
+ * land costs nothing here, so that is all that it has, or viewers would warn of a shortfall. */
+static void send_holdings(lludp_client *client, const struct lookup *lookup)
+{
+    const struct holdings_lookup *asked = (const struct holdings_lookup *)lookup;
+    lludp_places_reply_query_data entries[1 + HOLDINGS_MAX_PARCELS];
+    entries[0] = (lludp_places_reply_query_data){.name = "", .desc = "", .sim_name = ""};
+    for (size_t i = 0; i < asked->holdings.count; i++) {
+        entries[1 + i] = describe_holding(&asked->holdings.parcels[i]);
+        entries[0].actual_area += entries[1 + i].actual_area;
+    }
+    const size_t first = asked->is_of_group ? 0 : 1;
+    const lludp_places_reply reply = {lludp_client_agent_id(client), asked->query_id,
+                                      asked->transaction_id, entries + first,
+                                      1 + asked->holdings.count - first};
+    lludp_send_places_reply(client, &reply);
+}
+
+static void release_holdings(struct lookup *lookup)
+{
+    free(((struct holdings_lookup *)lookup)->holdings.parcels);
+}
+
+/* The query's id is the group's, when it asks for a group's land. */
+static bool may_list(const struct agent *agent, const lludp_places_query *query,
+                     struct error *error)
+{
+    if (!(query->query_flags & (QUERY_OWN_LAND | QUERY_GROUP_LAND)))
+        return error_set_kind(error, ERROR_REFUSED, "the request names no owner");
+    if (query->query_flags & QUERY_GROUP_LAND && !actor_membership(&agent->actor, query->query_id))
+        return error_set_kind(error, ERROR_REFUSED, "you are not in that group");
+    return search_may_ask(agent, error);
+}
+
+static void on_holdings(lludp_client *client, const lludp_places_query *query, void *context)
+{
+    (void)context;
+    const struct agent *agent = agent_of(client);
+    struct error error;
+    if (!may_list(agent, query, &error)) {
+        alert_refusal(client, "list the land", &error);
+        return;
+    }
+    struct holdings_lookup *asked = malloc(sizeof *asked);
+    if (!asked)
+        return;
+    const bool is_of_group = query->query_flags & QUERY_GROUP_LAND;
+    *asked = (struct holdings_lookup){
+        .lookup = {.read = read_holdings, .reply = send_holdings, .release = release_holdings},
+        .owner_id = is_of_group ? query->query_id : agent->actor.id,
+        .query_id = query->query_id,
+        .transaction_id = query->transaction_id,
+        .is_of_group = is_of_group};
+    lookup_start(client, &asked->lookup);
+}
+
 void places_subscribe(struct frontend *frontend)
 {
+    lludp_on_places_query(frontend->lludp, on_holdings, frontend);
     lludp_on_parcel_info_request(frontend->lludp, on_info_request, frontend);
     lludp_on_parcel_dwell_request(frontend->lludp, on_dwell_request, frontend);
 }

@@ -40,6 +40,7 @@ struct visit {
     int32_t parcels_entered;
     struct transaction *transactions; /* of uploads by UDP */
     struct allowance terrain_refusals, message_allowance;
+    struct allowance search_allowance;
     uint32_t appearance_serial;
     bool selects_part_of_parcel;
     bool has_loaded_outfit;
@@ -234,6 +235,11 @@ uint64_t region_info_flags(const struct region *region);
 
 /* rezzing.c */
 void rezzing_subscribe(struct frontend *frontend);
+
+/* search.c, land_search.c, events.c; see search.h */
+void search_subscribe(struct frontend *frontend);
+void land_search_subscribe(struct frontend *frontend);
+void events_subscribe(struct frontend *frontend);
 
 /* selection.c */
 void selection_subscribe(struct frontend *frontend);

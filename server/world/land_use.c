@@ -94,6 +94,11 @@ double land_use_dwell(double dwell, int64_t as_of_unix_s, int64_t now_unix_s)
     return dwell * exp(((double)as_of_unix_s - (double)now_unix_s) / DAY_S);
 }
 
+double land_use_dwell_rank(double dwell, int64_t as_of_unix_s)
+{
+    return dwell > 0 ? log(dwell) + (double)as_of_unix_s / DAY_S : 0;
+}
+
 void land_use_add_visit(struct parcel *parcel, float duration_s, int64_t now_unix_s)
 {
     parcel->dwell = land_use_dwell(parcel->dwell, parcel->dwell_unix_s, now_unix_s) +

@@ -37,6 +37,8 @@ uint32_t land_use_capacity(const struct world *world, uint32_t area_m2);
 /* Traffic is the minutes that people have spent on a parcel, fading with a time constant of one
  * day. Under steady use it is therefore the minutes of a day. */
 double land_use_dwell(double dwell, int64_t as_of_unix_s, int64_t now_unix_s);
+/* All traffic fades alike, so this number puts parcels in the order of theirs at any later time. */
+double land_use_dwell_rank(double dwell, int64_t as_of_unix_s);
 void land_use_add_visit(struct parcel *parcel, float duration_s, int64_t now_unix_s);
 
 /* A place on the ground that stands for the parcel: its landing point, or else its nearest place
