@@ -9,6 +9,7 @@ add_custom_command(
   OUTPUT ${generated}/stamp
   BYPRODUCTS ${generated_sources} ${generated}/include/lludp/messages.h
              ${generated}/lib/wire/message_counts.h ${generated}/messages.md
+             ${generated}/include/unserved_messages.h
   COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tools/generate
           ${PROJECT_SOURCE_DIR}/protocol ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp

@@ -1,5 +1,7 @@
 #include "client/dispatch.h"
 
+#include <lludp/handling.h>
+
 #include <stdlib.h>
 
 struct parked_message {
@@ -17,6 +19,28 @@ void region_subscribe(lludp_region *region, lludp_message_number number, handler
     route->call = call;
     route->handler = handler;
     route->context = context;
+}
+
+lludp_handling lludp_region_handling_of(const lludp_region *region, lludp_message_number number)
+{
+    const struct message_type *type = message_type_find(number);
+    if (!type || !type->inbound)
+        return LLUDP_HANDLING_NOT_INBOUND;
+    const struct route *route = &region->routes[type->index];
+    if (route->handler)
+        return LLUDP_HANDLING_HOST;
+    if (route->built_in || number == LLUDP_MESSAGE_PACKET_ACK)
+        return LLUDP_HANDLING_BUILT_IN;
+    return route->is_ignored ? LLUDP_HANDLING_IGNORED : LLUDP_HANDLING_NONE;
+}
+
+lludp_status lludp_region_ignore(lludp_region *region, lludp_message_number number)
+{
+    const struct message_type *type = message_type_find(number);
+    if (!type || !type->inbound)
+        return LLUDP_INVALID;
+    region->routes[type->index].is_ignored = true;
+    return LLUDP_OK;
 }
 
 bool dispatch_decode(lludp_region *region, struct incoming *incoming)
@@ -74,6 +98,8 @@ static void warn_unhandled(lludp_client *client, const struct incoming *incoming
         client_warn(client, "no handler for message number 0x%X", incoming->received.number);
         return;
     }
+    if (client->region->routes[type->index].is_ignored)
+        return;
     uint8_t *warned = &client->warned_about[type->index / 8];
     uint8_t bit = (uint8_t)(1U << type->index % 8U);
     if (!(*warned & bit) && client_warn(client, "no handler for %s", type->name))

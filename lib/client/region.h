@@ -25,6 +25,7 @@ typedef enum verdict (*built_in_handler)(lludp_client *client, const struct inco
 struct route {
     built_in_handler built_in;
     bool never_waits; /* not even behind a job */
+    bool is_ignored;  /* the host wants no warning if nothing takes it */
     handler_caller call;
     any_handler handler;
     void *context;

@@ -227,7 +227,8 @@ static bool set_up(struct frontend *frontend, const struct frontend_config *conf
     if (!frontend->pump)
         return false;
     connect_subjects(frontend);
-    return estate_methods_subscribe(frontend, error) && group_rosters_subscribe(frontend, error) &&
+    return estate_methods_subscribe(frontend, error) && unserved_subscribe(frontend, error) &&
+           group_rosters_subscribe(frontend, error) &&
            inventory_fetches_subscribe(frontend, error) && entities_add_prims(frontend, error);
 }
 

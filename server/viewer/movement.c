@@ -35,37 +35,6 @@ static void on_autopilot(lludp_client *client, lludp_vec3 target, void *context)
     avatars_pilot(frontend->region, visit_of(client)->agent, target);
 }
 
-/* No script runs here, but a viewer still counts the controls that were taken elsewhere. */
-static void on_release_controls(lludp_client *client,
-                                const lludp_force_script_control_release *message, void *context)
-{
-    (void)message;
-    (void)context;
-    const lludp_script_control_change_data all[] = {
-        {.controls = UINT32_MAX, .pass_to_agent = false},
-        {.controls = UINT32_MAX, .pass_to_agent = true},
-    };
-    lludp_send_script_control_change(client, &(lludp_script_control_change){all, 2});
-}
-
-/* The scene is ordered by distance and direction, whatever the size of the viewer's window. These
- * two have handlers so that the log does not call them unknown. */
-
-static void on_field_of_view(lludp_client *client, const lludp_agent_fov *message, void *context)
-{
-    (void)client;
-    (void)message;
-    (void)context;
-}
-
-static void on_window_size(lludp_client *client, const lludp_agent_height_width *message,
-                           void *context)
-{
-    (void)client;
-    (void)message;
-    (void)context;
-}
-
 void movement_publish(struct agent *agent, unsigned changes, void *context)
 {
     const struct frontend *frontend = context;
@@ -87,7 +56,4 @@ void movement_subscribe(struct frontend *frontend)
     lludp_on_set_always_run(frontend->lludp, on_always_run, frontend);
     lludp_on_agent_animation(frontend->lludp, on_animation, frontend);
     lludp_on_autopilot(frontend->lludp, on_autopilot, frontend);
-    lludp_on_force_script_control_release(frontend->lludp, on_release_controls, frontend);
-    lludp_on_agent_fov(frontend->lludp, on_field_of_view, frontend);
-    lludp_on_agent_height_width(frontend->lludp, on_window_size, frontend);
 }

@@ -57,32 +57,10 @@ static void on_release(lludp_client *client, const lludp_force_script_control_re
                                      &(lludp_script_control_change){all, sizeof all / sizeof *all});
 }
 
-/* No script has asked a question, opened a dialog or been granted anything. So these three grant,
- * say and revoke nothing: in particular, a made-up answer to a dialog never becomes chat. */
-
-static void on_answer(lludp_client *client, const lludp_script_answer_yes *answer, void *context)
-{
-    (void)client, (void)answer, (void)context;
-}
-
-static void on_dialog_reply(lludp_client *client, const lludp_script_dialog_reply *reply,
-                            void *context)
-{
-    (void)client, (void)reply, (void)context;
-}
-
-static void on_revoke(lludp_client *client, const lludp_revoke_permissions *request, void *context)
-{
-    (void)client, (void)request, (void)context;
-}
-
 void scripts_subscribe(struct frontend *frontend)
 {
     lludp_on_get_script_running(frontend->lludp, on_get_running, frontend);
     lludp_on_set_script_running(frontend->lludp, on_set_running, frontend);
     lludp_on_script_reset(frontend->lludp, on_reset, frontend);
     lludp_on_force_script_control_release(frontend->lludp, on_release, frontend);
-    lludp_on_script_answer_yes(frontend->lludp, on_answer, frontend);
-    lludp_on_script_dialog_reply(frontend->lludp, on_dialog_reply, frontend);
-    lludp_on_revoke_permissions(frontend->lludp, on_revoke, frontend);
 }

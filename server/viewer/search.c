@@ -30,7 +30,7 @@ bool search_may_ask(const struct agent *agent, struct error *error)
 {
     struct visit *visit = agent->viewer;
     return allowance_spend(&visit->search_allowance, BURST, SEARCHES_PER_S, clock_now_ms()) ||
-           error_set_kind(error, ERROR_BUSY, "you are asking too often; wait a moment");
+           error_set_kind(error, ERROR_REFUSED, "you are asking too often; wait a moment");
 }
 
 struct search_job {

@@ -292,6 +292,9 @@ void terrain_method_call(lludp_client *client, const lludp_method_call *call, vo
 /* terms.c */
 void terms_subscribe(struct frontend *frontend);
 
+/* unserved.c */
+bool unserved_subscribe(struct frontend *frontend, struct error *error);
+
 /* udp_downloads.c */
 void udp_downloads_subscribe(struct frontend *frontend);
 

@@ -38,9 +38,17 @@ typedef struct lludp_uuid_name_request {
         self.generate("# A comment on nothing.\n\nPing high 1 in\n")
         self.assertEqual(self.header.stat().st_mtime_ns, written_ns)
 
+    def test_the_reason_for_not_serving_reaches_the_reference_and_the_server(self) -> None:
+        self.generate("Ping high 1 in\n unserved Nobody\n unserved asks.\n\nPong high 2 in\n")
+        reference = (self.folder / "messages.md").read_text(encoding="utf-8")
+        self.assertIn("| [Ping](#ping) | Nobody asks. |\n\n", reference)
+        listed = (self.folder / "include" / "unserved_messages.h").read_text(encoding="utf-8")
+        self.assertTrue(listed.endswith("UNSERVED_MESSAGES \\\n    LLUDP_MESSAGE_PING,\n"))
+
     def test_a_mistake_is_named_with_its_place(self) -> None:
         mistakes = {
             "Ping high 255 in": "example.schema:1: '255' is not in 1..254",
+            "Ping high 1 in\n unserved": "example.schema:2: 'unserved' gives a reason",
             "Ping high 1 udp": "example.schema:1: a throttle category goes with udp",
             "Ping high 1 in\n Data ID:u128": "example.schema:2: 'u128' is not a type",
             "Ping high 1 in\n ID:u8": "example.schema:2: the field ID comes before any block",

@@ -7,10 +7,12 @@ from pathlib import Path
 import api
 import reference
 import tables
+import unserved
 from parse import SchemaError, parse_folder
 
 OUTPUTS = {
     "include/lludp/messages.h": api.header,
+    "include/unserved_messages.h": unserved.header,
     "lib/client/bindings.c": api.bindings,
     "lib/wire/message_counts.h": tables.counts,
     "lib/wire/message_tables.c": tables.source,

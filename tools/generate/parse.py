@@ -145,6 +145,10 @@ def parse_file(path: Path, schema: Schema) -> None:
                 schema.messages.append(message)
             elif message is None:
                 raise SchemaError("an indented line belongs directly under a message")
+            elif words[0] == "unserved":
+                require(message.has_handler and words[1:],
+                        "'unserved' gives a reason, and belongs to a message that is 'in'")
+                message.unserved = " ".join(message.unserved.split() + words[1:])
             else:
                 for word in words:
                     add_to_message(word, message)

@@ -11,6 +11,15 @@ Generated from `protocol/`, whose README explains the types. The structs and fun
 `<lludp/messages.h>`.
 """
 
+UNSERVED_START = """\
+## What the server does not serve
+
+The skerry server serves every message that is accepted from viewers but these, which it
+acknowledges and drops. Another host of the library can still subscribe to them.
+
+| message | reason |
+| --- | --- |"""
+
 ROUTES = {
     "udp": "over UDP",
     "queue": "by the event queue",
@@ -25,6 +34,8 @@ def summary_lines(message: Message) -> list[str]:
         lines.append(f"- From the viewer: `lludp_on_{message.stem}()`.")
     elif message.inbound:
         lines.append("- From the viewer: the circuit consumes it.")
+    if message.unserved:
+        lines.append(f"- The skerry server does not serve it. {message.unserved}")
     if message.transport:
         lines.append(f"- To the viewer, {ROUTES[message.transport]}: "
                      f"`lludp_send_{message.stem}()`.")
@@ -46,8 +57,14 @@ def block_rows(block: Block) -> list[str]:
     return rows
 
 
+def unserved_lines(schema: Schema) -> list[str]:
+    rows = [f"| [{message.name}](#{message.name.lower()}) | {message.unserved} |"
+            for message in schema.messages if message.unserved]
+    return [UNSERVED_START, *rows, ""]
+
+
 def page(schema: Schema) -> str:
-    lines = [PAGE_START]
+    lines = [PAGE_START, *unserved_lines(schema)]
     for subject, messages in groupby(schema.messages, lambda message: message.subject):
         lines += [f"## {subject.capitalize()}", ""]
         for message in messages:

@@ -104,6 +104,7 @@ class Message:
     note: str
     inbound: bool = False
     has_handler: bool = False
+    unserved: str = ""  # why the skerry server has no handler for it
     transport: str = ""
     category: str = ""
     reliable: bool = True

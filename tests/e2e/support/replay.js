@@ -64,6 +64,7 @@ const REPLIES = {
   MapBlockRequest: 'MapBlockReply',
   MapNameRequest: 'MapBlockReply',
   UUIDNameRequest: 'UUIDNameReply',
+  PlacesQuery: 'PlacesReply',
 };
 
 // What each reply must hold.
@@ -76,6 +77,7 @@ const KEYS = {
   AgentPreferences: ['default_object_perm_masks', 'hover_height'],
   UpdateAgentLanguage: ['language'],
   GetDisplayNames: ['agents'],
+  AvatarPickerSearch: ['agents'],
   CreateInventoryCategory: ['folder_id', 'parent_id', 'name', 'type'],
   FetchInventoryDescendents2: ['folders'],
   FetchLibDescendents2: ['folders'],

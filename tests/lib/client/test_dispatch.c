@@ -1,4 +1,6 @@
 /* Which handler gets a message, what is refused, and the methods of the two generic messages. */
+#include <lludp/handling.h>
+
 #include "lib/sim/sim.h"
 
 #include <stdio.h>
@@ -162,6 +164,37 @@ static void a_message_without_a_handler_is_acknowledged_and_warned_of_sparingly(
     assert_int_equal(other->warnings, 1);
 }
 
+static void an_unserved_group_message_is_reported_once_and_the_visit_goes_on(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_join(sim);
+    for (int i = 0; i < 3; i++) {
+        viewer_send_bare(viewer, LLUDP_MESSAGE_JOIN_GROUP_REQUEST);
+        sim_run(sim, 2000);
+    }
+    assert_int_equal(viewer->warnings, 1);
+    assert_string_equal(sim->scene.last_warning, "no handler for JoinGroupRequest");
+    assert_int_equal(viewer->circuit.resends, 0);
+    assert_int_equal(viewer->closed_events, 0);
+
+    say(viewer);
+    assert_string_equal(sim->scene.last_warning, "no handler for ChatFromViewer");
+}
+
+static void a_message_that_the_host_ignores_is_not_reported(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *viewer = sim_join(sim);
+    const lludp_message_number chat = LLUDP_MESSAGE_CHAT_FROM_VIEWER;
+    assert_int_equal(lludp_region_handling_of(sim->region, chat), LLUDP_HANDLING_NONE);
+    assert_int_equal(lludp_region_ignore(sim->region, chat), LLUDP_OK);
+    assert_int_equal(lludp_region_handling_of(sim->region, chat), LLUDP_HANDLING_IGNORED);
+    say(viewer);
+    assert_int_equal(viewer->warnings, 0);
+    assert_int_equal(lludp_region_ignore(sim->region, LLUDP_MESSAGE_KILL_OBJECT), LLUDP_INVALID);
+    assert_int_equal(lludp_region_ignore(sim->region, OUTSIDE_THE_SCHEMA), LLUDP_INVALID);
+}
+
 static void generic_methods_go_to_the_region_then_the_client_then_the_plain_handler(void **state)
 {
     struct sim *sim = sim_open(state, NULL);
@@ -286,6 +319,8 @@ int main(void)
         SIM_TEST(a_client_handler_can_take_a_message_outside_the_schema),
         SIM_TEST(messages_reserved_for_servers_are_refused),
         SIM_TEST(a_message_without_a_handler_is_acknowledged_and_warned_of_sparingly),
+        SIM_TEST(an_unserved_group_message_is_reported_once_and_the_visit_goes_on),
+        SIM_TEST(a_message_that_the_host_ignores_is_not_reported),
         SIM_TEST(generic_methods_go_to_the_region_then_the_client_then_the_plain_handler),
         SIM_TEST(estate_methods_have_a_table_of_their_own),
         SIM_TEST(method_tables_have_limits),
