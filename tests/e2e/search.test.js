@@ -119,7 +119,7 @@ test('the directory', async (t) => {
       ParcelID: NONE,
       ParentEstate: 0,
       SnapshotID: NONE,
-      PosGlobal: nmv.Vector3.getZero(),
+      PosGlobal: new nmv.Vector3([ann.region.xCoordinate * 256, ann.region.yCoordinate * 256, 9]),
       ClassifiedFlags: MODERATE_AD,
       PriceForListing: 50,
     };
@@ -160,7 +160,7 @@ test('the directory', async (t) => {
   await t.test("land for sale is listed, and is not among a stranger's own", async () => {
     await holdings(sam, OWN_LAND, NONE);
     await until('the holdings', () => queued('PlacesReply').length > 0);
-    assert.doesNotMatch(queue.join(), /Nord/);
+    assert.doesNotMatch(queue.join(), /BillableArea/);
     const QueryData = { QueryID: NONE, QueryFlags: ANY_RATING, SearchType: 0xffffffff };
     Object.assign(QueryData, { Price: 0, Area: 0, QueryStart: 0 });
     await sam.send('DirLandQuery', { QueryData });
@@ -173,7 +173,8 @@ test('the directory', async (t) => {
     await holdings(ann, OWN_LAND, NONE);
     assert.match(await until('her land', () => lists()[0]), /Nord.*ActualArea<.key><integer>65536/);
     await holdings(ann, GROUP_LAND, groupId);
-    assert.doesNotMatch(await until("the group's land", () => lists()[1]), /Nord/);
+    const totalsAlone = await until("the group's land", () => lists()[1]);
+    assert.deepEqual(totalsAlone.match(/BillableArea\D+\d+/g), ['BillableArea</key><integer>0']);
     await alerted(sam, /not in that group/, () => holdings(sam, GROUP_LAND, groupId));
   });
 
