@@ -49,8 +49,8 @@ struct agent {
     lludp_time_ms frozen_until_ms;
     lludp_vec3 start_position, start_look_at;
     struct account_place home;
-    float hover_height_m; /* from the account's preferences */
-    struct effort effort, refusal_effort;
+    float hover_height_m;                 /* from the account's preferences */
+    struct effort effort, sending_effort; /* on edits; on listings and on putting pictures back */
     struct selection selection;
     struct history history;
     struct appearance appearance;

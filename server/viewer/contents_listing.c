@@ -21,6 +21,7 @@ enum {
     /* A listing of more items than this is refused while the others take so much memory. */
     SHORT_LISTING_ITEMS = 128,
     LISTINGS_MAX_BYTES = 32 << 20,
+    EFFORT_PRIMS_PER_ITEM = 4, /* writing one takes as long as moving that many */
     ITEM_TEXT_SIZE = 2048,
     /* Viewers read lines of 254 bytes, and show nothing that follows a longer one. */
     LISTED_TEXT_SIZE = 240,
@@ -76,9 +77,15 @@ static int16_t serial_of(const struct prim *prim)
     return (int16_t)(prim->contents_serial & INT16_MAX);
 }
 
-static bool has_room_for(const struct prim *prim)
+/* Anyone may ask, and as often as they like. */
+static bool afford(struct agent *agent, const struct prim *prim)
 {
-    return prim->item_count <= SHORT_LISTING_ITEMS || held_bytes < LISTINGS_MAX_BYTES;
+    struct error ignored;
+    if ((prim->item_count > SHORT_LISTING_ITEMS && held_bytes >= LISTINGS_MAX_BYTES) ||
+        !effort_remains(&agent->sending_effort, &ignored))
+        return false;
+    effort_spend(&agent->sending_effort, (size_t)prim->item_count * EFFORT_PRIMS_PER_ITEM);
+    return true;
 }
 
 /* The file. */
@@ -147,7 +154,7 @@ static void release_file(void *context)
 
 static bool offer_file(lludp_client *client, const struct prim *prim, const char *name)
 {
-    struct buffer *file = has_room_for(prim) ? calloc(1, sizeof *file) : NULL;
+    struct buffer *file = afford(agent_of(client), prim) ? calloc(1, sizeof *file) : NULL;
     if (!file)
         return false;
     write_file(file, agent_of(client), prim);
@@ -234,9 +241,9 @@ static void write_listing(struct db *db, void *context)
     release_listing(listing);
 }
 
-static bool copy_items(struct listing *listing, const struct agent *agent, const struct prim *prim)
+static bool copy_items(struct listing *listing, struct agent *agent, const struct prim *prim)
 {
-    if (!has_room_for(prim))
+    if (!afford(agent, prim))
         return false;
     listing->items = malloc((prim->item_count + 1U) * sizeof *listing->items);
     if (!listing->items)

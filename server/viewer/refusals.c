@@ -12,7 +12,7 @@ void refusals_add(struct refusals *refusals, const struct prim *prim, const stru
         return;
     lludp_client_send_properties(refusals->client, prim->local_id);
     lludp_client_resend_entity(refusals->client, prim->local_id);
-    struct effort *effort = &agent_of(refusals->client)->refusal_effort;
+    struct effort *effort = &agent_of(refusals->client)->sending_effort;
     struct error ignored;
     if (!prim_is_root(prim) || !effort_remains(effort, &ignored))
         return;
