@@ -51,6 +51,8 @@ extern const struct command user_rating_command;
 extern const struct command event_add_command;
 extern const struct command event_list_command;
 extern const struct command event_remove_command;
+extern const struct command money_grant_command;
+extern const struct command money_show_command;
 extern const struct command audit_command;
 extern const struct command reports_command;
 

@@ -19,6 +19,8 @@ static const struct command *const COMMANDS[] = {
     &event_add_command,
     &event_list_command,
     &event_remove_command,
+    &money_grant_command,
+    &money_show_command,
     &audit_command,
     &reports_command,
 };

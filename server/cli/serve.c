@@ -79,7 +79,8 @@ static bool open_region(struct server *server, const struct serve_options *optio
         !regions_find_default(db, &config.record, error))
         return false;
     server->region = region_create(&config, error);
-    if (!server->region)
+    /* Only now, so that a second server, which is refused the region, changes no terms. */
+    if (!server->region || !economy_store(db, &options->economy, error))
         return false;
 
     server->presence = presence_create((size_t)region_capacity(server->region) + SPARE_SESSIONS);

@@ -75,6 +75,12 @@ static bool parse_host(const struct key *key, const char *text, void *field, str
     return true;
 }
 
+static bool parse_label(const struct key *key, const char *text, void *field, struct error *error)
+{
+    return (*text && text_is_printable(text) && text_copy(field, key->high, text)) ||
+           error_set(error, "it must be 1 to %u bytes of printable UTF-8", key->high - 1);
+}
+
 static bool parse_switch(const struct key *key, const char *text, void *field, struct error *error)
 {
     (void)key;
@@ -103,6 +109,7 @@ static bool parse_level(const struct key *key, const char *text, void *field, st
 
 #define FIELD(name) .offset = offsetof(struct serve_options, name)
 #define SECONDS(name) parse_number, FIELD(frontend.name), 1, MAX_TIMEOUT_S, MS_PER_S
+#define AMOUNT(name) parse_number, FIELD(economy.name), 0, ECONOMY_MAX_AMOUNT, 1
 #define KBIT_PER_S(name)                                                                           \
     parse_number, FIELD(frontend.name), MIN_KBIT_PER_S, MAX_KBIT_PER_S, BYTES_PER_KBIT
 
@@ -111,6 +118,10 @@ static const struct key KEYS[] = {
     {"public_host", parse_host, FIELD(public_host), .high = SERVE_HOST_SIZE},
     {"max_agents", parse_number, FIELD(max_agents), 1, SETTINGS_MAX_AGENT_LIMIT, 1},
     {"log_level", parse_level, FIELD(log_level)},
+    {"starting_balance", AMOUNT(starting_balance)},
+    {"upload_fee", AMOUNT(upload_fee)},
+    {"group_fee", AMOUNT(group_fee)},
+    {"currency_symbol", parse_label, FIELD(economy.symbol), .high = ECONOMY_SYMBOL_SIZE},
     {"cull_by_distance", parse_switch, FIELD(frontend.cull_by_distance)},
     {"admission_timeout_s", SECONDS(admission_timeout_ms)},
     {"silence_timeout_s", SECONDS(silence_timeout_ms)},
@@ -122,7 +133,8 @@ static const struct key KEYS[] = {
 struct serve_options serve_options_defaults(void)
 {
     return (struct serve_options){.listen = {INADDR_LOOPBACK, DEFAULT_PORT},
-                                  .log_level = LOG_LEVEL_INFO};
+                                  .log_level = LOG_LEVEL_INFO,
+                                  .economy = economy_defaults()};
 }
 
 bool serve_options_set(struct serve_options *options, const char *key, const char *value,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "grid/economy.h"
 #include "viewer/frontend.h"
 
 enum { SERVE_HOST_SIZE = 254 };
@@ -11,6 +12,7 @@ struct serve_options {
     char public_host[SERVE_HOST_SIZE]; /* empty for none */
     uint32_t max_agents;               /* 0 for the region's own limit */
     enum log_level log_level;
+    struct economy economy;
     struct frontend_config frontend;
 };
 

@@ -191,7 +191,7 @@ static bool remove_member(struct db *db, lludp_uuid group_id, lludp_uuid account
                   DB_ARGUMENTS(db_uuid(group_id), db_uuid(account_id)), error) &&
            db_run(db, "UPDATE groups SET member_count = member_count - $2 WHERE id = $1",
                   DB_ARGUMENTS(db_uuid(group_id), db_integer(db_changed_rows(db))), error) &&
-           standing_post(db, account_id, error);
+           ledger_share_out(db, group_id, error) && standing_post(db, account_id, error);
 }
 
 bool groups_leave(struct db *db, const struct group_access *access, struct error *error)

@@ -56,12 +56,10 @@ static bool read_balance(struct db *db, struct purse *purse, struct error *error
                             DB_ARGUMENTS(db_uuid(purse->id)), &purse->balance, error);
 }
 
-static bool refuse_change(const struct purse *purse, int64_t change, struct error *error)
+bool ledger_refuse_lack(int64_t amount, int64_t balance, struct error *error)
 {
-    if (change > 0)
-        return error_set_kind(error, ERROR_REFUSED, "the recipient cannot hold that much money");
-    return error_set_kind(error, ERROR_REFUSED, "it takes %lld, and the balance is only %lld",
-                          (long long)-change, (long long)purse->balance);
+    return error_set_kind(error, ERROR_REFUSED, "it takes %lld, and you have only %lld",
+                          (long long)amount, (long long)balance);
 }
 
 static bool enter(struct db *db, const struct booking *booking, struct purse *purse,
@@ -79,7 +77,9 @@ static bool enter(struct db *db, const struct booking *booking, struct purse *pu
                 error))
         return false;
     if (db_changed_rows(db) != 1)
-        return refuse_change(purse, change, error);
+        return is_payer ? ledger_refuse_lack(booking->amount, purse->balance, error)
+                        : error_set_kind(error, ERROR_REFUSED,
+                                         "the recipient cannot hold that much money");
     return db_run(db,
                   "INSERT INTO ledger_entries (holder_id, number, balance, transfer_id, made_at,"
                   " kind, other_id, amount, description) SELECT holder_id, entry_count, balance,"
@@ -144,12 +144,6 @@ bool ledger_balance(struct db *db, lludp_uuid holder_id, int64_t *balance, struc
         return false;
     *balance = purse.balance;
     return true;
-}
-
-bool ledger_group_balance(struct db *db, lludp_uuid group_id, int64_t *balance, struct error *error)
-{
-    return db_query_integer(db, "SELECT balance FROM purses WHERE holder_id = $1",
-                            DB_ARGUMENTS(db_uuid(group_id)), balance, error);
 }
 
 struct shareholders {
@@ -235,12 +229,8 @@ bool ledger_charge_fee(struct db *db, lludp_uuid payer_id, enum transfer_kind ki
     return ledger_transfer(db, &fee, error);
 }
 
-bool ledger_wind_up_group(struct db *db, lludp_uuid group_id, lludp_uuid heir_id,
-                          struct error *error)
+bool ledger_share_out(struct db *db, lludp_uuid group_id, struct error *error)
 {
-    struct purse group, system;
-    return open_purse(db, group_id, &group, error) &&
-           pay_dividend(db, &group, heir_id, group.balance, error) &&
-           open_purse(db, (lludp_uuid){{0}}, &system, error) &&
-           book(db, TRANSFER_ADJUSTMENT, &group, &system, group.balance, "", error);
+    struct purse group;
+    return open_purse(db, group_id, &group, error) && share_out(db, &group, error);
 }

@@ -26,7 +26,6 @@ enum transfer_kind {
     TRANSFER_PASS_SALE = 5006,
     TRANSFER_OBJECT_PAYMENT = 5008,
     TRANSFER_DIVIDEND = 6004,
-    TRANSFER_ADJUSTMENT = 9000,
     TRANSFER_GRANT = 9001,
     TRANSFER_STARTING_BALANCE = 10000,
 };
@@ -49,13 +48,11 @@ bool ledger_transfer(struct db *db, const struct transfer *transfer, struct erro
 bool ledger_charge_fee(struct db *db, lludp_uuid payer_id, enum transfer_kind kind,
                        const char *description, struct error *error);
 
-/* Before a group's row is deleted: gives what is left in its purse to its last member. */
-bool ledger_wind_up_group(struct db *db, lludp_uuid group_id, lludp_uuid heir_id,
-                          struct error *error);
+/* The refusal of a payer who has too little. */
+bool ledger_refuse_lack(int64_t amount, int64_t balance, struct error *error);
 
-/* For a snapshot. A group's purse starts empty, so it need not have been made. */
-bool ledger_group_balance(struct db *db, lludp_uuid group_id, int64_t *balance,
-                          struct error *error);
+/* Tries again to share what waits in a group's purse, as when a member has left. */
+bool ledger_share_out(struct db *db, lludp_uuid group_id, struct error *error);
 
 /* It may write: a person's purse is made, and given the starting balance, when it is first needed.
  */

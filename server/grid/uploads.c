@@ -2,6 +2,7 @@
 
 #include "grid/asset_check.h"
 #include "grid/inventory_notecard.h"
+#include "grid/ledger.h"
 
 static const int64_t DEFAULT_QUOTA_BYTES = (int64_t)UPLOADS_DEFAULT_QUOTA_MIB << 20;
 
@@ -78,6 +79,8 @@ static bool store_and_charge(struct db *db, void *context, struct error *error)
     return !(is_new || was_bake) ||
            ((upload->may_exceed_quota ||
              uploads_check_room(db, upload->account_id, upload->content.size, error)) &&
+            (!upload->is_charged ||
+             ledger_charge_fee(db, upload->account_id, TRANSFER_UPLOAD_FEE, "", error)) &&
             db_run(db,
                    "INSERT INTO upload_quotas (account_id, used_bytes) VALUES ($1, $2) ON CONFLICT"
                    " (account_id) DO UPDATE SET used_bytes = upload_quotas.used_bytes + $2",

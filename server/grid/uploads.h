@@ -24,11 +24,12 @@ struct upload {
     bool is_checked;        /* asset_check() has passed it already, or the server made it */
     bool may_exceed_quota;  /* it is counted all the same */
     lludp_uuid replaced_id; /* the asset of the item that is being saved, if any */
+    bool is_charged;        /* the upload fee */
 };
 
 /* ERROR_REFUSED, in words for the uploader, if the content is not what it claims, is too large or
- * exceeds the quota, if the id names something else, or if a notecard embeds an item that is not
- * the account's to embed. Repeating an upload is free. */
+ * exceeds the quota, if the fee cannot be paid, if the id names something else, or if a notecard
+ * embeds an item that is not the account's to embed. Repeating an upload is free. */
 bool uploads_store(struct db *db, const struct upload *upload, struct error *error);
 
 /* The same for a baked texture. */

@@ -32,6 +32,7 @@ struct attempt {
     struct login_form form;
     struct account account;
     struct preferences preferences;
+    struct economy economy;
     struct destination destination;
     struct session session;
     struct appearance appearance;
@@ -122,7 +123,8 @@ static void conclude(struct attempt *attempt)
              session->last_name, address_format_ip(attempt->peer.ip).text, attempt->form.viewer,
              address_format(session->sim_address).text);
     struct destination home = destination_home(config, &attempt->account);
-    reply_add_arrival(attempt->reply, session, &attempt->destination, &home, config->grid_name);
+    reply_add_arrival(attempt->reply, session, &attempt->destination, &home, config->grid_name,
+                      &attempt->economy);
     finish(attempt);
 }
 
@@ -210,6 +212,7 @@ static void authenticate(struct db *db, void *context)
         !preferences_load(db, attempt->account.id, &attempt->preferences, &error) ||
         !reply_add_friends(attempt->reply, db, attempt->account.id, &error) ||
         !reply_add_reminders(attempt->reply, db, attempt->account.id, &error) ||
+        !economy_read(db, &attempt->economy, &error) ||
         !reply_add_inventory(attempt->reply, db, attempt->account.id, &error)) {
         refuse_for_error(attempt, &error);
         return;

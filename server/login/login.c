@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "login/attempt.h"
+#include "login/money_helper.h"
 
 #include <lludp/xmlrpc.h>
 
@@ -100,6 +101,8 @@ static void handle_grid_info(struct http_request *request, void *context)
     char login_url[SESSION_URL_SIZE + 1];
     char nickname[MAX_GRID_NAME_BYTES + 1];
     snprintf(login_url, sizeof login_url, "%s/", reach.base_url);
+    char helper_url[SESSION_URL_SIZE + sizeof MONEY_HELPER_PATH];
+    snprintf(helper_url, sizeof helper_url, "%s" MONEY_HELPER_PATH, reach.base_url);
     make_nickname(nickname, sizeof nickname, login->config.grid_name);
 
     char *body = NULL;
@@ -111,6 +114,7 @@ static void handle_grid_info(struct http_request *request, void *context)
         print_element(out, "gridname", login->config.grid_name);
         print_element(out, "gridnick", nickname);
         print_element(out, "platform", "Skerry");
+        print_element(out, "economy", helper_url);
         fputs("</gridinfo>\n", out);
     }
     bool written = out && fclose(out) == 0;
@@ -134,7 +138,7 @@ static bool add_routes(struct login *login, struct http_server *http, struct err
         if (!http_server_add_route(http, &routes[i], error))
             return false;
     }
-    return true;
+    return money_helper_add_routes(http, error);
 }
 
 static bool configure(struct login *login, const struct login_config *config, struct error *error)

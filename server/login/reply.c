@@ -169,17 +169,16 @@ static void add_session(lludp_llsd *reply, const struct session *session)
     set_text(reply, "map-server-url", map_url);
 }
 
-/* Linden Lab's viewer needs every one. Nothing has a price, and there are no attachments
- * to allow. */
-static lludp_llsd *benefits(void)
+/* Linden Lab's viewer needs every one. There are no attachments to allow. */
+static lludp_llsd *benefits(const struct economy *economy)
 {
-    static const char *const names[] = {
-        "animated_object_limit", "animation_upload_cost", "attachment_limit",
-        "create_group_cost",     "sound_upload_cost",     "texture_upload_cost",
-    };
     lludp_llsd *map = lludp_llsd_map();
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
-        set_integer(map, names[i], 0);
+    set_integer(map, "animated_object_limit", 0);
+    set_integer(map, "attachment_limit", 0);
+    set_integer(map, "animation_upload_cost", economy->upload_fee);
+    set_integer(map, "sound_upload_cost", economy->upload_fee);
+    set_integer(map, "texture_upload_cost", economy->upload_fee);
+    set_integer(map, "create_group_cost", economy->group_fee);
     set_integer(map, "group_membership_limit", GROUPS_PER_PERSON);
     set_integer(map, "picks_limit", POSTINGS_PER_PERSON);
     return map;
@@ -196,15 +195,18 @@ static void add_classified_categories(lludp_llsd *reply)
 }
 
 /* What is the same for every account. */
-static void add_terms(lludp_llsd *reply)
+static void add_terms(lludp_llsd *reply, const struct economy *economy)
 {
+    set_text(reply, "currency", economy->symbol);
     set_text(reply, "agent_access", "A");
     set_text(reply, "agent_access_max", "A");
     set_text(reply, "account_type", "Base");
-    lludp_llsd_set(reply, "account_level_benefits", benefits());
+    lludp_llsd_set(reply, "account_level_benefits", benefits(economy));
     lludp_llsd *packages = lludp_llsd_set(reply, "premium_packages", lludp_llsd_map());
-    lludp_llsd_set(lludp_llsd_set(packages, "Base", lludp_llsd_map()), "benefits", benefits());
-    lludp_llsd_set(lludp_llsd_set(packages, "Premium", lludp_llsd_map()), "benefits", benefits());
+    lludp_llsd_set(lludp_llsd_set(packages, "Base", lludp_llsd_map()), "benefits",
+                   benefits(economy));
+    lludp_llsd_set(lludp_llsd_set(packages, "Premium", lludp_llsd_map()), "benefits",
+                   benefits(economy));
     set_integer(reply, "max-agent-groups", GROUPS_PER_PERSON);
     add_classified_categories(reply);
 
@@ -222,7 +224,7 @@ void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferen
 
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,
                        const struct destination *arrival, const struct destination *home,
-                       const char *grid_name)
+                       const char *grid_name, const struct economy *economy)
 {
     char greeting[GREETING_SIZE];
     snprintf(greeting, sizeof greeting, "Welcome to %s", grid_name);
@@ -231,7 +233,7 @@ void reply_add_arrival(lludp_llsd *reply, const struct session *session,
     set_integer(reply, "seconds_since_epoch", clock_unix_s());
     add_session(reply, session);
     add_places(reply, arrival, home);
-    add_terms(reply);
+    add_terms(reply, economy);
 }
 
 lludp_llsd *reply_refusal(const char *reason, const char *message)

@@ -42,7 +42,7 @@ static bool add_snapshot(struct batch *batch, const struct object *object)
 static void add_land(struct batch *batch)
 {
     struct unsaved_land *unsaved = &batch->region->changes.land;
-    if (!unsaved->any)
+    if (!unsaved->any || batch->region->changes.parcel_being_sold)
         return;
     if (!land_snapshot_take(&batch->land, batch->region->world, unsaved)) {
         land_snapshot_free(&batch->land);
@@ -146,7 +146,7 @@ static void finish_save(struct letter *letter)
 {
     struct batch *batch = (struct batch *)letter;
     struct region *region = batch->region;
-    region->changes.is_saving = false;
+    region->changes.is_saving = region->changes.is_saving_land = false;
     release(batch);
     note_outcome(region, batch->succeeded || !has_unsaved(region) ? NULL : &batch->error);
     /* Unless the timer is running, whatever is unsaved has had its delay already. */
@@ -169,6 +169,7 @@ static void on_due(uv_timer_t *timer)
         fill(batch);
         region->changes.is_saving =
             !is_empty(batch) && grid_submit(region->grid, GRID_COMMITS, run_save, batch);
+        region->changes.is_saving_land = region->changes.is_saving && batch->unsaved_land.any;
         if (region->changes.is_saving)
             return;
         release(batch);

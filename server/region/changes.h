@@ -22,9 +22,10 @@ struct region;
 
 struct changes {
     uv_timer_t timer;
-    bool is_saving;
+    bool is_saving, is_saving_land;
     bool is_failing, is_disk_full; /* as of the last batch */
     struct unsaved_land land;
+    const struct parcel *parcel_being_sold; /* or a pass to it; no land is saved meanwhile */
 };
 
 /* ERROR_REFUSED from a failed batch until the next that succeeds, so that edits do not pile up

@@ -50,6 +50,15 @@ size_t model_upload_bytes(const struct model_upload *upload)
     return bytes;
 }
 
+size_t model_upload_fee_count(const struct model_upload *upload, bool is_estimate)
+{
+    const struct model *model = &upload->model;
+    size_t count = 1;
+    for (size_t i = 0; i < model->texture_count; i++)
+        count += is_estimate || !is_left_out(model, model->mesh_count + i);
+    return count;
+}
+
 struct storing {
     struct model_upload *upload;
     struct inventory_item *item;
@@ -84,8 +93,12 @@ static bool store(struct db *db, void *context, struct error *error)
     const lludp_uuid owner_id = storing->item->owner_id;
     storing->upload->texture_folder_id = (lludp_uuid){{0}};
     for (size_t i = 0; i < model->mesh_count + model->texture_count; i++) {
-        const struct upload part = {owner_id, model->parts[i].asset_id, type_of_part(model, i),
-                                    model->parts[i].content, .is_checked = true};
+        const struct upload part = {owner_id,
+                                    model->parts[i].asset_id,
+                                    type_of_part(model, i),
+                                    model->parts[i].content,
+                                    .is_checked = true,
+                                    .is_charged = i >= model->mesh_count};
         if (is_left_out(model, i))
             continue;
         if (part.type == ASSET_MESH
@@ -93,8 +106,9 @@ static bool store(struct db *db, void *context, struct error *error)
                 : !store_texture(db, storing, &part, i - model->mesh_count + 1, error))
             return false;
     }
-    const struct upload object = {owner_id, random_uuid(), ASSET_OBJECT,
-                                  buffer_bytes(&storing->upload->object_asset), .is_checked = true};
+    const struct upload object = {owner_id,           random_uuid(),
+                                  ASSET_OBJECT,       buffer_bytes(&storing->upload->object_asset),
+                                  .is_checked = true, .is_charged = true};
     return upload_items_create(db, &object, storing->item, error);
 }
 

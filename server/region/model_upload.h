@@ -20,6 +20,10 @@ bool model_upload_prepare(struct model_upload *upload, const lludp_llsd *resourc
 /* What its assets add to the owner's uploads. */
 size_t model_upload_bytes(const struct model_upload *upload);
 
+/* How many upload fees it costs: one, and one for each texture. An estimate also counts textures
+ * whose bytes have not been sent. */
+size_t model_upload_fee_count(const struct model_upload *upload, bool is_estimate);
+
 /* All or nothing. Sets the item's asset, and perhaps its folder. */
 bool model_upload_store(struct db *db, struct model_upload *upload, struct inventory_item *item,
                         struct error *error);

@@ -36,8 +36,13 @@ bool parcel_snapshot_take(struct parcel_snapshot *snapshot, const struct world *
 {
     const struct parcel *parcel = land_find_parcel(&world->land, local_id);
     *snapshot = (struct parcel_snapshot){.local_id = local_id, .is_gone = !parcel};
-    if (!parcel)
-        return true;
+    return !parcel || parcel_snapshot_take_of(snapshot, world, parcel);
+}
+
+bool parcel_snapshot_take_of(struct parcel_snapshot *snapshot, const struct world *world,
+                             const struct parcel *parcel)
+{
+    *snapshot = (struct parcel_snapshot){.local_id = parcel->local_id};
     parcel_listing_fill(&snapshot->listing, world, parcel);
     stored_parcel_encode(&snapshot->record, parcel);
     if (buffer_extend(&snapshot->bitmap, land_bitmap_size(&world->land)))

@@ -32,6 +32,9 @@ struct parcel_snapshot {
 /* The parcel may be gone. The snapshot must be freed whatever the result. False without memory. */
 bool parcel_snapshot_take(struct parcel_snapshot *snapshot, const struct world *world,
                           int32_t local_id);
+/* The same for a parcel of that world, or a changed copy of one. */
+bool parcel_snapshot_take_of(struct parcel_snapshot *snapshot, const struct world *world,
+                             const struct parcel *parcel);
 void parcel_snapshot_free(struct parcel_snapshot *snapshot);
 /* Inside a transaction that has checked the hold. A parcel's environment goes with it. */
 bool parcel_snapshot_write(struct db *db, lludp_uuid region_id,

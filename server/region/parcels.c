@@ -29,6 +29,16 @@ struct parcel *parcels_find_for(const struct region *region, struct agent *agent
     return parcel;
 }
 
+/* `parcel` is NULL for a change of borders, which may touch any. */
+static bool is_changeable(const struct region *region, const struct parcel *parcel,
+                          struct error *error)
+{
+    const struct parcel *sold = region->changes.parcel_being_sold;
+    if (sold && (!parcel || parcel == sold))
+        return error_set_kind(error, ERROR_REFUSED, "land or a pass is being sold; try again");
+    return changes_are_saved(region, error);
+}
+
 static void note(const struct region *region, const struct agent *agent,
                  const struct parcel *parcel, const char *deed)
 {
@@ -58,7 +68,7 @@ static void publish_with_overlay(struct region *region, const struct parcel *par
 bool parcels_change(struct region *region, struct agent *agent, struct parcel *parcel,
                     struct parcel *wanted, struct terms_outcome *outcome, struct error *error)
 {
-    if (!changes_are_saved(region, error) ||
+    if (!is_changeable(region, parcel, error) ||
         !land_terms_change(region->world, parcel, wanted, &agent->actor, outcome, error))
         return false;
     if (!outcome->has_changed)
@@ -82,7 +92,7 @@ bool parcels_change_list(struct region *region, struct agent *agent, struct parc
                          const struct list_part *part, struct error *error)
 {
     if (!parcels_may_manage_list(parcel, agent, part->list, error) ||
-        !changes_are_saved(region, error))
+        !is_changeable(region, parcel, error))
         return false;
     const bool is_ban = part->list == PARCEL_ACCESS_BANNED;
     lludp_uuid *last_id = &parcel->list_transactions[is_ban];
@@ -171,7 +181,7 @@ struct parcel *parcels_divide(struct region *region, struct agent *agent,
                               struct land_rectangle rectangle, struct error *error)
 {
     struct division division;
-    if (!parcels_admit_request(agent, error) || !changes_are_saved(region, error) ||
+    if (!parcels_admit_request(agent, error) || !is_changeable(region, NULL, error) ||
         !land_divide(region->world, &agent->actor, rectangle, &division, error))
         return NULL;
     inherit_environment(region, division);
@@ -187,7 +197,7 @@ struct parcel *parcels_join(struct region *region, struct agent *agent,
 {
     const struct land *land = &region->world->land;
     struct union_plan plan;
-    if (!parcels_admit_request(agent, error) || !changes_are_saved(region, error) ||
+    if (!parcels_admit_request(agent, error) || !is_changeable(region, NULL, error) ||
         !land_plan_join(region->world, &agent->actor, rectangle, &plan, error))
         return NULL;
     for (size_t i = 0; i < land->parcel_count; i++) {
@@ -237,7 +247,7 @@ bool parcels_transfer(struct region *region, struct agent *agent, struct parcel 
     if (transfer != TRANSFER_DEED && transfer != TRANSFER_FORCE)
         owner_id = region->estate.owner_id;
     if (!may_transfer(parcel, &agent->actor, transfer, owner_id, error) ||
-        !changes_are_saved(region, error))
+        !is_changeable(region, parcel, error))
         return false;
     if (lludp_uuid_is_null(owner_id))
         return error_set_kind(error, ERROR_REFUSED, "there is nobody to give it to");

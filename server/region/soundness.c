@@ -8,6 +8,7 @@
 
 #include "base/random.h"
 #include "grid/assets.h"
+#include "grid/statements.h"
 #include "region/storage.h"
 #include "world/faces.h"
 
@@ -237,10 +238,16 @@ static bool check_named_assets(struct check *check)
     return true;
 }
 
+static void note_ledger_fault(const char *fault, void *check)
+{
+    note(check, FINDING_DAMAGE, "%s", fault);
+}
+
 static bool check_all(struct db *db, void *soundness, struct error *error)
 {
     struct check check = {.db = db, .soundness = soundness, .error = error};
     const bool is_checked = check_engine(&check) && check_regions(&check) &&
+                            statements_check(db, note_ledger_fault, &check, error) &&
                             check_inventory_sizes(&check) && name_assets_of_items(&check) &&
                             check_stored_assets(&check) && check_named_assets(&check);
     buffer_free(&check.named_assets);

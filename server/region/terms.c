@@ -75,3 +75,21 @@ bool terms_set_owner(struct region *region, struct agent *agent, struct prim *pr
     publish(region, object);
     return true;
 }
+
+/* Its other prims lose any offer of their own, which would come back when they are unlinked. */
+bool terms_set_offer(struct region *region, struct agent *agent, struct prim *prim,
+                     struct offer offer, struct error *error)
+{
+    if (!check(region, agent, prim, ACTION_SELL, error) ||
+        !sales_check_offer(prim->object, offer, error))
+        return false;
+    struct object *object = prim->object;
+    for (size_t i = 0; i < object->prim_count; i++)
+        object->prims[i]->sale_type = i == 0 ? offer.type : SALE_NONE;
+    object_root(object)->sale_price = offer.price;
+    publish(region, object);
+    if (agent->actor.god_level > 0 && !rights_as_owner(&agent->actor, object))
+        audit_note(region, agent, "changed the terms of sale of object %s",
+                   lludp_uuid_format(object_root(object)->id).text);
+    return true;
+}

@@ -157,6 +157,8 @@ static void connect_subjects(struct frontend *frontend)
     parcels_subscribe(frontend);
     places_subscribe(frontend);
     payments_subscribe(frontend);
+    purchases_subscribe(frontend);
+    group_accounts_subscribe(frontend);
     people_subscribe(frontend);
     posting_edits_subscribe(frontend);
     postings_subscribe(frontend);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "grid/group_roles.h"
-#include "grid/ledger.h"
+#include "grid/statements.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
 
@@ -30,7 +30,7 @@ static bool read_profile(struct db *db, void *context, struct error *error)
         return error->kind == ERROR_NOT_FOUND;
     return groups_find_member(db, group_id, profile->reader_id, &profile->reader, error) &&
            (!profile->reader.is_member ||
-            ledger_group_balance(db, group_id, &profile->balance, error)) &&
+            statements_balance(db, group_id, &profile->balance, error)) &&
            group_roles_load(db, group_id, &profile->roles, error);
 }
 

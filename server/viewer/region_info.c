@@ -118,21 +118,7 @@ static void on_info_request(lludp_client *client, const lludp_request_region_inf
     region_info_send(((const struct frontend *)context)->region, client);
 }
 
-/* Nothing has a price. */
-static void on_economy_request(lludp_client *client, const lludp_economy_data_request *request,
-                               void *context)
-{
-    (void)request;
-    const struct frontend *frontend = context;
-    const lludp_economy_data economy = {
-        .object_capacity = WORLD_MAX_PRIMS,
-        .object_count = (int32_t)frontend->region->world->prim_count,
-    };
-    lludp_send_economy_data(client, &economy);
-}
-
 void region_info_subscribe(struct frontend *frontend)
 {
     lludp_on_request_region_info(frontend->lludp, on_info_request, frontend);
-    lludp_on_economy_data_request(frontend->lludp, on_economy_request, frontend);
 }

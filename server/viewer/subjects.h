@@ -41,6 +41,7 @@ struct visit {
     struct transaction *transactions; /* of uploads by UDP */
     struct allowance terrain_refusals, message_allowance;
     struct allowance search_allowance;
+    struct allowance payment_allowance;
     uint32_t appearance_serial;
     bool selects_part_of_parcel;
     bool has_loaded_outfit;
@@ -209,9 +210,13 @@ void parcels_publish_overlay(void *context);
 void parcels_overlay(const lludp_client *client, unsigned chunk, uint8_t cells[LLUDP_OVERLAY_CELLS],
                      void *context);
 
-/* payments.c */
+/* payments.c, purchases.c, group_accounts.c */
 void payments_subscribe(struct frontend *frontend);
+void purchases_subscribe(struct frontend *frontend);
+void group_accounts_subscribe(struct frontend *frontend);
 notice_handler payments_take_notice;
+/* Counts a payment against the client's limit. */
+bool payments_admit(lludp_client *client, struct error *error);
 
 /* people.c */
 void people_subscribe(struct frontend *frontend);

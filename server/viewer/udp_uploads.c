@@ -137,7 +137,10 @@ static void finish(lludp_client *client, struct commit *commit)
 
 static bool store(struct db *db, void *context, struct error *error)
 {
-    const struct arrival *arrival = context;
+    struct arrival *arrival = context;
+    const enum asset_type type = arrival->upload.type;
+    arrival->upload.is_charged =
+        type == ASSET_TEXTURE || type == ASSET_SOUND || type == ASSET_ANIMATION;
     return (arrival->is_bake ? uploads_store_bake : uploads_store)(db, &arrival->upload, error);
 }
 

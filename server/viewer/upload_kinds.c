@@ -1,7 +1,8 @@
-/* What each upload capability takes, and what it makes of it. Nothing costs money. */
+/* What each upload capability takes, and what it makes of it. */
 #include "base/permissions.h"
 #include "grid/inventory_rights.h"
 #include "grid/reports.h"
+#include "grid/statements.h"
 #include "grid/upload_items.h"
 #include "viewer/upload_call.h"
 
@@ -43,7 +44,34 @@ static bool store_bake(struct db *db, struct upload_call *call, struct error *er
 
 /* New items. */
 
-static void describe_new_item(struct upload_call *call)
+/* The fee is charged with the asset. This only spares the user an upload that would be refused. */
+static bool quote(struct db *db, struct upload_call *call, size_t fee_count, struct error *error)
+{
+    struct economy economy;
+    int64_t balance;
+    if (!economy_read(db, &economy, error) ||
+        !statements_balance(db, call->upload.account_id, &balance, error))
+        return false;
+    const int64_t price = (int64_t)fee_count * economy.upload_fee;
+    if (price > balance)
+        return ledger_refuse_lack(price, balance, error);
+    call->ticket->fee = economy.upload_fee;
+    call->ticket->quoted_price = price;
+    reply_integer(call, "upload_price", (uint32_t)price);
+    return true;
+}
+
+/* A viewer says what it has told its user that a file costs. */
+static bool check_expected_price(const struct upload_call *call, struct error *error)
+{
+    const lludp_llsd *expected = lludp_llsd_get(call->document, "expected_upload_cost");
+    return !expected || lludp_llsd_as_integer(expected) >= call->ticket->quoted_price ||
+           error_set_kind(error, ERROR_REFUSED, "an upload costs %lld, not %d",
+                          (long long)call->ticket->quoted_price,
+                          (int)lludp_llsd_as_integer(expected));
+}
+
+static void describe_new_item(struct upload_call *call, int64_t price)
 {
     const struct inventory_item *item = &call->ticket->kept.item;
     lludp_llsd_set(call->reply, "new_asset", lludp_llsd_uuid(item->asset_id));
@@ -51,14 +79,15 @@ static void describe_new_item(struct upload_call *call)
     reply_integer(call, "new_next_owner_mask", item->next_owner_mask);
     reply_integer(call, "new_group_mask", item->group_mask);
     reply_integer(call, "new_everyone_mask", item->everyone_mask);
-    reply_integer(call, "upload_price", 0);
+    reply_integer(call, "upload_price", (uint32_t)price);
 }
 
 static bool store_file(struct db *db, struct upload_call *call, struct error *error)
 {
+    call->upload.is_charged = true;
     if (!upload_items_create(db, &call->upload, &call->ticket->kept.item, error))
         return false;
-    describe_new_item(call);
+    describe_new_item(call, call->ticket->fee);
     return true;
 }
 
@@ -76,9 +105,12 @@ static bool prepare_model(struct db *db, struct upload_call *call, struct error 
 
 static bool store_model(struct db *db, struct upload_call *call, struct error *error)
 {
+    const int64_t price = (int64_t)model_upload_fee_count(&call->model, false) * call->ticket->fee;
+    if (price > call->ticket->quoted_price)
+        return error_set_kind(error, ERROR_REFUSED, "it has more textures than its fee was for");
     if (!model_upload_store(db, &call->model, &call->ticket->kept.item, error))
         return false;
-    describe_new_item(call);
+    describe_new_item(call, price);
     if (!lludp_uuid_is_null(call->model.texture_folder_id))
         lludp_llsd_set(call->reply, "new_texture_folder_id",
                        lludp_llsd_uuid(call->model.texture_folder_id));
@@ -91,7 +123,8 @@ static bool plan_model(struct db *db, struct upload_call *call, struct error *er
     static const struct upload_kind MODEL = {.store = {{GRID_HASHING, .on_queue = prepare_model},
                                                        {GRID_COMMITS, .on_queue = store_model}}};
     call->ticket->kind = &MODEL;
-    if (!check_model(db, call, lludp_llsd_get(call->document, "asset_resources"), error))
+    if (!check_model(db, call, lludp_llsd_get(call->document, "asset_resources"), error) ||
+        !quote(db, call, model_upload_fee_count(&call->model, true), error))
         return false;
     lludp_llsd *costs = lludp_llsd_set(call->reply, "data", lludp_llsd_map());
     lludp_llsd_set(costs, "resource_cost", lludp_llsd_real(call->model.model.object->prim_count));
@@ -141,9 +174,10 @@ static bool plan_file(struct db *db, struct upload_call *call, struct error *err
     item.next_owner_mask =
         inventory_next_owner_mask(&item, mask_at(call, "next_owner_mask", PERMISSION_ALL));
     inventory_keep_item(&call->ticket->kept, &item);
-    reply_integer(call, "upload_price", 0);
-    return type->asset_type == ASSET_OBJECT ? plan_model(db, call, error)
-                                            : uploads_check_room(db, item.owner_id, 0, error);
+    return type->asset_type == ASSET_OBJECT
+               ? plan_model(db, call, error)
+               : uploads_check_room(db, item.owner_id, 0, error) && quote(db, call, 1, error) &&
+                     check_expected_price(call, error);
 }
 
 /* Items that get a new asset. */

@@ -16,9 +16,10 @@ enum {
 
 struct upload_ticket {
     const struct upload_kind *kind;
-    struct kept_item kept; /* the item to make, or the id and type of the one to change */
-    lludp_uuid prim_id;    /* that holds the item to change, if any */
-    int64_t report_number; /* of the abuse report that awaits a screenshot */
+    struct kept_item kept;     /* the item to make, or the id and type of the one to change */
+    lludp_uuid prim_id;        /* that holds the item to change, if any */
+    int64_t report_number;     /* of the abuse report that awaits a screenshot */
+    int64_t fee, quoted_price; /* for one asset; for all that the first step described */
 
     lludp_uuid id, session_id;
     lludp_time_ms issued_at_ms;

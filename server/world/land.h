@@ -11,6 +11,7 @@ enum {
     LAND_CELL_M = 4,
     LAND_MAX_PARCELS = 16384,
     PARCEL_MAX_ACCESS_ENTRIES = 4096,
+    PARCEL_MAX_PASS_HOURS = 24 * 365,
     PARCEL_MAX_TEXT_BYTES = 254, /* what a message holds */
 };
 

@@ -11,7 +11,6 @@
 enum {
     LAST_CATEGORY = 14,
     MAX_MEDIA_PIXELS = 4096,
-    MAX_PASS_HOURS = 24 * 365,
     SALE_FLAGS = PARCEL_FOR_SALE | PARCEL_FOR_SALE_OBJECTS | PARCEL_SELL_OBJECTS,
     DEED_FLAGS = PARCEL_ALLOW_DEED_TO_GROUP | PARCEL_CONTRIBUTE_WITH_DEED,
     OPTION_FLAGS = PARCEL_ALLOW_FLY | PARCEL_ALLOW_OTHER_SCRIPTS | PARCEL_ALLOW_GROUP_SCRIPTS |
@@ -71,7 +70,7 @@ static const char *to_sale(const struct request *request)
 static const char *to_passes(const struct request *request)
 {
     const struct parcel *wanted = request->wanted;
-    if (wanted->pass_price < 0 || !number_is_within(wanted->pass_hours, 0, MAX_PASS_HOURS))
+    if (wanted->pass_price < 0 || !number_is_within(wanted->pass_hours, 0, PARCEL_MAX_PASS_HOURS))
         return "the price or the hours are out of range";
     return NULL;
 }
@@ -243,7 +242,7 @@ void land_terms_end_sale(struct parcel *parcel)
     parcel->buyer_id = (lludp_uuid){{0}};
 }
 
-void land_terms_pass(struct world *world, struct parcel *parcel, lludp_uuid owner_id, bool is_group)
+void land_terms_set_owner(struct parcel *parcel, lludp_uuid owner_id, bool is_group)
 {
     if (!is_group || !lludp_uuid_equal(parcel->group_id, owner_id)) {
         land_access_clear(parcel);
@@ -256,6 +255,11 @@ void land_terms_pass(struct world *world, struct parcel *parcel, lludp_uuid owne
     parcel->is_group_owned = is_group;
     parcel->status = PARCEL_STATUS_LEASED;
     parcel->claimed_unix_s = clock_unix_s();
+}
+
+void land_terms_pass(struct world *world, struct parcel *parcel, lludp_uuid owner_id, bool is_group)
+{
+    land_terms_set_owner(parcel, owner_id, is_group);
     land_use_recount(world);
 }
 

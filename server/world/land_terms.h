@@ -24,6 +24,8 @@ void land_terms_end_sale(struct parcel *parcel);
  * group, it also starts with no group and no rules of access. Nobody's rights are checked. */
 void land_terms_pass(struct world *world, struct parcel *parcel, lludp_uuid owner_id,
                      bool is_group);
+/* The same for a copy, which no world counts objects on. */
+void land_terms_set_owner(struct parcel *parcel, lludp_uuid owner_id, bool is_group);
 
 bool land_terms_may_deed(const struct parcel *parcel, const struct actor *actor,
                          lludp_uuid group_id, struct error *error);

@@ -179,6 +179,11 @@ bool rights_allow(const struct actor *actor, const struct land *land, const stru
         return rights_as_owner(actor, object) || refuse(error, "it is not yours");
     case ACTION_DEED:
         return may_deed(actor, object, error);
+    case ACTION_SELL:
+        return lludp_uuid_equal(actor->id, object->owner_id) ||
+               (ownership_is_by_group(object) &&
+                actor_has_powers(actor, object->group_id, POWER_SELL_OBJECTS)) ||
+               refuse(error, "it is not yours to sell");
     case ACTION_OPEN:
         return rights_allow_opening(actor, object) || refuse(error, "it is not yours");
     case ACTION_OVERRIDE:

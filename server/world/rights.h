@@ -1,4 +1,4 @@
-/* What people may do with an object. Nothing else tests an object's masks or its owner. */
+/* What people may do with an object. Only sales.h also tests its masks or its owner. */
 #pragma once
 
 #include "base/actor.h"
@@ -15,6 +15,7 @@ enum object_action {
     ACTION_RETURN,
     ACTION_SET_TERMS, /* its masks, its lock and its group */
     ACTION_DEED,
+    ACTION_SELL,            /* offer it for sale; see sales.h */
     ACTION_OVERRIDE,        /* its base mask, or any owner */
     ACTION_OPEN,            /* use the items in its contents, as far as their own masks allow */
     ACTION_CHANGE_CONTENTS, /* add, rename and delete items */
