@@ -12,7 +12,8 @@ enum {
     SEARCH_MAX_START = 10000,
     SEARCH_MAX_WORDS = 8,
     SEARCH_MAX_WORD_BYTES = 96,
-    SEARCH_NAME_SIZE = 255, /* what a message holds */
+    SEARCH_PATTERN_SIZE = 2 * SEARCH_MAX_WORD_BYTES + 3, /* all escaped, two wildcards and a NUL */
+    SEARCH_NAME_SIZE = 255,                              /* what a message holds */
 };
 
 /* A set of ratings has the bit 1 << rating for each. */
@@ -22,7 +23,7 @@ static inline unsigned ratings_up_to(enum rating_choice highest)
 }
 
 struct search {
-    char patterns[SEARCH_MAX_WORDS][2 * SEARCH_MAX_WORD_BYTES + sizeof "%%"];
+    char patterns[SEARCH_MAX_WORDS][SEARCH_PATTERN_SIZE];
     size_t word_count;
     struct account_key whole_name; /* empty unless the text could be someone's name */
     unsigned ratings;
