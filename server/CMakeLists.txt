@@ -1,6 +1,6 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
-                  cglm expat inih jansson libarchive libmd libmicrohttpd libopenjp2 libpng libsodium
-                  libuv ode sqlite3 zlib)
+                  cglm expat inih jansson libarchive libjpeg libmd libmicrohttpd libopenjp2 libpng
+                  libsodium libuv ode sqlite3 zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -10,6 +10,8 @@ if(NOT sources)
 endif()
 
 add_library(skerry_server STATIC ${sources})
+# Every new server draws its map, which unoptimised would slow each test that starts one.
+set_source_files_properties(picture/canvas.c picture/tile.c PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(skerry_server PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(skerry_server PRIVATE $<$<BOOL:${SKERRY_FUZZ}>:-fsanitize=fuzzer-no-link>)

@@ -92,6 +92,10 @@ lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id)
 /* When the host's `parcel_overlay` would now answer differently for this viewer alone. */
 void lludp_client_resend_overlay(lludp_client *client);
 
+/* Marks that agent's avatar as the Prey of this viewer's coarse locations, and lists it however far
+ * away it is. The null id ends that. The host decides who may track whom. */
+void lludp_client_set_tracked_agent(lludp_client *client, lludp_uuid agent_id);
+
 /* Changes the session's `estate_manager`. A viewer that is present gets a new handshake. */
 void lludp_client_set_estate_manager(lludp_client *client, bool estate_manager);
 

@@ -98,6 +98,11 @@ lludp_status lludp_client_resend_entity(lludp_client *client, uint32_t local_id)
     return view_resend(&client->view, local_id) ? LLUDP_OK : LLUDP_NOT_FOUND;
 }
 
+void lludp_client_set_tracked_agent(lludp_client *client, lludp_uuid agent_id)
+{
+    client->view.tracked_id = agent_id;
+}
+
 lludp_status lludp_client_send_properties_family(lludp_client *client, uint32_t local_id,
                                                  uint32_t request_flags)
 {

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { STEPS = 256, HEIGHT_STEP_M = 4 };
+enum { STEPS = 256, HEIGHT_STEP_M = 4, NOBODY = UINT16_MAX };
 
 struct dot {
     uint8_t x, y, z;
@@ -49,6 +49,27 @@ static size_t choose_nearest(struct dot *dots, uint32_t count, struct dot centre
     return chosen_count;
 }
 
+/* Makes sure that the tracked avatar is among the chosen, and gives its index there. */
+static uint16_t choose_prey(const struct view *view, uint32_t chosen[COARSE_AVATARS_MAX],
+                            size_t count)
+{
+    if (lludp_uuid_is_null(view->tracked_id))
+        return NOBODY;
+    const struct entity *entities = view->scene->entities;
+    const struct cell *avatars = cells_avatars(&view->scene->cells);
+    uint32_t prey = 0;
+    while (prey < avatars->count &&
+           !lludp_uuid_equal(entities[avatars->slots[prey]].id, view->tracked_id))
+        prey++;
+    if (prey == avatars->count || count == 0)
+        return NOBODY;
+    uint16_t index = 0;
+    while (index < count - 1 && chosen[index] != prey)
+        index++;
+    chosen[index] = prey;
+    return index;
+}
+
 static void send_to(struct view *view, struct dot *dots, uint32_t region_size_m)
 {
     const struct entity *entities = view->scene->entities;
@@ -57,6 +78,7 @@ static void send_to(struct view *view, struct dot *dots, uint32_t region_size_m)
     uint32_t chosen[COARSE_AVATARS_MAX];
     size_t count = choose_nearest(dots, avatars->count,
                                   dot_at(view->viewpoint.avatar, region_size_m), own, chosen);
+    uint16_t prey = choose_prey(view, chosen, count);
 
     uint8_t buffer[LLUDP_DATAGRAM_FILL];
     lludp_writer datagram = lludp_writer_of(buffer, sizeof buffer);
@@ -67,8 +89,8 @@ static void send_to(struct view *view, struct dot *dots, uint32_t region_size_m)
         const struct dot *dot = &dots[chosen[i]];
         lludp_write_bytes(&datagram, (const uint8_t[]){dot->x, dot->y, dot->z}, 3);
     }
-    lludp_write_u16(&datagram, view->own_avatar ? 0 : UINT16_MAX); /* You */
-    lludp_write_u16(&datagram, UINT16_MAX);                        /* Prey */
+    lludp_write_u16(&datagram, view->own_avatar ? 0 : NOBODY); /* You */
+    lludp_write_u16(&datagram, prey);
     lludp_write_u8(&datagram, (uint8_t)count);
     for (size_t i = 0; i < count; i++)
         lludp_write_uuid(&datagram, entities[avatars->slots[chosen[i]]].id);

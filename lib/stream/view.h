@@ -92,7 +92,8 @@ struct view {
     uint32_t log_read;
     uint32_t own_avatar;
     bool own_avatar_owed;
-    struct ring strays; /* pairs: a root, and a prim that left it while only cached */
+    lludp_uuid tracked_id; /* null for nobody */
+    struct ring strays;    /* pairs: a root, and a prim that left it while only cached */
 
     struct ring lanes[LANE_COUNT];
     uint32_t task_count; /* in all task lanes */

@@ -13,6 +13,7 @@
 #include "login/login.h"
 #include "region/runner.h"
 #include "viewer/capabilities.h"
+#include "viewer/map_server.h"
 #include "world/chat.h"
 
 enum { OPTION_LISTEN, OPTION_PUBLIC_HOST, OPTION_MAX_AGENTS, OPTION_CONFIG };
@@ -31,6 +32,7 @@ struct server {
     struct frontend *frontend;
     struct http_server *http;
     struct capabilities *capabilities;
+    struct map_server map;
     struct login *login;
 };
 
@@ -119,7 +121,7 @@ static bool open_http(struct server *server, const struct serve_options *options
         .context = server->region,
     };
     server->capabilities = capabilities_create(&capabilities, server->http, error);
-    if (!server->capabilities)
+    if (!server->capabilities || !map_server_open(&server->map, server->grid, server->http, error))
         return false;
 
     const struct login_config login = {

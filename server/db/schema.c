@@ -331,8 +331,20 @@ static const char VERSION_1[] =
     "  crc_limit {integer} NOT NULL,"
     "  settings {blob} NOT NULL,"
     "  maturity {integer} NOT NULL," /* these two repeat the settings, for searching */
-    "  flags {integer} NOT NULL"
+    "  flags {integer} NOT NULL,"
+    "  revision {integer} NOT NULL DEFAULT 1,"      /* rises with whatever the map may show */
+    "  drawn_revision {integer} NOT NULL DEFAULT 0" /* that the map's tiles show */
     ");"
+    /* See region/map_tiles.h. Only those of zoom 1 belong to one region. */
+    "CREATE TABLE map_tiles ("
+    "  zoom {integer} NOT NULL,"
+    "  x {integer} NOT NULL,"
+    "  y {integer} NOT NULL,"
+    "  region_id {uuid} REFERENCES regions (id),"
+    "  jpeg {blob} NOT NULL,"
+    "  PRIMARY KEY (zoom, x, y)"
+    ");"
+    "CREATE INDEX map_tiles_by_region ON map_tiles (region_id);"
     "CREATE TABLE terrain_patches ("
     "  region_id {uuid} NOT NULL REFERENCES regions (id),"
     "  x {integer} NOT NULL,"

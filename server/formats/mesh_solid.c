@@ -131,6 +131,11 @@ static const struct source {
     {"lowest_lod", read_faces, false},
 };
 
+static const struct source OUTLINE_SOURCES[] = {
+    {"medium_lod", read_faces, false},
+    {"high_lod", read_faces, false},
+};
+
 static struct solid *make(const struct mesh *mesh, const struct source *source,
                           const struct recipe *recipe)
 {
@@ -145,7 +150,9 @@ static struct solid *make(const struct mesh *mesh, const struct source *source,
     return draft_finish(&draft);
 }
 
-struct solid *mesh_solid(lludp_bytes asset, const struct recipe *recipe, struct error *error)
+static struct solid *make_first(lludp_bytes asset, const struct recipe *recipe,
+                                const struct source *sources, size_t source_count,
+                                struct error *error)
 {
     const lludp_bytes start = {asset.data,
                                asset.size < HEADER_MAX_BYTES ? asset.size : HEADER_MAX_BYTES};
@@ -157,9 +164,9 @@ struct solid *mesh_solid(lludp_bytes asset, const struct recipe *recipe, struct 
     }
     mesh.blocks = (lludp_bytes){asset.data + size, asset.size - size};
     struct solid *solid = NULL;
-    for (size_t i = 0; i < sizeof SOURCES / sizeof *SOURCES && !solid; i++) {
-        if (recipe->is_convex || !SOURCES[i].needs_convex_recipe)
-            solid = make(&mesh, &SOURCES[i], recipe);
+    for (size_t i = 0; i < source_count && !solid; i++) {
+        if (recipe->is_convex || !sources[i].needs_convex_recipe)
+            solid = make(&mesh, &sources[i], recipe);
     }
     lludp_llsd_free(mesh.header);
     if (!solid)
@@ -167,4 +174,15 @@ struct solid *mesh_solid(lludp_bytes asset, const struct recipe *recipe, struct 
                        "each of its blocks is empty, damaged or has more than %d triangles",
                        SOLID_MAX_TRIANGLES);
     return solid;
+}
+
+struct solid *mesh_solid(lludp_bytes asset, const struct recipe *recipe, struct error *error)
+{
+    return make_first(asset, recipe, SOURCES, sizeof SOURCES / sizeof *SOURCES, error);
+}
+
+struct solid *mesh_outline(lludp_bytes asset, const struct recipe *recipe, struct error *error)
+{
+    return make_first(asset, recipe, OUTLINE_SOURCES,
+                      sizeof OUTLINE_SOURCES / sizeof *OUTLINE_SOURCES, error);
 }

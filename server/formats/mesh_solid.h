@@ -12,3 +12,6 @@ enum { MESH_SOLID_MAX_BLOCK_BYTES = 8 << 20, MESH_SOLID_MAX_HULLS = 256 };
  *
  * The caller holds the result, which is NULL on failure. It can take a fraction of a second. */
 struct solid *mesh_solid(lludp_bytes asset, const struct recipe *recipe, struct error *error);
+
+/* The same, but as it looks from a distance: the medium level of detail, or else the highest. */
+struct solid *mesh_outline(lludp_bytes asset, const struct recipe *recipe, struct error *error);

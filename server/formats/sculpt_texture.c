@@ -1,165 +1,7 @@
-/* A few bytes of header can make OpenJPEG set aside gigabytes, so every header is read here first,
- * and only the plain layouts that viewers and their tools write are let through. */
 #include "formats/sculpt_texture.h"
 
-#include <lludp/bytes.h>
-#include <openjpeg.h>
-
+#include "formats/jpeg2000.h"
 #include "geometry/sculpt.h"
-
-enum {
-    MARKER_START = 0xFF4F,
-    MARKER_SIZE = 0xFF51,
-    MARKER_CODING = 0xFF52,
-    MARKER_TILE_PART = 0xFF90,
-    MARKER_DATA = 0xFF93,
-    MARKER_END = 0xFFD9,
-
-    MAX_COMPONENTS = 5,
-    UNSIGNED_8_BITS = 7,
-    MAX_TILES_ALONG = 4,
-    MAX_LAYERS = 64,
-    MAX_LEVELS = 10,
-    HAS_PRECINCTS = 1,
-    MIN_BLOCK_EXPONENT = 2, /* as it is written: 16 pixels */
-    MIN_PRECINCT_EXPONENT = 5,
-    STREAM_BUFFER_BYTES = 16 << 10,
-};
-
-static uint16_t read_u16_big_endian(lludp_reader *reader)
-{
-    const uint8_t high = lludp_read_u8(reader);
-    return (uint16_t)(high << 8 | lludp_read_u8(reader));
-}
-
-static bool size_is_plain(lludp_reader *segment)
-{
-    enum { PICTURE, PICTURE_OFFSET, TILE, TILE_OFFSET, PAIRS };
-    uint64_t pairs[PAIRS][2];
-    read_u16_big_endian(segment);
-    for (int i = 0; i < 2 * PAIRS; i++)
-        pairs[i / 2][i % 2] = lludp_read_u32_big_endian(segment);
-    for (int axis = 0; axis < 2; axis++) {
-        const uint64_t side = pairs[PICTURE][axis];
-        if (side == 0 || side > SCULPT_MAX_SIDE_PIXELS || pairs[PICTURE_OFFSET][axis] != 0 ||
-            pairs[TILE_OFFSET][axis] != 0 || pairs[TILE][axis] * MAX_TILES_ALONG < side)
-            return false;
-    }
-    const uint16_t components = read_u16_big_endian(segment);
-    bool is_plain = components >= 3 && components <= MAX_COMPONENTS;
-    for (uint16_t i = 0; i < components && is_plain; i++)
-        is_plain = lludp_read_u8(segment) == UNSIGNED_8_BITS && lludp_read_u16(segment) == 0x0101;
-    return is_plain;
-}
-
-static bool coding_is_plain(lludp_reader *segment)
-{
-    const uint8_t style = lludp_read_u8(segment);
-    lludp_read_u8(segment); /* the order of progression */
-    const uint16_t layers = read_u16_big_endian(segment);
-    lludp_read_u8(segment); /* the colour transform */
-    const int levels = lludp_read_u8(segment);
-    const uint8_t block_width = lludp_read_u8(segment), block_height = lludp_read_u8(segment);
-    lludp_read_u16(segment); /* the blocks' style and the wavelet */
-    bool is_plain = layers <= MAX_LAYERS && levels <= MAX_LEVELS &&
-                    block_width >= MIN_BLOCK_EXPONENT && block_height >= MIN_BLOCK_EXPONENT;
-    for (int halvings = levels; style & HAS_PRECINCTS && halvings >= 0; halvings--) {
-        const uint8_t exponents = lludp_read_u8(segment);
-        is_plain &= (exponents & 0x0F) + halvings >= MIN_PRECINCT_EXPONENT &&
-                    (exponents >> 4) + halvings >= MIN_PRECINCT_EXPONENT;
-    }
-    return is_plain;
-}
-
-static bool segment_is_plain(uint16_t marker, lludp_reader *segment)
-{
-    if (marker == MARKER_SIZE)
-        return size_is_plain(segment);
-    if (marker == MARKER_CODING)
-        return coding_is_plain(segment);
-    /* Lengths, quantisation, registration, comments and tile parts. Any other may change the
-     * layout, or make the decoder search its body for a marker. */
-    static const uint8_t HARMLESS[] = {0x55, 0x57, 0x58, 0x5C, 0x5D, 0x63, 0x64, 0x90};
-    return marker >> 8 == 0xFF && memchr(HARMLESS, marker & 0xFF, sizeof HARMLESS);
-}
-
-static bool headers_are_plain(lludp_bytes texture)
-{
-    lludp_reader reader = lludp_reader_of(texture);
-    if (read_u16_big_endian(&reader) != MARKER_START)
-        return false;
-    size_t left_after_part = 0;
-    while (lludp_reader_left(&reader) > 0) {
-        const size_t left = lludp_reader_left(&reader);
-        const uint16_t marker = read_u16_big_endian(&reader);
-        if (marker == MARKER_END)
-            break;
-        if (marker == MARKER_DATA) {
-            lludp_read_bytes(&reader, lludp_reader_left(&reader) - left_after_part);
-        } else {
-            const size_t size = read_u16_big_endian(&reader) - sizeof(uint16_t);
-            lludp_reader segment = lludp_reader_of(lludp_read_bytes(&reader, size));
-            if (!segment_is_plain(marker, &segment) || segment.failed)
-                return false;
-            if (marker == MARKER_TILE_PART) {
-                read_u16_big_endian(&segment);
-                /* A length of 0 means all the rest. */
-                const size_t length = lludp_read_u32_big_endian(&segment);
-                left_after_part = length > 0 && length < left ? left - length : 0;
-            }
-        }
-        if (reader.failed)
-            return false;
-    }
-    return true;
-}
-
-static OPJ_SIZE_T read_some(void *buffer, OPJ_SIZE_T size, void *context)
-{
-    lludp_reader *reader = context;
-    const size_t left = lludp_reader_left(reader);
-    const lludp_bytes piece = lludp_read_bytes(reader, size < left ? size : left);
-    if (piece.size == 0)
-        return (OPJ_SIZE_T)-1;
-    memcpy(buffer, piece.data, piece.size);
-    return piece.size;
-}
-
-static OPJ_OFF_T skip_some(OPJ_OFF_T size, void *context)
-{
-    lludp_reader *reader = context;
-    if (size < 0 || (size_t)size > lludp_reader_left(reader))
-        return -1;
-    lludp_read_bytes(reader, (size_t)size);
-    return size;
-}
-
-/* NULL on failure. */
-static opj_image_t *decode(lludp_bytes texture)
-{
-    lludp_reader reader = lludp_reader_of(texture);
-    opj_codec_t *codec = opj_create_decompress(OPJ_CODEC_J2K);
-    opj_stream_t *stream = opj_stream_create(STREAM_BUFFER_BYTES, OPJ_TRUE);
-    opj_image_t *image = NULL;
-    if (codec && stream) {
-        opj_stream_set_user_data(stream, &reader, NULL);
-        opj_stream_set_user_data_length(stream, texture.size);
-        opj_stream_set_read_function(stream, read_some);
-        opj_stream_set_skip_function(stream, skip_some);
-        opj_dparameters_t parameters;
-        opj_set_default_decoder_parameters(&parameters);
-        /* Viewers draw a texture that is cut short, too. */
-        if (!opj_setup_decoder(codec, &parameters) ||
-            !opj_decoder_set_strict_mode(codec, OPJ_FALSE) ||
-            !opj_read_header(stream, codec, &image) || !opj_decode(codec, stream, image)) {
-            opj_image_destroy(image);
-            image = NULL;
-        }
-    }
-    opj_stream_destroy(stream);
-    opj_destroy_codec(codec);
-    return image;
-}
 
 static bool map_of(const opj_image_t *image, struct sculpt_map *map)
 {
@@ -178,13 +20,13 @@ static bool map_of(const opj_image_t *image, struct sculpt_map *map)
 struct solid *sculpt_texture_solid(lludp_bytes texture, const struct recipe *recipe,
                                    struct error *error)
 {
-    if (texture.size > SCULPT_MAX_BYTES || !headers_are_plain(texture)) {
+    if (texture.size > SCULPT_MAX_BYTES || !jpeg2000_is_plain(texture, SCULPT_MAX_SIDE_PIXELS)) {
         error_set_kind(error, ERROR_REFUSED,
                        "it is no plain colour picture in JPEG 2000 of at most %d pixels a side",
                        SCULPT_MAX_SIDE_PIXELS);
         return NULL;
     }
-    opj_image_t *image = decode(texture);
+    opj_image_t *image = jpeg2000_decode(texture, JPEG2000_WHOLE);
     struct sculpt_map map;
     struct solid *solid = NULL;
     if (map_of(image, &map)) {

@@ -34,6 +34,7 @@ static const struct queue_shape {
     [GRID_HASHING] = {1, MAX_THREADS_PER_QUEUE, GRID_MAX_HASHING_JOBS},
     [GRID_READS] = {2, MAX_THREADS_PER_QUEUE, GRID_MAX_READ_JOBS},
     [GRID_COMMITS] = {1, 1, GRID_MAX_COMMIT_JOBS},
+    [GRID_CHORES] = {1, 1, GRID_MAX_CHORES},
 };
 
 struct queue {

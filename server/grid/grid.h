@@ -31,11 +31,13 @@ enum grid_queue {
     GRID_HASHING, /* passwords and other long computations */
     GRID_READS,
     GRID_COMMITS, /* one job at a time, in the order submitted */
+    GRID_CHORES,  /* one job at a time: long work that nobody waits for */
     GRID_QUEUE_COUNT,
 };
 
 /* How many jobs may wait. */
 enum { GRID_MAX_HASHING_JOBS = 4096, GRID_MAX_READ_JOBS = 8192, GRID_MAX_COMMIT_JOBS = 8192 };
+enum { GRID_MAX_CHORES = 4096 };
 
 /* `db` is the job's alone until it returns. The job hands its own result back, for instance by
  * posting to a mailbox or resuming a request. */

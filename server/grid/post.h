@@ -27,6 +27,10 @@ enum notice_kind {
     NOTICE_GROUP_NOTICE,   /* messages_pack(), and {group_id} */
     NOTICE_FRIEND,         /* these two are described in friend_news.h */
     NOTICE_PRESENCE,
+    NOTICE_MAP_DOTS_WANTED, /* these four are described in viewer/map_people.c */
+    NOTICE_MAP_DOTS,
+    NOTICE_MAP_SOUGHT,
+    NOTICE_MAP_FOUND,
     NOTICE_KIND_COUNT,
 };
 

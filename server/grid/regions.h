@@ -10,6 +10,11 @@ enum {
     REGIONS_MAX_GRID_POSITION = 65535,
 };
 
+/* Cells of the grid; the far ends are included. */
+struct cell_range {
+    uint32_t west, south, east, north;
+};
+
 struct region_record {
     lludp_uuid id;
     char name[REGIONS_NAME_SIZE];

@@ -113,6 +113,7 @@ static void handle_grid_info(struct http_request *request, void *context)
         print_element(out, "login", login_url);
         print_element(out, "gridname", login->config.grid_name);
         print_element(out, "gridnick", nickname);
+        print_element(out, "map-server-url", login_url);
         print_element(out, "platform", "Skerry");
         print_element(out, "economy", helper_url);
         fputs("</gridinfo>\n", out);

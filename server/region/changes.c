@@ -57,6 +57,11 @@ static bool is_empty(const struct batch *batch)
     return batch->count == 0 && !batch->unsaved_land.any;
 }
 
+static bool shows_on_map(const struct batch *batch)
+{
+    return batch->count > 0 || batch->land.patch_count > 0 || batch->unsaved_land.settings;
+}
+
 static bool has_unsaved(const struct region *region)
 {
     return !TAILQ_EMPTY(&region->world->unsaved) || region->changes.land.any;
@@ -97,6 +102,7 @@ static bool write_batch(struct db *db, void *context, struct error *error)
     const struct batch *batch = context;
     const struct region_hold *hold = &batch->region->hold;
     return storage_update_objects(db, hold, batch->snapshots, batch->count, error) &&
+           (!shows_on_map(batch) || storage_raise_revision(db, hold->region_id, error)) &&
            (!batch->unsaved_land.any || land_snapshot_write(db, hold, &batch->land, error));
 }
 
@@ -147,6 +153,8 @@ static void finish_save(struct letter *letter)
     struct batch *batch = (struct batch *)letter;
     struct region *region = batch->region;
     region->changes.is_saving = region->changes.is_saving_land = false;
+    if (batch->succeeded && shows_on_map(batch))
+        mapping_note_change(region);
     release(batch);
     note_outcome(region, batch->succeeded || !has_unsaved(region) ? NULL : &batch->error);
     /* Unless the timer is running, whatever is unsaved has had its delay already. */

@@ -121,3 +121,40 @@ void notices_note_departure(const struct region *region, const struct agent *age
 {
     note(region, agent, false);
 }
+
+struct answer {
+    enum notice_kind kind;
+    lludp_uuid recipient_id;
+    lludp_llsd *body;
+};
+
+static bool post_answer(struct db *db, void *context, struct error *error)
+{
+    const struct answer *answer = context;
+    const struct notice notice = {answer->kind, answer->recipient_id, answer->body};
+    return post_to_recipient(db, &notice, NULL, error);
+}
+
+static void commit_answer(struct db *db, void *context)
+{
+    struct answer *answer = context;
+    struct error error;
+    if (!db_transaction(db, post_answer, answer, &error))
+        log_warning("an answer to %s was lost: %s", lludp_uuid_format(answer->recipient_id).text,
+                    error.text);
+    lludp_llsd_free(answer->body);
+    free(answer);
+}
+
+void notices_answer(const struct region *region, enum notice_kind kind, lludp_uuid recipient_id,
+                    lludp_llsd *body)
+{
+    struct answer *answer = malloc(sizeof *answer);
+    if (answer) {
+        *answer = (struct answer){kind, recipient_id, body};
+        if (grid_submit(region->grid, GRID_COMMITS, commit_answer, answer))
+            return;
+    }
+    lludp_llsd_free(body);
+    free(answer);
+}

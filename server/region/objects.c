@@ -45,6 +45,7 @@ void objects_finish_adding(struct region *region, struct object *object, bool is
     }
     faces_list_materials_of(&region->legacy_materials, object);
     temporaries_note(region, object);
+    mapping_note_change(region);
     region->observer.object_added(object, region->observer.context);
 }
 
@@ -63,6 +64,7 @@ void objects_finish_removing(struct region *region, struct object *object, bool 
         return;
     crowd_vacate(&region->crowd, object, clock_now_ms());
     avatars_publish(region);
+    mapping_note_change(region);
     region->observer.object_removed(object, region->observer.context);
     discard(region, object);
 }

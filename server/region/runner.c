@@ -46,6 +46,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->restart.timer);
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
+    uv_timer_init(&region->loop, &region->mapping.timer);
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
     physics_start(region);
@@ -145,6 +146,7 @@ static void run(void *context)
     struct region *region = context;
     pthread_setname_np(pthread_self(), "region");
     parcel_objects_schedule(region);
+    mapping_start(region);
     uv_run(&region->loop, UV_RUN_DEFAULT);
 }
 
@@ -208,6 +210,7 @@ void region_stop(struct region *region, const char *reason)
     uv_timer_stop(&region->step_timer);
     uv_timer_stop(&region->restart.timer);
     uv_timer_stop(&region->upkeep.timer);
+    mapping_stop(region);
     physics_stop(region);
     finish_jobs(region);
 }

@@ -20,7 +20,7 @@ struct batch {
     size_t count;
 };
 
-static struct solid *load(struct db *db, const struct recipe *recipe)
+struct solid *solid_loader_read(struct db *db, const struct recipe *recipe, bool is_for_looks)
 {
     const bool is_mesh = (recipe->sculpt_type & SCULPT_KIND_MASK) == SCULPT_MESH;
     struct error error;
@@ -28,8 +28,9 @@ static struct solid *load(struct db *db, const struct recipe *recipe)
     struct solid *solid = NULL;
     if (assets_load(db, recipe->asset_id, &asset, &error)) {
         const lludp_bytes content = {asset.data, asset.size};
-        solid = is_mesh ? mesh_solid(content, recipe, &error)
-                        : sculpt_texture_solid(content, recipe, &error);
+        solid = !is_mesh       ? sculpt_texture_solid(content, recipe, &error)
+                : is_for_looks ? mesh_outline(content, recipe, &error)
+                               : mesh_solid(content, recipe, &error);
         free(asset.data);
     }
     if (!solid)
@@ -44,7 +45,8 @@ static void run(struct db *db, void *context)
     struct batch *batch = context;
     for (size_t i = 0; i < batch->count; i++) {
         const struct recipe *recipe = &batch->recipes[i];
-        batch->solids[i] = recipe->sculpt_type ? load(db, recipe) : recipe_extrude(recipe);
+        batch->solids[i] =
+            recipe->sculpt_type ? solid_loader_read(db, recipe, false) : recipe_extrude(recipe);
     }
     mailbox_reply(&batch->region->mailbox, &batch->letter);
 }

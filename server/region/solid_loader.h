@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <uv.h>
 
+struct db;
+struct recipe;
 struct region;
 
 struct solid_loader {
@@ -13,3 +15,6 @@ struct solid_loader {
 
 /* Its handle is closed with the loop's others. */
 void solid_loader_start(struct region *region);
+
+/* Of a sculpt or mesh; it blocks. The caller holds the result, which is NULL if there is none. */
+struct solid *solid_loader_read(struct db *db, const struct recipe *recipe, bool is_for_looks);

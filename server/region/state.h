@@ -11,6 +11,7 @@
 #include "region/departures.h"
 #include "region/effort.h"
 #include "region/mailbox.h"
+#include "region/mapping.h"
 #include "region/observer.h"
 #include "region/parcel_objects.h"
 #include "region/parcel_watch.h"
@@ -87,6 +88,7 @@ struct region {
     struct auto_return auto_return;
     struct parcel_watch parcel_watch;
     struct upkeep upkeep;
+    struct mapping mapping;
     struct solid_loader solid_loader;
     struct region_observer observer;
 

@@ -16,6 +16,19 @@ struct world *storage_load(struct db *db, const struct region_record *region,
 struct world *storage_read(struct db *db, const char *region_name, struct region_record *region,
                            struct error *error);
 
+/* For a reader that needs only one object at a time. Both run inside the caller's snapshot. */
+
+/* As storage_read(), but with no objects. */
+struct world *storage_read_land(struct db *db, const struct region_record *region,
+                                struct error *error);
+/* The object is in no world, and lasts for the call. Returning false fails the whole visit. */
+typedef bool storage_visitor(const struct object *object, void *context, struct error *error);
+bool storage_visit_objects(struct db *db, lludp_uuid region_id, storage_visitor *visit,
+                           void *context, struct error *error);
+
+/* Part of every write that may change how the region looks from above. */
+bool storage_raise_revision(struct db *db, lludp_uuid region_id, struct error *error);
+
 /* Commits what world_needs_id_limits() asked for. */
 bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
                             struct id_counters limits, struct error *error);

@@ -72,6 +72,8 @@ static bool read_object(struct db_rows *rows, struct world *world, struct error 
     return error_prefix(error, "object %s", lludp_uuid_format(db_column_uuid(rows, 0)).text);
 }
 
+#define SELECT_OBJECTS "SELECT id, owner_id, record FROM objects WHERE region_id = $1"
+
 static const struct table {
     const char *query;
     row_reader *read_row;
@@ -82,7 +84,7 @@ static const struct table {
     {"SELECT local_id, owner_id, record, bitmap FROM parcels WHERE region_id = $1"
      " ORDER BY local_id",
      read_parcel},
-    {"SELECT id, owner_id, record FROM objects WHERE region_id = $1", read_object},
+    {SELECT_OBJECTS, read_object},
 };
 
 static bool read_table(struct db *db, const struct table *table, lludp_uuid region_id,
@@ -96,11 +98,12 @@ static bool read_table(struct db *db, const struct table *table, lludp_uuid regi
 }
 
 static struct world *read_stored_world(struct db *db, const struct region_record *region,
-                                       struct error *error)
+                                       bool with_objects, struct error *error)
 {
     struct world *world = world_create(region->size_m, error);
     for (size_t i = 0; world && i < sizeof TABLES / sizeof TABLES[0]; i++) {
-        if (!read_table(db, &TABLES[i], region->id, world, error)) {
+        const bool is_wanted = with_objects || TABLES[i].read_row != read_object;
+        if (is_wanted && !read_table(db, &TABLES[i], region->id, world, error)) {
             world_destroy(world);
             return NULL;
         }
@@ -150,6 +153,7 @@ struct loading {
     struct region_record region;
     struct world *world;
     lludp_uuid estate_owner_id;
+    bool omits_objects;
     bool is_stored;
 };
 
@@ -165,7 +169,7 @@ static bool read_or_create(struct db *db, struct loading *loading, struct error 
     loading->estate_owner_id = estate.owner_id;
     loading->is_stored = count > 0;
     loading->world = loading->is_stored
-                         ? read_stored_world(db, region, error)
+                         ? read_stored_world(db, region, !loading->omits_objects, error)
                          : world_create_fresh(region->size_m, region->name, estate.owner_id, error);
     return loading->world &&
            land_cover(&loading->world->land, region->name, estate.owner_id, error);
@@ -202,6 +206,30 @@ struct world *storage_read(struct db *db, const char *region_name, struct region
     adopt_unowned(loading.world, loading.estate_owner_id);
     *region = loading.region;
     return loading.world;
+}
+
+struct world *storage_read_land(struct db *db, const struct region_record *region,
+                                struct error *error)
+{
+    struct loading loading = {.region = *region, .omits_objects = true};
+    if (read_or_create(db, &loading, error))
+        return loading.world;
+    world_destroy(loading.world);
+    return NULL;
+}
+
+bool storage_visit_objects(struct db *db, lludp_uuid region_id, storage_visitor *visit,
+                           void *context, struct error *error)
+{
+    struct db_rows *rows = db_query(db, SELECT_OBJECTS, DB_ARGUMENTS(db_uuid(region_id)), error);
+    bool goes_on = true;
+    while (goes_on && db_next(rows)) {
+        struct object *object = object_create(error);
+        goes_on = object && stored_object_decode(db_column_blob(rows, 2), object, error) &&
+                  object_check(object, error) && visit(object, context, error);
+        object_destroy(object);
+    }
+    return db_finish(rows, error) && goes_on;
 }
 
 bool storage_prim_is_elsewhere(struct db *db, lludp_uuid region_id, lludp_uuid prim_id,

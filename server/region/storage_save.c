@@ -62,12 +62,19 @@ static bool insert_object(struct db *db, struct saving *saving, const struct obj
     return is_saved;
 }
 
+bool storage_raise_revision(struct db *db, lludp_uuid region_id, struct error *error)
+{
+    return db_run(db, "UPDATE worlds SET revision = revision + 1 WHERE region_id = $1",
+                  DB_ARGUMENTS(db_uuid(region_id)), error);
+}
+
 bool storage_insert_object(struct db *db, const struct region_hold *hold,
                            const struct object *object, struct error *error)
 {
     struct saving saving = {.hold = hold};
-    const bool is_saved =
-        regions_check_hold(db, hold, error) && insert_object(db, &saving, object, error);
+    const bool is_saved = regions_check_hold(db, hold, error) &&
+                          storage_raise_revision(db, hold->region_id, error) &&
+                          insert_object(db, &saving, object, error);
     buffer_free(&saving.encoded);
     return is_saved;
 }
@@ -82,7 +89,7 @@ bool storage_delete_object(struct db *db, const struct region_hold *hold,
         return false;
     if (db_changed_rows(db) != 1)
         return error_set_kind(error, ERROR_NOT_FOUND, "it is no longer in the region");
-    bool is_deleted = true;
+    bool is_deleted = storage_raise_revision(db, hold->region_id, error);
     for (size_t i = 0; is_deleted && i < object->prim_count; i++)
         is_deleted = db_run(db, "DELETE FROM prim_ids WHERE id = $1 AND region_id = $2",
                             DB_ARGUMENTS(db_uuid(object->prims[i]->id), region_id), error);

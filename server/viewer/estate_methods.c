@@ -116,7 +116,7 @@ void estate_tell_restart_cancelled(void *context)
     }
 }
 
-/* The server keeps no copy of the map's entry; viewers do. */
+/* Viewers keep a copy of the map's entry. */
 static bool refresh_map(const struct method *method, struct error *error)
 {
     if (!stewardship_may_act(method->agent, error))
@@ -127,8 +127,9 @@ static bool refresh_map(const struct method *method, struct error *error)
         if (agent->has_arrived)
             map_send_region(method->region, client_of(agent));
     }
+    mapping_refresh(method->region);
     audit_note(method->region, method->agent, "refreshed the map");
-    alert_send(method->client, "Everyone here has been sent the region's map entry.");
+    alert_send(method->client, "The region's map is being drawn again.");
     return true;
 }
 

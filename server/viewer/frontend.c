@@ -90,6 +90,7 @@ static void on_report(const struct region_load *load, void *context)
     terrain_blow_wind(context);
     arrival_log_stalls(context);
     udp_uploads_expire(context);
+    map_people_review_tracking(context);
     standing_load_owed(context);
 }
 
@@ -149,6 +150,7 @@ static void connect_subjects(struct frontend *frontend)
     mutes_subscribe(frontend);
     links_subscribe(frontend);
     map_subscribe(frontend);
+    map_people_subscribe(frontend);
     movement_subscribe(frontend);
     parcel_access_subscribe(frontend);
     parcel_edits_subscribe(frontend);

@@ -25,6 +25,10 @@ static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
     [NOTICE_STANDING] = standing_notice,
     [NOTICE_GROUP_STANDING] = standing_group_notice,
     [NOTICE_GROUP_NOTICE] = group_notices_show,
+    [NOTICE_MAP_DOTS_WANTED] = map_people_give_dots,
+    [NOTICE_MAP_DOTS] = map_people_show_dots,
+    [NOTICE_MAP_SOUGHT] = map_people_give_place,
+    [NOTICE_MAP_FOUND] = map_people_show_place,
 };
 
 void notices_handle(struct agent *recipient, const struct notice *notice, void *context)

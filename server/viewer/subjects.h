@@ -37,6 +37,7 @@ struct visit {
     struct controls controls;        /* they come in two messages */
     struct sit_request awaited_seat; /* that the viewer is walking to */
     lludp_time_ms expected_ms;
+    lludp_uuid tracked_id; /* null for nobody */
     int32_t parcels_entered;
     struct transaction *transactions; /* of uploads by UDP */
     struct allowance terrain_refusals, message_allowance;
@@ -181,6 +182,21 @@ void links_subscribe(struct frontend *frontend);
 /* map.c */
 void map_subscribe(struct frontend *frontend);
 void map_send_region(const struct region *region, lludp_client *client);
+
+/* map_people.c */
+void map_people_subscribe(struct frontend *frontend);
+void map_people_ask_for_dots(struct region *region, lludp_client *client, uint64_t handle,
+                             uint32_t flags);
+/* Ends the tracking of anyone who has withdrawn the right. */
+void map_people_review_tracking(const struct frontend *frontend);
+void map_people_give_dots(struct frontend *frontend, struct agent *recipient,
+                          const struct notice *notice);
+void map_people_show_dots(struct frontend *frontend, struct agent *recipient,
+                          const struct notice *notice);
+void map_people_give_place(struct frontend *frontend, struct agent *recipient,
+                           const struct notice *notice);
+void map_people_show_place(struct frontend *frontend, struct agent *recipient,
+                           const struct notice *notice);
 
 /* movement.c */
 void movement_subscribe(struct frontend *frontend);

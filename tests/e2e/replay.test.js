@@ -14,7 +14,6 @@ import { until } from './support/wait.js';
 // Requests that Skerry does not answer yet. The test fails if one of these is answered, or if any
 // other is not.
 const NOT_YET = {
-  'many regions': 'MapItemRequest map_tile',
   scripts: 'LSLSyntax', // viewers use their own keywords
 };
 

@@ -62,6 +62,7 @@ const REPLIES = {
   'GenericMessage avatarpicksrequest': 'AvatarPicksReply',
   'GenericMessage avatargroupsrequest': 'AvatarGroupsReply',
   MapBlockRequest: 'MapBlockReply',
+  MapItemRequest: 'MapItemReply',
   MapNameRequest: 'MapBlockReply',
   UUIDNameRequest: 'UUIDNameReply',
   PlacesQuery: 'PlacesReply',
@@ -336,8 +337,19 @@ export class Replay {
       const reply = await this.send(name, step);
       assert.ok(reply, `${name} is not granted`);
       if (name === 'ViewerAsset') this.#checkAsset(step, reply);
+      else if (name === 'map_tile') await this.#checkTile(name, step);
       else await this.#check(name, step, reply);
     }
+  }
+
+  // Only the tile that holds the one region shows anything, once it has been drawn.
+  #checkTile(name, step) {
+    const [zoom, ...corner] = step.target.match(/\d+/g).map(Number);
+    const isLand = corner.every((cell) => cell === 1000 - (1000 % 2 ** (zoom - 1)));
+    return until(step.target, async () => {
+      const { status, headers } = await this.send(name, step);
+      return isLand ? headers['content-type'] === 'image/jpeg' : status === 404;
+    });
   }
 
   // A live asset can be so short that the viewer would not have asked for its rest.

@@ -154,6 +154,27 @@ static void in_a_crowd_coarse_locations_hold_oneself_and_ones_neighbours(void **
     assert_located(viewer, neighbour, 130, 128, 6);
 }
 
+static void a_tracked_avatar_is_marked_and_listed_even_beyond_a_crowd(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct thing *prey = scene_add_avatar(sim, scene_random_id(sim), (lludp_vec3){5, 6, 25});
+    for (unsigned i = 0; i < 100; i++)
+        scene_add_avatar(sim, scene_random_id(sim), (lludp_vec3){130, 128, 25});
+    struct viewer *viewer = sim_join(sim);
+    lludp_client_set_tracked_agent(viewer->client, prey->entity.id);
+    sim_run(sim, 6000);
+    const lludp_coarse_location_update *got = viewer_last(viewer, COARSE);
+    assert_in_range(got->prey, 1, got->location_count - 1);
+    assert_int_equal(got->location[got->prey].x, 5);
+    assert_true(lludp_uuid_equal(got->agent_data[got->prey].agent_id, prey->entity.id));
+    assert_int_equal(got->location[got->you].x, 128);
+
+    lludp_client_set_tracked_agent(viewer->client, (lludp_uuid){{0}});
+    sim_run(sim, 6000);
+    got = viewer_last(viewer, COARSE);
+    assert_int_equal(got->prey, -1);
+}
+
 static void sim_stats_repeat_the_handshakes_flags_and_reach_root_agents_only(void **state)
 {
     struct sim *sim = sim_open(state, NULL);
@@ -186,6 +207,7 @@ int main(void)
         SIM_TEST(coarse_locations_follow_avatars_who_move_sit_and_leave),
         SIM_TEST(coarse_locations_are_scaled_in_a_large_region),
         SIM_TEST(in_a_crowd_coarse_locations_hold_oneself_and_ones_neighbours),
+        SIM_TEST(a_tracked_avatar_is_marked_and_listed_even_beyond_a_crowd),
         SIM_TEST(sim_stats_repeat_the_handshakes_flags_and_reach_root_agents_only),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
