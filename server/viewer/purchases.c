@@ -145,10 +145,14 @@ static void buy_land(const struct frontend *frontend, lludp_client *client, int3
                      const struct land_bid *bid)
 {
     struct error error;
-    struct land_purchase *purchase = malloc(sizeof *purchase);
-    if (!(purchase ? parcels_admit_request(agent_of(client), &error) : error_no_memory(&error))) {
+    if (!parcels_admit_request(agent_of(client), &error)) {
         refuse_land(client, !bid, &error);
-        free(purchase);
+        return;
+    }
+    struct land_purchase *purchase = malloc(sizeof *purchase);
+    if (!purchase) {
+        error_no_memory(&error);
+        refuse_land(client, !bid, &error);
         return;
     }
     *purchase = (struct land_purchase){.commit = {.write = write_land, .finish = finish_land},
