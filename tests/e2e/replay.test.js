@@ -3,19 +3,13 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import test from 'node:test';
 
-import { Circuit, FLAG } from './support/circuit.js';
+import { FLAG } from './support/circuit.js';
 import { credentials, logIn, parsed, postLlsd } from './support/http.js';
 import { GROUND_M, packObjects, packRegion, part, xyz } from './support/objects.js';
 import { Replay } from './support/replay.js';
 import { LAST_NAME, sharedFile, World } from './support/server.js';
 import { text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
-
-// Requests that Skerry does not answer yet. The test fails if one of these is answered, or if any
-// other is not.
-const NOT_YET = {
-  scripts: 'LSLSyntax', // viewers use their own keywords
-};
 
 // The only assets that may be missing.
 const NOT_SKERRYS = [
@@ -26,9 +20,6 @@ const NOT_SKERRYS = [
 ];
 
 const SCRIPT = 10;
-const WARNINGS_PER_CLIENT = 5; // the log names no more in a minute
-const LISTED = Object.values(NOT_YET).flatMap((names) => names.trim().split(/\s+/));
-const listedAs = (name) => name.replace('GenericMessage ', '');
 const recording = (name) => sharedFile(`captures/viewer-${name}.pcap.gz`);
 
 async function findObjectItem(server) {
@@ -61,19 +52,7 @@ async function setUp(t) {
     objectItemId: await findObjectItem(server),
     otherId: other.id,
   };
-  return [server, new Replay(server, (name) => LISTED.includes(listedAs(name)), standIns)];
-}
-
-// Sends the messages in a session of their own.
-async function sendAlone(replay, server, datagrams) {
-  const names = ['UseCircuitCode', 'CompleteAgentMovement'];
-  const opening = names.map((name) => replay.first.get(name).datagram);
-  replay.circuit.close();
-  replay.login = await logIn(server.url, credentials('Ann'));
-  replay.circuit = new Circuit(server.port);
-  for (const datagram of [...opening, ...datagrams]) {
-    replay.circuit.send(replay.bodyFor(datagram), FLAG.reliable);
-  }
+  return [server, new Replay(server, standIns)];
 }
 
 const skip = !recording('login-cold') && 'the recordings are absent';
@@ -114,7 +93,7 @@ test('a real viewer gets an answer to all that it asks', { skip }, async (t) => 
     const count = (name) => circuit.received(name).length;
     await until('the land', () => count('LayerData') > 0 && count('ParcelOverlay') >= 4);
     await until('the parcel', () => replay.events.some((it) => it.message === 'ParcelProperties'));
-    circuit.send(replay.bodyFor(replay.first.get('UseCircuitCode').datagram), FLAG.reliable);
+    circuit.send(replay.bodyFor(replay.first.get('UseCircuitCode')), FLAG.reliable);
     await circuit.settled();
     const numbers = new Set(circuit.datagrams.map((datagram) => datagram.readUInt32BE(1)));
     assert.equal(Math.max(...numbers) - Math.min(...numbers) + 1, numbers.size);
@@ -157,20 +136,9 @@ test('a real viewer gets an answer to all that it asks', { skip }, async (t) => 
     assert.deepEqual([...replay.missingAssets].filter((asset) => !isOthers(asset)), []);
   });
 
-  await t.test('what is listed as unanswered was asked for, and is unanswered', async () => {
-    const withheld = [...replay.first].filter(([name]) => replay.isWithheld(name));
-    assert.deepEqual(withheld.map(([name]) => listedAs(name)).sort(), [...LISTED].sort());
-    for (const [name, step] of withheld.filter(([, { datagram }]) => !datagram)) {
-      const reply = await replay.send(name, step);
-      const isRefused = !reply || reply.status === 404;
-      assert.ok(isRefused, `${name} is answered: ${reply?.body}`);
-    }
-    const messages = withheld.filter(([, { datagram }]) => datagram);
-    while (messages.length > 0) {
-      const some = messages.splice(0, WARNINGS_PER_CLIENT);
-      await sendAlone(replay, server, some.map(([, { datagram }]) => datagram));
-      for (const [name] of some) await server.logged(`Ann Tester: no handler for ${name}\\b`);
-    }
+  await t.test('no message went unhandled', async () => {
+    await replay.circuit.settled();
+    assert.doesNotMatch(server.stderr, /no handler for/);
   });
   replay.circuit.close();
 });

@@ -126,19 +126,19 @@ const pathOf = (url) => new URL(url, 'http://recorded').pathname.replace(/\/$/, 
 export class Replay {
   ids = new Substitution();
   #names = new Map(); // of the recorded capabilities, by path
-  #uploaders = new Map(); // live URLs by recorded path; null if the first step was withheld
+  #uploaders = new Map(); // live URLs by recorded path
   #newItems = []; // made by the live server, and not yet by the recorded one
   #newPrims = []; // likewise
   built = new Map(); // the live local ids of what the viewer made, by the recorded ones
   #polling;
   events = [];
   missingAssets = new Set();
-  first = new Map(); // by name, the first request of each kind: a `datagram`, or one by HTTP
+  first = new Map(); // by name, the first datagram of each kind
 
-  // `isWithheld` takes a request's name. The stand-ins are a `prim` with `id`, `localId` and
-  // `scriptId`, an `objectItemId`, and the `otherId` of a second avatar.
-  constructor(server, isWithheld, standIns) {
-    Object.assign(this, { server, isWithheld, standIns });
+  // The stand-ins are a `prim` with `id`, `localId` and `scriptId`, an `objectItemId`, and the
+  // `otherId` of a second avatar.
+  constructor(server, standIns) {
+    Object.assign(this, { server, standIns });
   }
 
   async play(file) {
@@ -221,8 +221,7 @@ export class Replay {
     const method = message.MethodData ? ` ${text(message.MethodData.Method)}` : '';
     const name = message.name + method;
     const [body, sequence] = [this.bodyFor(datagram), datagram.readUInt32BE(1)];
-    if (!this.first.has(name)) this.first.set(name, { datagram });
-    if (this.isWithheld(name)) return;
+    if (!this.first.has(name)) this.first.set(name, datagram);
     if (sent.has(sequence)) {
       this.circuit.resend(sent.get(sequence));
     } else {
@@ -318,16 +317,14 @@ export class Replay {
   async #playRequest(step) {
     const name = this.#nameOf(step);
     assert.ok(name, `${step.method} ${step.target} is of no known kind`);
-    if (!this.first.has(name)) this.first.set(name, step);
     if (name === 'EventQueueGet') {
       this.#polling ??= this.#poll();
       this.#polling.catch(() => {}); // ended() reports it
-    } else if (this.isWithheld(name)) {
-      const uploader = step.reply?.body.toString().match(/uploader<\/key><\w+>([^<]+)/)?.[1];
-      if (uploader) this.#uploaders.set(pathOf(uploader), null);
+    } else if (name === 'LSLSyntax') {
+      assert.equal(this.urls.LSLSyntax, undefined); // viewers then use their own keywords
     } else if (name in OBJECT_DATA_KEYS) {
       await this.#checkObjectData(name, step);
-    } else if (this.#urlOf(name, step.target) !== null) {
+    } else {
       await this.circuit?.settled();
       if (name === 'UpdateScriptTask') {
         const { task_id, item_id } = await parsedBody(step.body);
