@@ -84,7 +84,7 @@ static bool segment_is_plain(uint16_t marker, lludp_reader *segment, uint32_t ma
 bool jpeg2000_is_plain(lludp_bytes texture, uint32_t max_side)
 {
     lludp_reader reader = lludp_reader_of(texture);
-    if (read_u16_big_endian(&reader) != MARKER_START)
+    if (!texture.data || read_u16_big_endian(&reader) != MARKER_START)
         return false;
     size_t left_after_part = 0;
     while (lludp_reader_left(&reader) > 0) {
@@ -97,7 +97,7 @@ bool jpeg2000_is_plain(lludp_bytes texture, uint32_t max_side)
         } else {
             const size_t size = read_u16_big_endian(&reader) - sizeof(uint16_t);
             lludp_reader segment = lludp_reader_of(lludp_read_bytes(&reader, size));
-            if (!segment_is_plain(marker, &segment, max_side) || segment.failed)
+            if (!segment.data || !segment_is_plain(marker, &segment, max_side) || segment.failed)
                 return false;
             if (marker == MARKER_TILE_PART) {
                 read_u16_big_endian(&segment);

@@ -8,6 +8,9 @@
 
 enum { DOME_SECTORS = 12, DOME_RINGS = 3 };
 
+/* Far below the cache's own limit, since the heap keeps the room of so many small blocks. */
+enum { MAX_KEPT_SOLID_BYTES = 2 << 20 };
+
 static const float MIN_OPACITY = 0.3F;
 static const float MIN_SIZE_M = 0.2F; /* a smaller prim would change no pixel to speak of */
 static const float SPECK_M = 1;       /* up to which its shape makes no difference */
@@ -102,6 +105,10 @@ static void paint_tree(struct brush *brush, const struct shape *box)
 static bool find_shape(struct world *world, const struct prim *prim,
                        const struct paint_supply *supply, struct shape *shape)
 {
+    if (world->solids.settled_bytes > MAX_KEPT_SOLID_BYTES) {
+        solid_cache_free(&world->solids);
+        solid_cache_init(&world->solids);
+    }
     enum solidity solidity = space_prim_look(world, prim, shape);
     struct recipe recipe;
     if (solidity == SOLIDITY_AWAITED && solid_cache_list_wanted(&world->solids, &recipe, 1) > 0) {
