@@ -1,6 +1,7 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
                   cglm expat inih jansson libarchive libjpeg libmd libmicrohttpd libopenjp2 libpng
                   libsodium libuv ode sqlite3 zlib)
+pkg_check_modules(LIBPQ REQUIRED libpq) # only its headers: see db/libpq.h
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -9,6 +10,10 @@ if(NOT sources)
   return()
 endif()
 
+file(GLOB db_sources CONFIGURE_DEPENDS db/*.c)
+list(TRANSFORM LIBPQ_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE libpq_options)
+set_source_files_properties(${db_sources} PROPERTIES COMPILE_OPTIONS "${libpq_options}")
+
 add_library(skerry_server STATIC ${sources})
 # Every new server draws its map, which unoptimised would slow each test that starts one.
 set_source_files_properties(picture/canvas.c picture/tile.c PROPERTIES COMPILE_OPTIONS -O2)
@@ -16,7 +21,7 @@ target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(skerry_server PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(skerry_server PRIVATE $<$<BOOL:${SKERRY_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_link_libraries(skerry_server PUBLIC lludp skerry_content
-                      PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY})
+                      PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
   add_executable(skerry cli/main.c)

@@ -6,9 +6,13 @@
 #include "db/driver.h"
 
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 
-enum { MAX_CACHED_STATEMENTS = 256, MAX_TRANSACTION_ATTEMPTS = 3 };
+#include "base/clock.h"
+#include "base/random.h"
+
+enum { MAX_CACHED_STATEMENTS = 256, RETRY_PERIOD_MS = 15000, PAUSE_PER_ATTEMPT_MS = 3 };
 
 struct db_rows {
     struct db *db;
@@ -253,13 +257,11 @@ static bool run_between_begin_and_commit(struct db *db, const char *begin, enum 
     if (!db_run(db, begin, DB_NO_ARGUMENTS, error))
         return false;
     db->state = state;
-    const bool committed = work(db, context, error) && db_run(db, "COMMIT", DB_NO_ARGUMENTS, error);
+    const bool committed = work(db, context, error) && check_not_failed(db, error) &&
+                           db->driver->commit(db->connection, error);
     db->state = DB_IDLE;
-    if (!committed) {
-        /* This fails when the engine has already rolled back, which is as good. */
-        struct error ignored;
-        db_run(db, "ROLLBACK", DB_NO_ARGUMENTS, &ignored);
-    }
+    if (!committed)
+        db->driver->roll_back(db->connection);
     run_sequels(db, committed);
     return committed;
 }
@@ -274,12 +276,18 @@ bool db_transaction(struct db *db, db_work *work, void *context, struct error *e
         note_failure(db, error);
         return false;
     }
+    lludp_time_ms deadline_ms = 0;
     for (int attempt = 1;; attempt++) {
         if (run_between_begin_and_commit(db, db->driver->begin_transaction, DB_IN_TRANSACTION, work,
                                          context, error))
             return true;
-        if (error->kind != ERROR_BUSY || attempt == MAX_TRANSACTION_ATTEMPTS)
+        if (attempt == 1)
+            deadline_ms = clock_now_ms() + RETRY_PERIOD_MS;
+        if (error->kind != ERROR_BUSY || attempt == db->driver->max_transaction_attempts ||
+            clock_now_ms() > deadline_ms)
             return false;
+        /* Random, so that two rivals do not meet again. */
+        poll(NULL, 0, (int)random_below((uint32_t)attempt * PAUSE_PER_ATTEMPT_MS));
     }
 }
 

@@ -21,8 +21,18 @@ struct db_rows;
 /* Opens or creates a SQLite file and brings its schema up to date. Refuses a file that is damaged,
  * another program's or from a newer Skerry. */
 struct db *db_open_sqlite(const char *path, struct error *error);
+/* The same for the PostgreSQL database at a URL, which must exist. No error quotes the URL, since
+ * it may hold a password. A lost connection is made again when it is next needed. */
+struct db *db_open_postgres(const char *url, struct error *error);
 /* Takes NULL. */
 void db_close(struct db *db);
+
+/* Judges by the scheme alone. */
+bool db_is_postgres_url(const char *text);
+/* Does not connect. */
+bool db_check_postgres_url(const char *url, struct error *error);
+/* Whether that database has no tables yet. It stays as it is. */
+bool db_postgres_is_empty(const char *url, bool *is_empty, struct error *error);
 
 /* Arguments. Text and bytes are borrowed until the statement ends. */
 
@@ -121,7 +131,8 @@ typedef bool db_work(struct db *db, void *context, struct error *error);
 
 /* Commits durably if `work` returns true; otherwise none of it happened. After ERROR_BUSY, a
  * conflict with another writer, `work` is run again, so whatever else it does must bear repeating.
- */
+ * On PostgreSQL that can be at any statement or at the commit. If the server goes away during the
+ * commit and cannot tell its outcome, the error says so and nothing is run again. */
 bool db_transaction(struct db *db, db_work *work, void *context, struct error *error);
 
 /* Runs `work` once, with all its queries seeing the same moment. It must not write. It never waits

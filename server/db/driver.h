@@ -20,10 +20,15 @@ struct db_driver {
     const struct db_spelling *spellings; /* ends with an empty entry */
     const char *begin_transaction;
     const char *begin_snapshot;
+    const char *lock_schema; /* a script that starts a transaction's migrations */
     const char *find_faults; /* see db_query_faults() */
+    int max_transaction_attempts;
 
     void (*close)(struct db_connection *connection);
     bool (*run_script)(struct db_connection *connection, const char *sql, struct error *error);
+    bool (*commit)(struct db_connection *connection, struct error *error);
+    /* Also after a commit that failed, and when the engine has rolled back by itself. */
+    void (*roll_back)(struct db_connection *connection);
     int64_t (*changed_rows)(struct db_connection *connection);
 
     /* 0 for an empty database. */
@@ -57,5 +62,6 @@ struct db {
 struct db *db_create(const struct db_driver *driver, struct db_connection *connection,
                      struct error *error);
 
-/* As db_open_sqlite, but leaves the schema as it is. */
+/* As db_open_sqlite and db_open_postgres, but they leave the schema as it is. */
 struct db *db_connect_sqlite(const char *path, struct error *error);
+struct db *db_connect_postgres(const char *url, struct error *error);

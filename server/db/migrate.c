@@ -57,7 +57,8 @@ static bool run_missing_migrations(struct db *db, void *context, struct error *e
     const struct db_schema *schema = context;
     /* Read again under the lock: another process may have got there first. */
     int version;
-    if (!read_known_version(db, schema, &version, error))
+    if (!db->driver->run_script(db->connection, db->driver->lock_schema, error) ||
+        !read_known_version(db, schema, &version, error))
         return false;
     for (; version < schema->version; version++) {
         if (!run_migration(db, schema->migrations[version], error))
@@ -75,11 +76,30 @@ bool db_migrate(struct db *db, const struct db_schema *schema, struct error *err
     return version == schema->version || db_transaction(db, run_missing_migrations, &target, error);
 }
 
-struct db *db_open_sqlite(const char *path, struct error *error)
+static struct db *bring_up_to_date(struct db *db, struct error *error)
 {
-    struct db *db = db_connect_sqlite(path, error);
     if (!db || db_migrate(db, &SKERRY_SCHEMA, error))
         return db;
     db_close(db);
     return NULL;
+}
+
+struct db *db_open_sqlite(const char *path, struct error *error)
+{
+    return bring_up_to_date(db_connect_sqlite(path, error), error);
+}
+
+struct db *db_open_postgres(const char *url, struct error *error)
+{
+    return bring_up_to_date(db_connect_postgres(url, error), error);
+}
+
+bool db_postgres_is_empty(const char *url, bool *is_empty, struct error *error)
+{
+    struct db *db = db_connect_postgres(url, error);
+    int version = 0;
+    const bool is_read = db && db->driver->read_version(db->connection, &version, error);
+    db_close(db);
+    *is_empty = version == 0;
+    return is_read;
 }

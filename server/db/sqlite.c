@@ -14,6 +14,7 @@ enum {
     APPLICATION_ID = 0x536b7279, /* "Skry" */
     BUSY_TIMEOUT_MS = 5000,
     WAL_RETRY_INTERVAL_MS = 10,
+    MAX_TRANSACTION_ATTEMPTS = 3,
 };
 
 /* The page cache is 512 KiB a connection: the kernel caches the file once for all of them. The log
@@ -105,6 +106,17 @@ static void close_connection(struct db_connection *connection)
 static bool run_script(struct db_connection *connection, const char *sql, struct error *error)
 {
     return check(connection, sqlite3_exec(connection->handle, sql, NULL, NULL, NULL), error);
+}
+
+static bool commit(struct db_connection *connection, struct error *error)
+{
+    errno = 0;
+    return run_script(connection, "COMMIT", error);
+}
+
+static void roll_back(struct db_connection *connection)
+{
+    sqlite3_exec(connection->handle, "ROLLBACK", NULL, NULL, NULL);
 }
 
 static int64_t changed_rows(struct db_connection *connection)
@@ -271,9 +283,13 @@ static const struct db_driver DRIVER = {
     .spellings = SPELLINGS,
     .begin_transaction = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN",
+    .lock_schema = "", /* a transaction has the whole file */
     .find_faults = FIND_FAULTS,
+    .max_transaction_attempts = MAX_TRANSACTION_ATTEMPTS,
     .close = close_connection,
     .run_script = run_script,
+    .commit = commit,
+    .roll_back = roll_back,
     .changed_rows = changed_rows,
     .read_version = read_version,
     .write_version = write_version,

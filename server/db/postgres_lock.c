@@ -1,0 +1,48 @@
+/* The lock's key is the first half of the id. */
+#include "db/postgres_lock.h"
+
+#include <endian.h>
+
+#include "base/text.h"
+#include "db/postgres.h"
+
+/* The server takes a moment to notice that a holder has died. From version 14 it can be set to end
+ * idle sessions, which this one is. */
+static const char SETTINGS[] =
+    "SET lock_timeout = '2s';"
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'";
+
+static void find_rival(struct db *db, int64_t key, char rival[POSTGRES_HOLDER_SIZE])
+{
+    struct error ignored;
+    struct db_rows *rows =
+        db_query(db,
+                 "SELECT a.application_name FROM pg_locks l JOIN pg_stat_activity a USING (pid)"
+                 " WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 1"
+                 " AND a.datname = current_database()"
+                 " AND (l.classid::bigint << 32 | l.objid::bigint) = $1",
+                 DB_ARGUMENTS(db_integer(key)), &ignored);
+    if (db_next(rows))
+        text_copy(rival, POSTGRES_HOLDER_SIZE, db_column_text(rows, 0));
+    db_finish(rows, &ignored);
+}
+
+struct db *postgres_lock_take(const char *url, lludp_uuid id, const char *holder,
+                              char rival[POSTGRES_HOLDER_SIZE], struct error *error)
+{
+    uint64_t half;
+    memcpy(&half, id.bytes, sizeof half);
+    const int64_t key = (int64_t)be64toh(half);
+    *rival = '\0';
+    struct db *db = db_connect_postgres(url, error);
+    if (!db)
+        return NULL;
+    if (postgres_link_ask(postgres_link_of(db), SETTINGS, NULL, error) &&
+        db_run(db, "SELECT set_config('application_name', $1, false), pg_advisory_lock($2)",
+               DB_ARGUMENTS(db_text(holder), db_integer(key)), error))
+        return db;
+    if (error->kind == ERROR_BUSY)
+        find_rival(db, key, rival);
+    db_close(db);
+    return NULL;
+}
