@@ -36,7 +36,8 @@ static enum exit_status run(const struct call *call)
            found.finding_counts[FINDING_MISSING_ASSET]);
     if (found.finding_counts[FINDING_DAMAGE] == 0)
         return EXIT_OK;
-    error_set(&error, "the data in %s is damaged; restore it from a backup", call->data_folder);
+    error_set(&error, "the data in %s is damaged; restore it from a backup",
+              call->database_url ? "that database" : call->data_folder);
     return command_fail(&error);
 }
 

@@ -5,21 +5,27 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
+#include "grid/grid.h"
 
 enum {
     /* What getopt_long returns. A command's own options follow, in their order. */
     GOT_OPERAND = 1,
     GOT_HELP = 'h',
     GOT_DATA = 256,
+    GOT_DATABASE,
     GOT_FIRST_OWN_OPTION,
+    COMMON_OPTION_COUNT = 3,
     HELP_COLUMN = 26,
 };
 
 static const char DEFAULT_DATA_FOLDER[] = "./data";
 static const struct command_option DATA_OPTION = {"data", "DIR",
                                                   "the world's folder (default: ./data)"};
+static const struct command_option DATABASE_OPTION = {
+    "database", "URL", "keep the world in PostgreSQL instead: postgresql://..."};
 static const struct command_option HELP_OPTION = {"help", NULL, "show this help"};
 
 enum exit_status command_fail(const struct error *error)
@@ -40,6 +46,24 @@ enum exit_status command_wrong_call(const struct call *call, const char *format,
     fprintf(stderr, "skerry: %s; see skerry %s%s--help\n", escaped,
             call->command ? call->command->name : "", call->command ? " " : "");
     return EXIT_WRONG_CALL;
+}
+
+struct grid *command_open_grid(const struct call *call, struct error *error)
+{
+    return call->database_url ? grid_open_postgres(call->database_url, error)
+                              : grid_open(call->data_folder, error);
+}
+
+bool command_find_world(const struct call *call, struct error *error)
+{
+    if (!call->database_url)
+        return access(call->data_folder, F_OK) == 0 ||
+               error_set_kind(error, ERROR_NOT_FOUND,
+                              "there is no data folder %s; pass another --data", call->data_folder);
+    bool is_empty;
+    return db_postgres_is_empty(call->database_url, &is_empty, error) &&
+           (!is_empty || error_set_kind(error, ERROR_NOT_FOUND,
+                                        "that database holds no world; pass another --database"));
 }
 
 static size_t option_count(const struct command *command)
@@ -72,6 +96,7 @@ static void print_command_help(const struct command *command)
         printf(" %s", command->operands[i]);
     printf("\n\n%s\n\nOptions:\n", command->summary);
     print_option(&DATA_OPTION);
+    print_option(&DATABASE_OPTION);
     for (size_t i = 0; i < option_count(command); i++)
         print_option(&command->options[i]);
     print_option(&HELP_OPTION);
@@ -109,13 +134,28 @@ static enum exit_status refuse_option(const struct call *call, int result, const
     return command_wrong_call(call, "there is no option %.*s", length, argument);
 }
 
+static enum exit_status check_place_and_run(const struct call *call)
+{
+    struct error error;
+    if (!*call->data_folder)
+        return command_wrong_call(call, "--data needs a value");
+    if (db_is_postgres_url(call->data_folder))
+        return command_wrong_call(call, "--data takes a folder; pass a URL as --database");
+    if (call->database_url && !db_check_postgres_url(call->database_url, &error))
+        return command_wrong_call(call, "--database: %s", error.text);
+    return call->command->run(call);
+}
+
 /* `arguments[0]` is the command's last word. */
 static enum exit_status parse_and_run(const struct command *command, int count, char **arguments)
 {
-    struct option options[COMMAND_MAX_OPTIONS + 3] = {describe_for_getopt(&DATA_OPTION, GOT_DATA),
-                                                      describe_for_getopt(&HELP_OPTION, GOT_HELP)};
+    struct option options[COMMAND_MAX_OPTIONS + COMMON_OPTION_COUNT + 1] = {
+        describe_for_getopt(&DATA_OPTION, GOT_DATA),
+        describe_for_getopt(&DATABASE_OPTION, GOT_DATABASE),
+        describe_for_getopt(&HELP_OPTION, GOT_HELP)};
     for (size_t i = 0; i < option_count(command); i++)
-        options[i + 2] = describe_for_getopt(&command->options[i], GOT_FIRST_OWN_OPTION + (int)i);
+        options[i + COMMON_OPTION_COUNT] =
+            describe_for_getopt(&command->options[i], GOT_FIRST_OWN_OPTION + (int)i);
 
     struct call call = {.command = command, .data_folder = DEFAULT_DATA_FOLDER};
     size_t given = 0;
@@ -128,6 +168,8 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
         const char *value = optarg ? optarg : "";
         if (result == GOT_DATA)
             call.data_folder = value;
+        else if (result == GOT_DATABASE)
+            call.database_url = value;
         else if (result >= GOT_FIRST_OWN_OPTION)
             call.options[result - GOT_FIRST_OWN_OPTION] = value;
         else if (result != GOT_OPERAND)
@@ -145,9 +187,7 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
         return command_wrong_call(&call, "%s needs %s", command->name, command->operands[given]);
     if (given > wanted)
         return command_wrong_call(&call, "too many arguments (put quotes around one with a space)");
-    if (!*call.data_folder)
-        return command_wrong_call(&call, "--data needs a value");
-    return command->run(&call);
+    return check_place_and_run(&call);
 }
 
 /* How many of the arguments agree with the command's name; `is_whole` if that is all of it. */

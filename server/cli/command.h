@@ -18,8 +18,10 @@ struct command_option {
 };
 
 struct call;
+struct grid;
 
-/* Both lists end at their first empty entry. Every command also takes --data and --help. */
+/* Both lists end at their first empty entry. Every command also takes --data, --database and
+ * --help. */
 struct command {
     const char *name; /* one or two words */
     const char *summary;
@@ -31,6 +33,7 @@ struct command {
 struct call {
     const struct command *command;
     const char *data_folder;
+    const char *database_url; /* NULL for the folder's own; never to be shown */
     const char *operands[COMMAND_MAX_OPERANDS];
     /* By index in the command's list: NULL if absent, "" if present and it takes no value. */
     const char *options[COMMAND_MAX_OPTIONS];
@@ -38,6 +41,7 @@ struct call {
 
 extern const struct command serve_command;
 extern const struct command check_command;
+extern const struct command migrate_command;
 extern const struct command import_command;
 extern const struct command export_command;
 extern const struct command terrain_import_command;
@@ -59,6 +63,12 @@ extern const struct command reports_command;
 /* Finds the command that `arguments` name, parses the rest and runs it. */
 enum exit_status command_dispatch(const struct command *const *commands, size_t command_count,
                                   int argument_count, char **arguments);
+
+/* Opens the world that the call names, creating it if there is none. */
+struct grid *command_open_grid(const struct call *call, struct error *error);
+
+/* Fails with ERROR_NOT_FOUND if that would create one. */
+bool command_find_world(const struct call *call, struct error *error);
 
 /* Prints "skerry: " and the error on standard error. Returns EXIT_FAILED. */
 enum exit_status command_fail(const struct error *error);

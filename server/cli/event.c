@@ -139,7 +139,7 @@ static enum exit_status run_in(const struct call *call,
                                db_work *work, void *context)
 {
     struct error error;
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     const bool succeeded = grid && enclose(grid_db(grid), work, context, &error);
     grid_close(grid);
     return succeeded ? EXIT_OK : command_fail(&error);

@@ -77,9 +77,8 @@ static bool import_into(struct grid *grid, const struct request *request, struct
     return is_imported;
 }
 
-static bool import_in_folder(const char *folder, const struct request *request, struct error *error)
+static bool import_and_close(struct grid *grid, const struct request *request, struct error *error)
 {
-    struct grid *grid = grid_open(folder, error);
     const bool is_imported = grid && import_into(grid, request, error);
     grid_close(grid);
     return is_imported;
@@ -91,7 +90,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-/* A dry run does not even create the data folder. */
+/* A dry run does not even create the world. */
 static bool import_in_passing_world(const struct request *request, struct error *error)
 {
     const char *parent = secure_getenv("TMPDIR");
@@ -99,7 +98,7 @@ static bool import_in_passing_world(const struct request *request, struct error 
     snprintf(folder, sizeof folder, "%s/skerry-XXXXXX", parent && *parent ? parent : P_tmpdir);
     if (!mkdtemp(folder))
         return error_set(error, "cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
-    const bool is_imported = import_in_folder(folder, request, error);
+    const bool is_imported = import_and_close(grid_open(folder, error), request, error);
     nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     return is_imported;
 }
@@ -117,12 +116,13 @@ static enum exit_status run_import(const struct call *call)
     if (owner && !account_name_parse(owner, &request.owner, &error))
         return command_wrong_call(call, "--owner: %s", error.text);
 
-    const bool passes = call->options[OPTION_DRY_RUN] && access(call->data_folder, F_OK) != 0;
+    const bool passes = call->options[OPTION_DRY_RUN] && !command_find_world(call, &error) &&
+                        error.kind == ERROR_NOT_FOUND;
     const bool is_imported =
         oar_survey(call->operands[0], meter_progress(&(struct meter){"Checking", -1}),
                    &request.survey, &error) &&
         (passes ? import_in_passing_world(&request, &error)
-                : import_in_folder(call->data_folder, &request, &error));
+                : import_and_close(command_open_grid(call, &error), &request, &error));
     return is_imported ? EXIT_OK : transfer_fail("import", call->operands[0], &error);
 }
 

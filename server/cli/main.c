@@ -15,6 +15,7 @@ static const struct command *const COMMANDS[] = {
     &user_import_command,
     &user_quota_command,
     &check_command,
+    &migrate_command,
     &user_rating_command,
     &event_add_command,
     &event_list_command,

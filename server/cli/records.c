@@ -57,7 +57,7 @@ static enum exit_status run_audit(const struct call *call)
     if (!read_number(call->options[OPTION_LAST], &count))
         return command_wrong_call(call, "--last takes a whole number above 0");
     struct error error;
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     const bool succeeded =
         grid && show_audit(grid_db(grid), call->options[OPTION_BY], count, &error);
     grid_close(grid);
@@ -139,7 +139,7 @@ static enum exit_status run_reports(const struct call *call)
     if (!path != !pictured)
         return command_wrong_call(call, "--screenshot and --to go together");
     struct error error;
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     struct db *db = grid ? grid_db(grid) : NULL;
     const bool succeeded =
         db && (!path || save_screenshot(db, pictured, path, &error)) &&

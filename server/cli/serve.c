@@ -136,13 +136,13 @@ static bool open_http(struct server *server, const struct serve_options *options
     return server->login != NULL;
 }
 
-static bool start(struct server *server, const char *folder, const struct serve_options *options,
-                  struct error *error)
+static bool start(struct server *server, const struct call *call,
+                  const struct serve_options *options, struct error *error)
 {
     if (!can_listen(options->listen, SOCK_STREAM, error) ||
         !can_listen(options->listen, SOCK_DGRAM, error))
         return false;
-    server->grid = grid_open(folder, error);
+    server->grid = command_open_grid(call, error);
     if (!server->grid || !open_region(server, options, error) || !open_http(server, options, error))
         return false;
     memory_return_unused();
@@ -183,7 +183,7 @@ static void print_directions(const struct serve_options *options)
                                  local.port);
 }
 
-static enum exit_status serve(const char *folder, const struct serve_options *options)
+static enum exit_status serve(const struct call *call, const struct serve_options *options)
 {
     /* Every thread inherits the mask, so these signals reach only the wait below. */
     sigset_t stop_signals;
@@ -198,7 +198,7 @@ static enum exit_status serve(const char *folder, const struct serve_options *op
     struct server server = {0};
     struct error error;
     enum exit_status status = EXIT_OK;
-    if (start(&server, folder, options, &error)) {
+    if (start(&server, call, options, &error)) {
         print_directions(options);
         int number;
         sigwait(&stop_signals, &number);
@@ -223,7 +223,10 @@ static enum exit_status run(const struct call *call)
         if (call->options[i] && !serve_options_set(&options, KEYS[i], call->options[i], &error))
             return command_wrong_call(call, "--%s: %s", call->command->options[i].name, error.text);
     }
-    return serve(call->data_folder, &options);
+    struct call configured = *call;
+    if (!call->database_url && options.database_url[0])
+        configured.database_url = options.database_url;
+    return serve(&configured, &options);
 }
 
 const struct command serve_command = {

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "db/db.h"
 #include "world/settings.h"
 
 enum {
@@ -81,6 +82,12 @@ static bool parse_label(const struct key *key, const char *text, void *field, st
            error_set(error, "it must be 1 to %u bytes of printable UTF-8", key->high - 1);
 }
 
+static bool parse_url(const struct key *key, const char *text, void *field, struct error *error)
+{
+    return db_check_postgres_url(text, error) &&
+           (text_copy(field, key->high, text) || error_set(error, "the URL is too long"));
+}
+
 static bool parse_switch(const struct key *key, const char *text, void *field, struct error *error)
 {
     (void)key;
@@ -117,6 +124,7 @@ static const struct key KEYS[] = {
     {"listen", parse_address, FIELD(listen), .low = 1, .high = UINT16_MAX},
     {"public_host", parse_host, FIELD(public_host), .high = SERVE_HOST_SIZE},
     {"max_agents", parse_number, FIELD(max_agents), 1, SETTINGS_MAX_AGENT_LIMIT, 1},
+    {"database", parse_url, FIELD(database_url), .high = SERVE_URL_SIZE},
     {"log_level", parse_level, FIELD(log_level)},
     {"starting_balance", AMOUNT(starting_balance)},
     {"upload_fee", AMOUNT(upload_fee)},

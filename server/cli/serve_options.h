@@ -5,12 +5,13 @@
 #include "grid/economy.h"
 #include "viewer/frontend.h"
 
-enum { SERVE_HOST_SIZE = 254 };
+enum { SERVE_HOST_SIZE = 254, SERVE_URL_SIZE = 256 };
 
 struct serve_options {
     lludp_address listen;
     char public_host[SERVE_HOST_SIZE]; /* empty for none */
     uint32_t max_agents;               /* 0 for the region's own limit */
+    char database_url[SERVE_URL_SIZE]; /* empty for none */
     enum log_level log_level;
     struct economy economy;
     struct frontend_config frontend;

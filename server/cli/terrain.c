@@ -43,7 +43,7 @@ static enum exit_status run_import(const struct call *call)
     struct terrain_summary summary;
     struct region_record region;
     struct grid *grid = terrain_read_path(call->operands[0], &terrain, &summary, &error)
-                            ? grid_open(call->data_folder, &error)
+                            ? command_open_grid(call, &error)
                             : NULL;
     const bool is_imported = grid && import_into(grid, call, &terrain, &region, &error);
     grid_close(grid);

@@ -29,10 +29,7 @@ void meter_clear(void)
 
 struct grid *transfer_open_existing(const struct call *call, struct error *error)
 {
-    if (access(call->data_folder, F_OK) == 0)
-        return grid_open(call->data_folder, error);
-    error_set(error, "there is no data folder %s; pass another --data", call->data_folder);
-    return NULL;
+    return command_find_world(call, error) ? command_open_grid(call, error) : NULL;
 }
 
 enum exit_status transfer_fail(const char *action, const char *path, struct error *error)

@@ -77,7 +77,7 @@ static enum exit_status run(const struct call *call)
         !read_and_hash_password(&details.password, &error))
         return command_fail(&error);
 
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     const bool succeeded = grid && add(grid_db(grid), &details, &error);
     grid_close(grid);
     return succeeded ? EXIT_OK : command_fail(&error);

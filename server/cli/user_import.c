@@ -134,7 +134,7 @@ static enum exit_status run(const struct call *call)
 {
     struct error error;
     struct import import = {.path = call->operands[0]};
-    struct grid *grid = read_sheet(&import, &error) ? grid_open(call->data_folder, &error) : NULL;
+    struct grid *grid = read_sheet(&import, &error) ? command_open_grid(call, &error) : NULL;
     const bool succeeded = grid && check_names_are_free(grid_db(grid), &import, &error) &&
                            hash_passwords(grid, &import, &error) &&
                            db_transaction(grid_db(grid), create_accounts, &import, &error);

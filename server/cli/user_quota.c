@@ -35,7 +35,7 @@ static enum exit_status run(const struct call *call)
     if (!account_name_parse(call->operands[0], &name, &error))
         return command_fail(&error);
 
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     const bool succeeded = grid && show(grid_db(grid), &name, limit, &error);
     grid_close(grid);
     return succeeded ? EXIT_OK : command_fail(&error);

@@ -38,7 +38,7 @@ static enum exit_status run(const struct call *call)
     if (!account_name_parse(call->operands[0], &rating.name, &error))
         return command_fail(&error);
 
-    struct grid *grid = grid_open(call->data_folder, &error);
+    struct grid *grid = command_open_grid(call, &error);
     const bool succeeded = grid && db_transaction(grid_db(grid), consult, &rating, &error);
     grid_close(grid);
     if (!succeeded)

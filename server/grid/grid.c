@@ -51,7 +51,8 @@ struct grid {
     pthread_cond_t drained;
     size_t unfinished_jobs;
     struct queue queues[GRID_QUEUE_COUNT];
-    char folder[];
+    bool is_in_postgres;
+    char place[]; /* the folder or the URL */
 };
 
 struct task {
@@ -126,7 +127,8 @@ static bool create_world_if_missing(struct db *db, struct error *error)
 
 static struct db *open_connection(const struct grid *grid, const char *path, struct error *error)
 {
-    struct db *db = db_open_sqlite(path, error);
+    struct db *db =
+        grid->is_in_postgres ? db_open_postgres(grid->place, error) : db_open_sqlite(path, error);
     if (db)
         post_serve(grid->post, db);
     return db;
@@ -148,12 +150,17 @@ static bool start_queue(const struct grid *grid, struct queue *queue,
            error_set(error, "cannot start threads: %s; raise this user's limits", strerror(errno));
 }
 
+static bool prepare_path(const char *folder, char path[PATH_MAX], struct error *error)
+{
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, DATABASE_FILE) >= PATH_MAX)
+        return error_set(error, "the data folder's path is too long; pass another --data");
+    return prepare_folder(folder, error);
+}
+
 static bool start(struct grid *grid, struct error *error)
 {
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/%s", grid->folder, DATABASE_FILE) >= (int)sizeof path)
-        return error_set(error, "the data folder's path is too long; pass another --data");
-    if (!prepare_folder(grid->folder, error))
+    char path[PATH_MAX] = "";
+    if (!grid->is_in_postgres && !prepare_path(grid->place, path, error))
         return false;
     grid->asset_cache = asset_cache_create(ASSET_CACHE_BYTES);
     grid->post = post_create();
@@ -169,21 +176,32 @@ static bool start(struct grid *grid, struct error *error)
     return true;
 }
 
-struct grid *grid_open(const char *folder, struct error *error)
+static struct grid *open_place(const char *place, bool is_in_postgres, struct error *error)
 {
-    const size_t size = strlen(folder) + 1;
+    const size_t size = strlen(place) + 1;
     struct grid *grid = calloc(1, sizeof *grid + size);
     if (!grid) {
         error_no_memory(error);
         return NULL;
     }
-    memcpy(grid->folder, folder, size);
+    memcpy(grid->place, place, size);
+    grid->is_in_postgres = is_in_postgres;
     pthread_mutex_init(&grid->mutex, NULL);
     pthread_cond_init(&grid->drained, NULL);
     if (start(grid, error))
         return grid;
     grid_close(grid);
     return NULL;
+}
+
+struct grid *grid_open(const char *folder, struct error *error)
+{
+    return open_place(folder, false, error);
+}
+
+struct grid *grid_open_postgres(const char *url, struct error *error)
+{
+    return open_place(url, true, error);
 }
 
 void grid_close(struct grid *grid)
@@ -208,7 +226,12 @@ void grid_close(struct grid *grid)
 
 const char *grid_folder(const struct grid *grid)
 {
-    return grid->folder;
+    return grid->is_in_postgres ? NULL : grid->place;
+}
+
+const char *grid_postgres_url(const struct grid *grid)
+{
+    return grid->is_in_postgres ? grid->place : NULL;
 }
 
 struct asset_cache *grid_asset_cache(struct grid *grid)

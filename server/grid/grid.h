@@ -1,4 +1,4 @@
-/* The data folder while it is open: its database, and the threads on which slow work is done.
+/* The world while it is open: its database, and the threads on which slow work is done.
  *
  * The other headers here are blocking functions over a `struct db *`. Commands and start-up call
  * them with grid_db(); the region and HTTP threads call them only from a job. */
@@ -14,11 +14,15 @@ struct post;
 /* Creates the folder, private to its user, and a fresh world in it if there is none yet. Several
  * processes may have one folder open. */
 struct grid *grid_open(const char *folder, struct error *error);
+/* The same in a PostgreSQL database, with no folder. */
+struct grid *grid_open_postgres(const char *url, struct error *error);
 
 /* Runs every job already accepted, then frees everything. Takes NULL. */
 void grid_close(struct grid *grid);
 
+/* One of these is NULL. The URL may hold a password. */
 const char *grid_folder(const struct grid *grid);
+const char *grid_postgres_url(const struct grid *grid);
 
 struct asset_cache *grid_asset_cache(struct grid *grid);
 struct post *grid_post(struct grid *grid);

@@ -1,8 +1,9 @@
 /* One writer for each region, by two means.
  *
- * A lock on a file in the data folder turns a second process away at once, and the kernel drops it
+ * A lock, on a file in the data folder or in PostgreSQL, turns a second process away. It is dropped
  * when its holder dies, so there is never a stale one to clear. The epoch in the database is what
- * every write checks, and still protects the region if someone deletes the file. */
+ * every write checks, and still protects the region if the file is deleted or PostgreSQL restarts.
+ */
 #include "grid/regions.h"
 
 #include <errno.h>
@@ -11,6 +12,8 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#include "db/postgres_lock.h"
 
 enum { HOLDER_TEXT_SIZE = 128 };
 
@@ -48,22 +51,50 @@ static bool raise_epoch(struct db *db, void *context, struct error *error)
            (hold->epoch > 0 || error_set_kind(error, ERROR_NOT_FOUND, "there is no such region"));
 }
 
+static bool lock_in_folder(const char *folder, const char *region_name, const char *holder,
+                           struct region_hold *hold, struct error *error)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/region-%s.lock", folder,
+             lludp_uuid_format(hold->region_id).text);
+    hold->lock_descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (hold->lock_descriptor < 0)
+        return error_set(error, "cannot open %s: %s; make it writable by this user", path,
+                         strerror(errno));
+    return take_lock(hold->lock_descriptor, path, region_name, holder, error);
+}
+
+static bool lock_in_postgres(const char *url, const char *region_name, const char *holder,
+                             struct region_hold *hold, struct error *error)
+{
+    char host[HOST_NAME_MAX + 1] = "", name[HOLDER_TEXT_SIZE], rival[POSTGRES_HOLDER_SIZE];
+    gethostname(host, sizeof host - 1);
+    snprintf(name, sizeof name, "%s (process %d on %s)", holder, getpid(), host);
+    hold->lock_session = postgres_lock_take(url, hold->region_id, name, rival, error);
+    if (!hold->lock_session && error->kind == ERROR_BUSY)
+        error_set_kind(error, ERROR_BUSY, "region %s is in use by %s; stop that first", region_name,
+                       *rival ? rival : "another process");
+    return hold->lock_session != NULL;
+}
+
+static void unlock(const struct region_hold *hold)
+{
+    db_close(hold->lock_session);
+    if (hold->lock_descriptor >= 0)
+        close(hold->lock_descriptor);
+}
+
 bool regions_hold(struct grid *grid, const struct region_record *record, const char *holder,
                   struct region_hold *hold, struct error *error)
 {
     *hold = (struct region_hold){0};
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/region-%s.lock", grid_folder(grid),
-             lludp_uuid_format(record->id).text);
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return error_set(error, "cannot open %s: %s; make it writable by this user", path,
-                         strerror(errno));
-
-    struct region_hold taken = {.region_id = record->id, .lock_descriptor = descriptor};
-    if (!take_lock(descriptor, path, record->name, holder, error) ||
-        !db_transaction(grid_db(grid), raise_epoch, &taken, error)) {
-        close(descriptor);
+    struct region_hold taken = {.region_id = record->id, .lock_descriptor = -1};
+    const char *url = grid_postgres_url(grid);
+    const bool is_locked =
+        url ? lock_in_postgres(url, record->name, holder, &taken, error)
+            : lock_in_folder(grid_folder(grid), record->name, holder, &taken, error);
+    if (!is_locked || !db_transaction(grid_db(grid), raise_epoch, &taken, error)) {
+        unlock(&taken);
         return false;
     }
     *hold = taken;
@@ -73,7 +104,7 @@ bool regions_hold(struct grid *grid, const struct region_record *record, const c
 void regions_release(struct region_hold *hold)
 {
     if (hold->epoch > 0)
-        close(hold->lock_descriptor);
+        unlock(hold);
     *hold = (struct region_hold){0};
 }
 

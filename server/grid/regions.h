@@ -53,7 +53,8 @@ bool regions_find_by_name(struct db *db, const char *name, struct region_record 
 struct region_hold {
     lludp_uuid region_id;
     int64_t epoch;
-    int lock_descriptor;
+    int lock_descriptor;     /* in a data folder */
+    struct db *lock_session; /* in PostgreSQL */
 };
 
 /* Takes the region for this process, on the thread that opened the grid. While it is held, others
