@@ -2,7 +2,7 @@
 """Sums up JUnit files from CTest and Node: names what failed or was skipped, then counts.
 
 CTest knows only programs, so single tests are read from their output. A test that ran in several
-builds counts once, by its worst outcome.
+builds counts once, by its worst outcome. Failing or being skipped on PostgreSQL counts apart.
 """
 
 import argparse
@@ -47,6 +47,8 @@ def main() -> None:
     tests = dict.fromkeys(arguments.failed, "failed")
     for report in arguments.reports:
         for name, outcome in outcomes_in(report):
+            if report.name.startswith("postgres-") and outcome != "passed":
+                name = f"on PostgreSQL: {name}"
             tests[name] = max(outcome, tests.get(name, outcome), key=OUTCOMES.index)
     named = {outcome: [name for name in tests if tests[name] == outcome] for outcome in OUTCOMES}
     for outcome in ("skipped", "failed"):

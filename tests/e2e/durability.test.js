@@ -8,6 +8,7 @@ import test from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
 import { GROUND_M, NO_COPY, packRegion, part, xyz } from './support/objects.js';
+import { onlyOnSqlite } from './support/postgres.js';
 import { World } from './support/server.js';
 import { derez, objectItemsOf, rez, TO } from './support/taking.js';
 import { text, Viewer } from './support/viewer.js';
@@ -285,7 +286,8 @@ test('nothing is lost or doubled', async (t) => {
     t.diagnostic(JSON.stringify(ledger.tally));
   });
 
-  await t.test('by a full disk, which refuses work until there is room again', async () => {
+  const inFile = onlyOnSqlite("it limits the size of the server's own files");
+  await t.test('by a full disk, which refuses work until there is room again', inFile, async () => {
     const { viewer } = ledger;
     const limitFiles = (bytes) =>
       execFileSync('prlimit', [`--pid=${server.child.pid}`, `--fsize=${bytes}:`]);

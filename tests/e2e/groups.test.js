@@ -10,6 +10,7 @@ import { alerted, bytes, callCapability, command, godMode, uuid } from './suppor
 import { createGroup, joinGroup, leaveGroup, NONE, setRole, termsOf } from './support/groups.js';
 import { packInventory } from './support/inventory-archive.js';
 import { GROUND_M, NO_COPY, packRegion, part, xyz } from './support/objects.js';
+import { psql } from './support/postgres.js';
 import { LAST_NAME, World } from './support/server.js';
 import { at, nmv, text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
@@ -83,6 +84,24 @@ const pairsOf = (viewer, id) =>
 
 // Far more accounts than could be made one by one, each of them in every role but the owners'.
 function addCrowd(world, groupId) {
+  if (world.database) addCrowdInPostgres(world, groupId);
+  else addCrowdInSqlite(world, groupId);
+}
+
+function addCrowdInPostgres(world, groupId) {
+  psql(world.database, `
+    INSERT INTO accounts (id, first_name, last_name, name_key, password_hash, email, god_level,
+      created_at) SELECT gen_random_uuid(), 'Crowd', n, 'crowd ' || n, '', '', 0, 0
+      FROM generate_series(1, ${CROWD}) AS n;
+    INSERT INTO group_members SELECT '${groupId}', id, 0, '${'0'.repeat(32)}', 0, 1, 1, 0
+      FROM accounts WHERE first_name = 'Crowd';
+    INSERT INTO group_role_members SELECT g.id, a.id, r.id FROM accounts a, groups g
+      JOIN group_roles r ON r.group_id = g.id AND r.id <> g.owner_role_id
+      WHERE g.id = '${groupId}' AND a.first_name = 'Crowd';
+    UPDATE groups SET member_count = member_count + ${CROWD} WHERE id = '${groupId}'`);
+}
+
+function addCrowdInSqlite(world, groupId) {
   const script = `
 import os, sqlite3, sys, uuid
 group = uuid.UUID(sys.argv[2]).bytes

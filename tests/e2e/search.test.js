@@ -266,7 +266,7 @@ test('the directory', async (t) => {
 
   await t.test('an event with a wrong date, place or host is refused', async () => {
     const refusal = async (date, ...options) =>
-      (await skerry(['event', 'add', 'X', date, '--data', world.data, ...options])).stderr;
+      (await skerry(['event', 'add', 'X', date, ...world.place, ...options])).stderr;
     assert.match(await refusal('2099-02-30 10:00', ...HOST), /give the start in UTC/);
     assert.match(await refusal('2001-02-03 10:00', ...HOST), /over already/);
     assert.match(await refusal(start, ...HOST, '--at', '300,1,1'), /outside/);

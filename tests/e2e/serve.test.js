@@ -9,6 +9,7 @@ import test from 'node:test';
 import { fileURLToPath } from 'node:url';
 
 import { makeArchive } from './support/archive.js';
+import { onlyOnSqlite } from './support/postgres.js';
 import { freePort, HOST, skerry, World } from './support/server.js';
 import { nmv, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
@@ -63,7 +64,9 @@ test('a port in use gets one line and status 1, and costs no first password', as
   assert.match((await world.serve()).stdout, /Password/);
 });
 
-test('a data folder that cannot be used gets one line and status 1', async (t) => {
+const IN_FOLDER = onlyOnSqlite('there is no data folder');
+
+test('a data folder that cannot be used gets one line and status 1', IN_FOLDER, async (t) => {
   const world = await World.create(t, ['Ann']);
   await assertFails(`${world.write('plain-file', '')}/data`, [], 1, /plain-file\/data.*--data/);
 

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <sodium.h>
+
+#include "db/driver.h"
+
 enum { MAX_OPEN_FOLDERS = 8 };
 
 int scratch_setup_folder(void **state)
@@ -57,10 +61,70 @@ bool scratch_failed_with(const struct scratch *scratch, bool succeeded, enum err
                                                      strstr(scratch->error.text, words));
 }
 
+bool scratch_uses_postgres(void)
+{
+    return getenv("SKERRY_TEST_POSTGRES") != NULL;
+}
+
+struct scratch_path scratch_postgres_url(const struct scratch *scratch)
+{
+    uint8_t hash[crypto_generichash_BYTES_MIN];
+    char name[2 * sizeof hash + 1], sql[SCRATCH_PATH_SIZE];
+    crypto_generichash(hash, sizeof hash, (const uint8_t *)scratch->data.text,
+                       strlen(scratch->data.text), NULL, 0);
+    sodium_bin2hex(name, sizeof name, hash, sizeof hash);
+    struct scratch_path url;
+    snprintf(url.text, sizeof url.text, "%s&options=-csearch_path%%3Dtest_%s",
+             getenv("SKERRY_TEST_POSTGRES"), name);
+    snprintf(sql, sizeof sql, "CREATE SCHEMA IF NOT EXISTS test_%s", name);
+    struct error error;
+    struct db *db = db_connect_postgres(url.text, &error);
+    if (!db || !db_run(db, sql, DB_NO_ARGUMENTS, &error))
+        fail_msg("%s", error.text);
+    db_close(db);
+    return url;
+}
+
+void scratch_skip_on_postgres(const char *reason)
+{
+    if (!scratch_uses_postgres())
+        return;
+    print_message("only for SQLite: %s\n", reason);
+    skip();
+}
+
+static void run_script(struct scratch *scratch, const char *sql)
+{
+    struct db *db = scratch->db;
+    assert_succeeds(scratch, db->driver->run_script(db->connection, sql, &scratch->error));
+}
+
+void scratch_break_table(struct scratch *scratch, const char *table, const char *event,
+                         const char *condition)
+{
+    char sql[SCRATCH_PATH_SIZE];
+    const bool is_postgres = scratch_uses_postgres();
+    if (is_postgres)
+        run_script(scratch, "CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql"
+                            " AS 'BEGIN RAISE ''fault''; END'");
+    snprintf(sql, sizeof sql, "CREATE TRIGGER fault BEFORE %s ON %s FOR EACH ROW WHEN (%s) %s",
+             event, table, condition,
+             is_postgres ? "EXECUTE FUNCTION fault()" : "BEGIN SELECT RAISE(FAIL, 'fault'); END");
+    run_script(scratch, sql);
+}
+
+void scratch_mend_table(struct scratch *scratch)
+{
+    run_script(scratch,
+               scratch_uses_postgres() ? "DROP FUNCTION fault CASCADE" : "DROP TRIGGER fault");
+}
+
 void scratch_reopen(struct scratch *scratch)
 {
     scratch_close(scratch);
-    scratch->grid = grid_open(scratch->data.text, &scratch->error);
+    scratch->grid = scratch_uses_postgres()
+                        ? grid_open_postgres(scratch_postgres_url(scratch).text, &scratch->error)
+                        : grid_open(scratch->data.text, &scratch->error);
     assert_succeeds(scratch, scratch->grid != NULL);
     scratch->db = grid_db(scratch->grid);
 }

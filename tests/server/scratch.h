@@ -44,6 +44,19 @@ bool scratch_report(const struct scratch *scratch, bool succeeded);
 bool scratch_failed_with(const struct scratch *scratch, bool succeeded, enum error_kind kind,
                          const char *words);
 
+/* With SKERRY_TEST_POSTGRES set, as tools/with-postgres does, worlds are kept in that database. */
+bool scratch_uses_postgres(void);
+
+/* The URL of the schema that stands in for `scratch->data`. The schema is created if need be. */
+struct scratch_path scratch_postgres_url(const struct scratch *scratch);
+
+void scratch_skip_on_postgres(const char *reason);
+
+/* Makes `event`, such as "INSERT", fail for rows of `table` that meet `condition`. */
+void scratch_break_table(struct scratch *scratch, const char *table, const char *event,
+                         const char *condition);
+void scratch_mend_table(struct scratch *scratch);
+
 /* Opens the world, closing it first if it is open. */
 void scratch_reopen(struct scratch *scratch);
 void scratch_close(struct scratch *scratch);

@@ -14,6 +14,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+import { createSchema, POSTGRES } from './postgres.js';
 import { until } from './wait.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -129,6 +130,12 @@ export class World {
   constructor() {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), 'skerry-test-'));
     this.data = path.join(this.folder, 'data');
+    this.database = POSTGRES && createSchema();
+  }
+
+  // The options that name this world.
+  get place() {
+    return this.database ? ['--database', this.database] : ['--data', this.data];
   }
 
   // Writes a file beside the data folder, and returns its path.
@@ -139,9 +146,9 @@ export class World {
     return file;
   }
 
-  // Runs a command on the data folder. It must succeed.
+  // Runs a command on the world. It must succeed.
   async run(args, input) {
-    const command = await skerry([...args, '--data', this.data], input);
+    const command = await skerry([...args, ...this.place], input);
     assert.equal(command.status, 0, `skerry ${args.join(' ')}:\n${command.stderr}`);
     return command;
   }
@@ -149,7 +156,7 @@ export class World {
   // `config` is the text of a configuration file.
   async serve({ args = [], config, host = HOST, port } = {}) {
     port ??= await freePort();
-    const options = ['--data', this.data, '--listen', `${host}:${port}`, ...args];
+    const options = [...this.place, '--listen', `${host}:${port}`, ...args];
     if (config) options.push('--config', this.write('skerry.ini', config));
     const server = new Server(['serve', ...options], port);
     this.#servers.push(server);

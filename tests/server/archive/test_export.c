@@ -146,7 +146,8 @@ static void a_failed_export_leaves_the_earlier_file(void **state)
     assert_run(SKERRY(scratch, "", "import", "a.oar"), 0, "Loaded 1 object");
     assert_run(SKERRY(scratch, "", "export", "a.oar"), 0, "lacks 1 asset that objects use");
     assert_run(SKERRY(scratch, "", "export", "no/a.oar"), 1, "No such file");
-    assert_run(SKERRY(scratch, "", "export", "--data", "no", "a.oar"), 1, "no data folder");
+    if (!scratch_uses_postgres())
+        assert_run(SKERRY(scratch, "", "export", "--data", "no", "a.oar"), 1, "no data folder");
 }
 
 static void an_import_names_the_objects_that_will_not_last(void **state)

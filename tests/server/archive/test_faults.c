@@ -192,8 +192,13 @@ static void the_command_refuses_a_region_that_is_running(void **state)
     struct buffer oar = pack_oar(FILES(CONTROL_FILE, GOOD_FILE));
     const struct scratch_path path = scratch_write(scratch, "b.oar", oar.data, oar.size);
     buffer_free(&oar);
-    const struct call call = {
+    struct call call = {
         .command = &import_command, .data_folder = scratch->data.text, .operands = {path.text}};
+    struct scratch_path url;
+    if (scratch_uses_postgres()) {
+        url = scratch_postgres_url(scratch);
+        call.database_url = url.text;
+    }
 
     struct region_hold running;
     stored_hold(scratch, &running);

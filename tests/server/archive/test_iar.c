@@ -73,20 +73,27 @@ static void assert_counts(struct iar_counts counts, size_t folders, size_t items
  * A link shows its target's name. The caller frees it. */
 static char *describe(struct scratch *scratch, lludp_uuid owner_id)
 {
+    if (scratch_uses_postgres())
+        assert_succeeds(scratch,
+                        db_run(scratch->db,
+                               "CREATE OR REPLACE FUNCTION hex(id uuid) RETURNS text"
+                               " LANGUAGE sql AS 'SELECT upper(encode(uuid_send(id), ''hex''))'",
+                               DB_NO_ARGUMENTS, &scratch->error));
     struct db_rows *rows = db_query(
         scratch->db,
         "WITH RECURSIVE tree (id, type, path) AS ("
-        " SELECT id, type, '' FROM inventory_folders WHERE owner_id = $1 AND parent_id IS NULL"
+        " SELECT id, type, substr(name, 1, 0) FROM inventory_folders"
+        " WHERE owner_id = $1 AND parent_id IS NULL"
         " UNION ALL SELECT f.id, f.type, path || f.name || '/' FROM tree JOIN inventory_folders f"
         " ON f.owner_id = $1 AND f.parent_id = tree.id)"
         " SELECT path || ' ' || type FROM tree UNION ALL"
-        " SELECT printf('%s%s (%s) %s %d %d %d %d %s %s %s %x %x %x %x %x %d %d', path, name,"
-        "  description, coalesce((SELECT '-> ' || t.name FROM inventory_items t WHERE t.owner_id = "
-        "$1"
+        " SELECT path || name || ' (' || description || ') ' || coalesce("
+        "  (SELECT '-> ' || t.name FROM inventory_items t WHERE t.owner_id = $1"
         "  AND t.id = i.asset_id), (SELECT '-> ' || path FROM tree WHERE id = i.asset_id),"
-        "  hex(asset_id)), asset_type, inventory_type, flags, created_at, hex(creator_id),"
-        "  hex(last_owner_id), hex(group_id), base_mask, owner_mask, group_mask, everyone_mask,"
-        "  next_owner_mask, sale_type, sale_price)"
+        "  hex(asset_id)) || ' ' || asset_type || ' ' || inventory_type || ' ' || flags || ' ' ||"
+        "  created_at || ' ' || hex(creator_id) || ' ' || hex(last_owner_id) || ' ' ||"
+        "  hex(group_id) || ' ' || base_mask || ' ' || owner_mask || ' ' || group_mask || ' ' ||"
+        "  everyone_mask || ' ' || next_owner_mask || ' ' || sale_type || ' ' || sale_price"
         " FROM tree JOIN inventory_items i ON owner_id = $1 AND folder_id = tree.id ORDER BY 1",
         DB_ARGUMENTS(db_uuid(owner_id)), &scratch->error);
     struct buffer text = {0};
@@ -188,7 +195,7 @@ static void fields_names_and_links_survive_a_round_trip(void **state)
     assert_holds(text, "Box/To box () -> Box/ 25 ");
     assert_holds(text, "Box/A/B & é__x/<é> (two lines) 0000000A000040008000000000000000 7 7 256 99 "
                        "00000009000040008000000000000000 ");
-    assert_holds(text, " 11 12 0 13 14 2 10\n");
+    assert_holds(text, " 17 18 0 19 20 2 10\n");
     free(text);
 }
 

@@ -17,10 +17,17 @@ static void read_back(FILE *file, char *text)
 struct program_run program_run(const struct scratch *scratch, const char *input,
                                const char *const *arguments)
 {
-    char *all[MAX_ARGUMENTS + 2] = {SKERRY_PROGRAM};
-    for (size_t i = 0; arguments[i]; i++) {
-        assert_true(i < MAX_ARGUMENTS);
-        all[i + 1] = (char *)arguments[i];
+    char *all[MAX_ARGUMENTS + 4] = {SKERRY_PROGRAM};
+    size_t count = 0;
+    for (; arguments[count]; count++) {
+        assert_true(count < MAX_ARGUMENTS);
+        all[count + 1] = (char *)arguments[count];
+    }
+    struct scratch_path url;
+    if (scratch_uses_postgres()) {
+        url = scratch_postgres_url(scratch);
+        all[count + 1] = "--database";
+        all[count + 2] = url.text;
     }
 
     posix_spawn_file_actions_t actions;

@@ -32,7 +32,7 @@ static void a_wrong_call_exits_with_2_and_touches_nothing(void **state)
         {{"user", "import", "a", "--data="}, "--data needs a value"},
         {{"user", "import", "a", "--admin"}, "there is no option --admin;"},
         {{"user", "import", "a", "-x"}, "there is no option -x;"},
-        {{"user", "import", "a", "--database=postgresql://a:secret@b"}, "no option --database;"},
+        {{"user", "import", "a", "--store=postgresql://a:secret@b"}, "no option --store;"},
         {{"user", "add", "Ann", "Lee", "--password-stdin"}, "put quotes around"},
         {{"user", "add", "Ann Lee", "--password-stdin=secret"}, "--password-stdin takes no value;"},
         {{"user", "add", "Ann Lee"}, "pass --password-stdin"},

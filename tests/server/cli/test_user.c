@@ -125,11 +125,7 @@ static void a_failure_while_saving_imports_nothing(void **state)
 {
     struct scratch *scratch = *state;
     scratch_reopen(scratch);
-    assert_succeeds(scratch,
-                    db_run(scratch->db,
-                           "CREATE TRIGGER fault BEFORE INSERT ON accounts WHEN"
-                           " new.first_name = 'Bob' BEGIN SELECT RAISE(FAIL, 'fault'); END",
-                           DB_NO_ARGUMENTS, &scratch->error));
+    scratch_break_table(scratch, "accounts", "INSERT", "new.first_name = 'Bob'");
     assert_run(import(scratch, "first,last,password\nAnn,Lee,a\nBob,Ray,b\n"), 1,
                "no account was added: users.csv: line 3:");
     assert_int_equal(count_accounts(scratch), 0);

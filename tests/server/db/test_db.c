@@ -15,7 +15,10 @@ static const char *const MIGRATIONS[] = {
 
 static struct db *connect_to_things(struct scratch *scratch)
 {
-    struct db *db = db_connect_sqlite(scratch_path(scratch, "things.db").text, &scratch->error);
+    struct db *db =
+        scratch_uses_postgres()
+            ? db_connect_postgres(scratch_postgres_url(scratch).text, &scratch->error)
+            : db_connect_sqlite(scratch_path(scratch, "things.db").text, &scratch->error);
     assert_succeeds(scratch,
                     db && db_migrate(db, &(struct db_schema){MIGRATIONS, 1}, &scratch->error));
     return db;
@@ -121,12 +124,13 @@ static void bad_values_and_bad_calls_are_refused(void **state)
                  ERROR_FAILED, "nothing_here");
     assert_fails(scratch,
                  db_run(db, "INSERT INTO things (parent) VALUES (9)", DB_NO_ARGUMENTS, error),
-                 ERROR_FAILED, "FOREIGN KEY");
+                 ERROR_FAILED, scratch_uses_postgres() ? "foreign key" : "FOREIGN KEY");
     assert_int_equal(count_things(db), 0);
 }
 
 static void commits_are_synced_to_a_write_ahead_log(void **state)
 {
+    scratch_skip_on_postgres("it reads pragmas");
     struct scratch *scratch = *state;
     assert_int_equal(ask(scratch->db, "PRAGMA synchronous"), 2);
     assert_true(ask(scratch->db, "SELECT journal_mode = 'wal' FROM pragma_journal_mode"));
@@ -194,7 +198,7 @@ static void an_ignored_failure_still_prevents_the_commit(void **state)
     struct scratch *scratch = *state;
     assert_fails(scratch,
                  db_transaction(scratch->db, ignore_a_failed_statement, NULL, &scratch->error),
-                 ERROR_FAILED, "UNIQUE");
+                 ERROR_FAILED, scratch_uses_postgres() ? "unique" : "UNIQUE");
     assert_fails(scratch,
                  db_transaction(scratch->db, ignore_a_failed_transaction, NULL, &scratch->error),
                  ERROR_REFUSED, "changed my mind");
@@ -278,6 +282,7 @@ static bool write_a_megabyte(struct db *db, void *context, struct error *error)
 
 static void a_full_disk_is_named_and_the_connection_recovers(void **state)
 {
+    scratch_skip_on_postgres("it limits the file by a pragma");
     struct scratch *scratch = *state;
     ask(scratch->db, "PRAGMA max_page_count = 10");
     assert_fails(scratch, db_transaction(scratch->db, write_a_megabyte, NULL, &scratch->error),

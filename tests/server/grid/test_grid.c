@@ -40,6 +40,7 @@ static void a_fresh_world_has_one_region_and_no_owner(void **state)
 
 static void the_folder_and_its_files_are_private_whatever_the_umask(void **state)
 {
+    scratch_skip_on_postgres("there is no data folder");
     struct scratch *scratch = *state;
     scratch->data = scratch_path(scratch, "not/yet/there/");
     const mode_t usual = umask(0);
@@ -81,6 +82,7 @@ static bool can_open_unprivileged(struct scratch *scratch)
 
 static void an_unwritable_folder_or_file_is_named_with_the_way_out(void **state)
 {
+    scratch_skip_on_postgres("there is no data folder");
     struct scratch *scratch = *state;
     scratch_close(scratch);
     assert_int_equal(chmod(scratch->data.text, 0555), 0);

@@ -193,20 +193,24 @@ static void a_refused_folder_changes_nothing(void **state)
     assert_int_equal(seen.summary.child_count, 0);
 }
 
+#define FILL_WITH_FOLDERS(id)                                                                      \
+    "WITH RECURSIVE numbers (n) AS"                                                                \
+    " (SELECT count(*) + 2 FROM inventory_folders WHERE owner_id = $1"                             \
+    " UNION ALL SELECT n + 1 FROM numbers WHERE n < $3)"                                           \
+    " INSERT INTO inventory_folders SELECT $1, " id ", $2, '', -1, 1 FROM numbers"
+
 static void folders_are_limited_in_number(void **state)
 {
     struct scratch *scratch = *state;
     const lludp_uuid ann = scratch_add_account(scratch, "Ann Lee", NULL, false);
     const lludp_uuid trash = system_folder(scratch, ann, FOLDER_TRASH);
-    assert_succeeds(
-        scratch,
-        db_run(scratch->db,
-               "WITH RECURSIVE numbers (n) AS"
-               " (SELECT count(*) + 2 FROM inventory_folders WHERE owner_id = $1"
-               " UNION ALL SELECT n + 1 FROM numbers WHERE n < $3)"
-               " INSERT INTO inventory_folders SELECT $1, n, $2, '', -1, 1 FROM numbers",
-               DB_ARGUMENTS(db_uuid(ann), db_uuid(trash), db_integer(INVENTORY_MAX_FOLDERS)),
-               &scratch->error));
+    /* Only SQLite takes a number for an id. */
+    const char *sql =
+        scratch_uses_postgres() ? FILL_WITH_FOLDERS("gen_random_uuid()") : FILL_WITH_FOLDERS("n");
+    assert_succeeds(scratch, db_run(scratch->db, sql,
+                                    DB_ARGUMENTS(db_uuid(ann), db_uuid(trash),
+                                                 db_integer(INVENTORY_MAX_FOLDERS)),
+                                    &scratch->error));
     struct inventory_folder last = {.parent_id = trash, .name = "x"}, surplus = last;
     assert_succeeds(scratch, add_folder(scratch, ann, &last));
     assert_fails(scratch, add_folder(scratch, ann, &surplus), ERROR_REFUSED, "limit of 50000");

@@ -101,6 +101,7 @@ static void a_held_region_is_refused_to_others_until_released(void **state)
 
 static void with_the_lock_file_deleted_only_the_newer_holder_may_write(void **state)
 {
+    scratch_skip_on_postgres("there is no lock file");
     struct scratch *scratch = *state;
     struct region_hold older, newer;
     assert_succeeds(scratch, hold(scratch, "Welcome", "skerry serve", &older));

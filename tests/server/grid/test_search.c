@@ -51,7 +51,7 @@ static void set_region(struct scratch *scratch, enum maturity maturity, uint32_t
     run(scratch, "DELETE FROM worlds", DB_NO_ARGUMENTS);
     run(scratch,
         "INSERT INTO worlds (region_id, cache_id, local_id_limit, crc_limit, settings, maturity,"
-        " flags) VALUES ($1, $1, 1, 1, $1, $2, $3)",
+        " flags) VALUES ($1, $1, 1, 1, '', $2, $3)",
         DB_ARGUMENTS(db_uuid(region_of(scratch)), db_integer(maturity), db_integer(flags)));
 }
 

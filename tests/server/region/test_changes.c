@@ -120,10 +120,14 @@ static int64_t count_edited_rows(const struct site *site)
 {
     int64_t count = 0;
     struct scratch *scratch = site->scratch;
-    assert_succeeds(scratch, db_query_integer(scratch->db,
-                                              "SELECT COUNT(*) FROM objects"
-                                              " WHERE instr(record, CAST('Edited' AS BLOB))",
-                                              DB_NO_ARGUMENTS, &count, &scratch->error));
+    assert_succeeds(
+        scratch,
+        db_query_integer(
+            scratch->db,
+            scratch_uses_postgres()
+                ? "SELECT COUNT(*) FROM objects WHERE position('Edited' IN record) > 0"
+                : "SELECT COUNT(*) FROM objects WHERE instr(record, CAST('Edited' AS BLOB))",
+            DB_NO_ARGUMENTS, &count, &scratch->error));
     return count;
 }
 

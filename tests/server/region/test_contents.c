@@ -124,21 +124,14 @@ static void finish_jobs(const struct site *site)
     mailbox_deliver(&site->region->mailbox);
 }
 
-static void run(const struct site *site, const char *statement)
-{
-    struct scratch *scratch = site->scratch;
-    assert_succeeds(scratch, db_run(scratch->db, statement, DB_NO_ARGUMENTS, &scratch->error));
-}
-
 static void break_storage(const struct site *site)
 {
-    run(site, "CREATE TRIGGER broken BEFORE UPDATE ON inventory_folders"
-              " BEGIN SELECT abs(-9223372036854775807 - 1); END");
+    scratch_break_table(site->scratch, "inventory_folders", "UPDATE", "1 = 1");
 }
 
 static void mend_storage(const struct site *site)
 {
-    run(site, "DROP TRIGGER broken");
+    scratch_mend_table(site->scratch);
 }
 
 static int64_t count_keys(const struct site *site)

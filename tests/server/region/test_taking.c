@@ -421,7 +421,10 @@ struct damage {
 static bool check_damaged(struct db *db, void *context, struct error *error)
 {
     struct damage *damage = context;
-    assert_true(db_run(db, "PRAGMA defer_foreign_keys = ON", DB_NO_ARGUMENTS, error) &&
+    assert_true(db_run(db,
+                       scratch_uses_postgres() ? "SET LOCAL session_replication_role = replica"
+                                               : "PRAGMA defer_foreign_keys = ON",
+                       DB_NO_ARGUMENTS, error) &&
                 db_run(db, damage->sql, DB_NO_ARGUMENTS, error));
     damage->found = check(damage->site);
     return error_set(error, "undone");
@@ -445,7 +448,7 @@ static void the_check_finds_each_kind_of_damage(void **state)
         "UPDATE inventory_items SET folder_id = asset_id",
         "UPDATE inventory_sizes SET item_count = item_count + 1",
         "DELETE FROM asset_chunks",
-        "UPDATE asset_chunks SET data = zeroblob(length(data))",
+        "UPDATE asset_chunks SET data = content_hash",
     };
     struct site *site = *state;
     build(site, 1, site->agent.actor.id, PERMISSION_ALL);
