@@ -426,6 +426,7 @@ static const char VERSION_1[] =
     "  record {blob} NOT NULL"
     ");"
     "CREATE INDEX objects_by_region ON objects (region_id);"
+    "CREATE INDEX objects_by_owner ON objects (owner_id);"
 
     /* Keeps any prim from being in two places. */
     "CREATE TABLE prim_ids ("

@@ -194,10 +194,46 @@ static bool remove_member(struct db *db, lludp_uuid group_id, lludp_uuid account
            ledger_share_out(db, group_id, error) && standing_post(db, account_id, error);
 }
 
-bool groups_leave(struct db *db, const struct group_access *access, struct error *error)
+static bool check_owns_nothing(struct db *db, lludp_uuid group_id, bool is_known_owner,
+                               struct error *error)
 {
-    return remove_member(db, access->group.id, access->actor_id, error) &&
-           group_roles_check_has_owner(db, &access->group, error);
+    int64_t is_owner;
+    return db_query_integer(db,
+                            "SELECT 1 WHERE EXISTS (SELECT 1 FROM parcels WHERE owner_id = $1)"
+                            " OR EXISTS (SELECT 1 FROM objects WHERE owner_id = $1)",
+                            DB_ARGUMENTS(db_uuid(group_id)), &is_owner, error) &&
+           (!(is_owner || is_known_owner) ||
+            refuse(error, "you are its last member, and it still owns land or objects"));
+}
+
+static bool dissolve(struct db *db, const struct group_access *access, struct error *error)
+{
+    const struct group *group = &access->group;
+    char text[MESSAGE_MAX_TEXT_BYTES];
+    snprintf(text, sizeof text, "You were the last member of %s, so it is dissolved.", group->name);
+    return ledger_wind_up_group(db, group->id, access->actor_id, error) &&
+           messages_recall(db, DIALOG_GROUP_INVITATION, group->id, error) &&
+           db_run(db, "DELETE FROM groups WHERE id = $1", DB_ARGUMENTS(db_uuid(group->id)),
+                  error) &&
+           post_alert(db, access->actor_id, text, error);
+}
+
+bool groups_leave(struct db *db, const struct group_access *access, bool is_known_owner,
+                  struct error *error)
+{
+    const struct group *group = &access->group;
+    if (!remove_member(db, group->id, access->actor_id, error))
+        return false;
+    if (group->member_count > 1)
+        return group_roles_check_has_owner(db, group, error);
+    return check_owns_nothing(db, group->id, is_known_owner, error) && dissolve(db, access, error);
+}
+
+bool groups_is_abdication(const struct group_access *access, lludp_uuid account_id,
+                          lludp_uuid role_id)
+{
+    return access->group.member_count == 1 && lludp_uuid_equal(account_id, access->actor_id) &&
+           lludp_uuid_equal(role_id, access->group.owner_role_id);
 }
 
 static bool tell_of_ejection(struct db *db, const struct group *group, lludp_uuid account_id,

@@ -31,7 +31,14 @@ bool groups_admit(struct db *db, const struct group *group, lludp_uuid account_i
                   lludp_uuid role_id, int32_t fee, struct error *error);
 /* An open group, for its fee. */
 bool groups_join(struct db *db, lludp_uuid group_id, lludp_uuid account_id, struct error *error);
-bool groups_leave(struct db *db, const struct group_access *access, struct error *error);
+/* The last member dissolves the group, unless it owns land or objects, and gets its money.
+ * `is_known_owner` says that it owns some which may not be stored yet. */
+bool groups_leave(struct db *db, const struct group_access *access, bool is_known_owner,
+                  struct error *error);
+/* Whether this is its only member giving up the owners' role, which is to be taken as leaving.
+ * Firestorm does not let them ask to leave once it has listed the members. */
+bool groups_is_abdication(const struct group_access *access, lludp_uuid account_id,
+                          lludp_uuid role_id);
 /* Someone who is not a member is passed over. */
 bool groups_eject(struct db *db, const struct group_access *access, lludp_uuid account_id,
                   struct error *error);

@@ -234,3 +234,13 @@ bool ledger_share_out(struct db *db, lludp_uuid group_id, struct error *error)
     struct purse group;
     return open_purse(db, group_id, &group, error) && share_out(db, &group, error);
 }
+
+bool ledger_wind_up_group(struct db *db, lludp_uuid group_id, lludp_uuid heir_id,
+                          struct error *error)
+{
+    struct purse group, system;
+    return open_purse(db, group_id, &group, error) &&
+           pay_dividend(db, &group, heir_id, group.balance, error) &&
+           open_purse(db, (lludp_uuid){{0}}, &system, error) &&
+           book(db, TRANSFER_ADJUSTMENT, &group, &system, group.balance, "", error);
+}

@@ -26,6 +26,7 @@ enum transfer_kind {
     TRANSFER_PASS_SALE = 5006,
     TRANSFER_OBJECT_PAYMENT = 5008,
     TRANSFER_DIVIDEND = 6004,
+    TRANSFER_ADJUSTMENT = 9000,
     TRANSFER_GRANT = 9001,
     TRANSFER_STARTING_BALANCE = 10000,
 };
@@ -53,6 +54,11 @@ bool ledger_refuse_lack(int64_t amount, int64_t balance, struct error *error);
 
 /* Tries again to share what waits in a group's purse, as when a member has left. */
 bool ledger_share_out(struct db *db, lludp_uuid group_id, struct error *error);
+
+/* Before a group's row is deleted: gives what is left in its purse to its last member, and what
+ * they have no room for to the system. */
+bool ledger_wind_up_group(struct db *db, lludp_uuid group_id, lludp_uuid heir_id,
+                          struct error *error);
 
 /* It may write: a person's purse is made, and given the starting balance, when it is first needed.
  */

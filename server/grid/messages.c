@@ -165,6 +165,12 @@ bool messages_tell_kept(struct db *db, const struct message *message, struct err
     return notify(db, NOTICE_MESSAGE, message->sender_id, messages_pack(&reply), error);
 }
 
+bool messages_recall(struct db *db, enum dialog dialog, lludp_uuid sender_id, struct error *error)
+{
+    return db_run(db, "DELETE FROM messages WHERE dialog = $1 AND sender_id = $2",
+                  DB_ARGUMENTS(db_integer(dialog), db_uuid(sender_id)), error);
+}
+
 bool messages_begin_visit(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
                           struct error *error)
 {
@@ -210,12 +216,17 @@ bool messages_read_page(struct db *db, struct mail_page *page, struct error *err
     return db_finish(rows, error);
 }
 
+/* Since the page was read, another message may have taken the number of one that was recalled. */
 bool messages_remove_page(struct db *db, const struct mail_page *page, struct error *error)
 {
     bool succeeded = true;
-    for (size_t i = 0; succeeded && i < page->count; i++)
+    for (size_t i = 0; succeeded && i < page->count; i++) {
+        const struct mail *mail = &page->mail[i];
         succeeded = db_run(
-            db, "DELETE FROM messages WHERE recipient_id = $1 AND number = $2",
-            DB_ARGUMENTS(db_uuid(page->recipient_id), db_integer(page->mail[i].number)), error);
+            db, "DELETE FROM messages WHERE recipient_id = $1 AND number = $2 AND sender_id = $3",
+            DB_ARGUMENTS(db_uuid(page->recipient_id), db_integer(mail->number),
+                         db_uuid(mail->kept.message.sender_id)),
+            error);
+    }
     return succeeded;
 }

@@ -96,6 +96,9 @@ bool messages_check_fate(enum message_fate fate, struct error *error);
 /* Tells the sender, within that conversation, that the message has been kept. */
 bool messages_tell_kept(struct db *db, const struct message *message, struct error *error);
 
+/* Deletes those of that dialog and sender which still wait, whoever they are for. */
+bool messages_recall(struct db *db, enum dialog dialog, lludp_uuid sender_id, struct error *error);
+
 /* The receiving side. */
 
 /* The body of a NOTICE_MESSAGE, and back. The message borrows from the body. */

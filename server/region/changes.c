@@ -247,6 +247,22 @@ void changes_mark_patch(struct region *region, uint32_t patch)
     schedule(region, CHANGES_DELAY_MS);
 }
 
+bool changes_may_hide_owner(const struct region *region, lludp_uuid owner_id)
+{
+    const struct world *world = region->world;
+    for (uint32_t i = 0; i < world->land.parcel_count; i++) {
+        if (lludp_uuid_equal(world->land.parcels[i]->owner_id, owner_id))
+            return true;
+    }
+    const struct object *object;
+    TAILQ_FOREACH(object, &world->unsaved, among_unsaved)
+    {
+        if (lludp_uuid_equal(object->owner_id, owner_id))
+            return true;
+    }
+    return false;
+}
+
 bool changes_are_on_disk(const struct region *region)
 {
     return !region->changes.is_saving && !has_unsaved(region);

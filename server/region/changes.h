@@ -51,6 +51,10 @@ void changes_mark_settings(struct region *region);
 void changes_mark_parcel(struct region *region, int32_t local_id);
 void changes_mark_patch(struct region *region, uint32_t patch);
 
+/* Whether they own a parcel here, or an object that waits for its snapshot. What else they own is
+ * known to a commit that is queued now. */
+bool changes_may_hide_owner(const struct region *region, lludp_uuid owner_id);
+
 /* Whether every change is on disk. */
 bool changes_are_on_disk(const struct region *region);
 /* Queues the next batch without the usual delay, unless one is under way. */

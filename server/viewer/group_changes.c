@@ -38,7 +38,9 @@ struct change {
     char actor_name[2 * SESSION_NAME_SIZE];
     struct group wanted;
     bool accepts_notices, is_in_profile;
-    bool is_too_long; /* some text did not fit */
+    bool is_too_long;    /* some text did not fit */
+    bool is_known_owner; /* see groups_leave() */
+    bool is_dissolved;   /* by an earlier entry */
     size_t skipped_count;
     struct error first_skip;
     size_t count;
@@ -59,6 +61,7 @@ static bool write_change(struct db *db, void *context, struct error *error)
     if (change->kind->write)
         return change->kind->write(db, change, error);
     change->skipped_count = 0;
+    change->is_dissolved = false;
     bool is_written = open_group(db, change, error);
     for (size_t i = 0; is_written && i < change->count; i++)
         is_written = change->kind->write_entry(db, change, &change->entries[i], error);
@@ -101,6 +104,15 @@ static void start(const struct frontend *frontend, lludp_client *client, struct 
 {
     if (change)
         commit_start(frontend->region, client, &change->commit);
+}
+
+/* The same, for a change that may dissolve the group. */
+static void start_parting(const struct frontend *frontend, lludp_client *client,
+                          struct change *change)
+{
+    if (change)
+        change->is_known_owner = changes_may_hide_owner(frontend->region, change->access.group.id);
+    start(frontend, client, change);
 }
 
 static void take_text(struct change *change, char *out, size_t size, const char *text)
@@ -211,7 +223,8 @@ void group_changes_on_answer(struct frontend *frontend, lludp_client *client,
 
 static bool leave(struct db *db, struct change *change, struct error *error)
 {
-    return open_group(db, change, error) && groups_leave(db, &change->access, error);
+    return open_group(db, change, error) &&
+           groups_leave(db, &change->access, change->is_known_owner, error);
 }
 
 static void reply_left(lludp_client *client, const struct change *change)
@@ -224,7 +237,7 @@ static void reply_left(lludp_client *client, const struct change *change)
 static void on_leave(lludp_client *client, const lludp_leave_group_request *request, void *context)
 {
     static const struct change_kind KIND = {"leave the group", leave, .reply = reply_left};
-    start(context, client, new_change(client, &KIND, request->group_id, 0));
+    start_parting(context, client, new_change(client, &KIND, request->group_id, 0));
 }
 
 static bool eject(struct db *db, struct change *change, const struct entry *entry,
@@ -315,6 +328,13 @@ static void on_role_update(lludp_client *client, const lludp_group_role_update *
 static bool change_holder(struct db *db, struct change *change, const struct entry *entry,
                           struct error *error)
 {
+    if (change->is_dissolved)
+        return true;
+    if (entry->action == MEMBER_REMOVE &&
+        groups_is_abdication(&change->access, entry->account_id, entry->role.id)) {
+        change->is_dissolved = true;
+        return groups_leave(db, &change->access, change->is_known_owner, error);
+    }
     if (entry->action == MEMBER_ADD)
         return group_roles_assign(db, &change->access, entry->account_id, entry->role.id, error);
     if (entry->action == MEMBER_REMOVE)
@@ -335,7 +355,7 @@ static void on_role_changes(lludp_client *client, const lludp_group_role_changes
         change->entries[i].action = request->role_change[i].change;
         change->entries[i].role.id = request->role_change[i].role_id;
     }
-    start(context, client, change);
+    start_parting(context, client, change);
 }
 
 static bool activate(struct db *db, struct change *change, struct error *error)

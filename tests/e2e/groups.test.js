@@ -300,6 +300,11 @@ test('a group is founded, joined and run', async (t) => {
     const setGroup = (viewer) => viewer.send('ObjectGroup', { AgentData: { GroupID }, ObjectData });
     await alerted(ann, /not in that group/, () => setGroup(ann));
     await godMode(ann);
+    const solo = await createGroup(ann, 'Holding');
+    await setOwner(ann, uuid(ann.id), NONE);
+    await ann.send('ObjectGroup', { AgentData: { GroupID: solo }, ObjectData });
+    const deedAndLeave = () => Promise.all([setOwner(ann, NONE, solo), leaveGroup(ann, solo)]);
+    await alerted(ann, /still owns land or objects/, deedAndLeave);
     await setOwner(ann, uuid(pat.id), NONE);
     await activeGroupOf(ann);
     await setGroup(pat);
@@ -411,5 +416,13 @@ test('a group is founded, joined and run', async (t) => {
   await t.test('whoever leaves the group of a private estate is sent off', async () => {
     await sam.send('LeaveGroupRequest', { GroupData: { GroupID } });
     await until('the end of the visit', () => sam.disconnection);
+  });
+
+  await t.test('a sole member dissolves a group by leaving or by stepping down', async () => {
+    assert.equal(await leaveGroup(pat, await createGroup(pat, 'Solo')), true);
+    const id = await createGroup(pat, 'Solo');
+    const { OwnerRole: owners } = await pat.commands.group.getGroupProfile(id);
+    await alerted(pat, /Solo, so it is dissolved/, () => setRole(pat, id, pat, owners, false));
+    await createGroup(pat, 'Solo');
   });
 });

@@ -34,7 +34,7 @@ static bool do_as_member(struct db *db, const struct deed *deed, struct error *e
         return false;
     switch (deed->verb) {
     case LEAVE:
-        return groups_leave(db, &access, error);
+        return groups_leave(db, &access, false, error);
     case EJECT:
         return groups_eject(db, &access, deed->to, error);
     case INVITE:
@@ -239,7 +239,39 @@ static void a_group_always_has_an_owner(void **state)
     CANNOT(&club, "step down", WITHDRAW, club.ann, club.owner, owners);
     CANNOT(&club, "cannot be ejected", BAN, club.ann, club.owner);
     DOES(&club, LEAVE, club.owner);
+    DOES(&club, JOIN, club.bob);
     CANNOT(&club, "last owner", LEAVE, club.ann);
+}
+
+static void the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_money(void **state)
+{
+    struct scratch *scratch = *state;
+    struct club club;
+    open_club(&club, scratch);
+    const lludp_uuid system = {{0}};
+    DOES(&club, INVITE, club.owner, club.bob);
+    DOES(&club, NOTIFY, club.owner);
+    DOES(&club, LEAVE, club.ann);
+    run(&club,
+        "INSERT INTO objects (id, region_id, owner_id, record) SELECT g.id, r.id, g.id, g.id FROM "
+        "groups g, regions r WHERE g.member_count = $1",
+        1);
+    CANNOT(&club, "still owns", LEAVE, club.owner);
+    run(&club, "DELETE FROM objects WHERE $1 = 1", 1);
+
+    /* A group keeps only what its members had no room for. */
+    const struct transfer transfers[] = {
+        {TRANSFER_GRANT, system, club.owner, LEDGER_MAX_BALANCE - 1000, ""},
+        {TRANSFER_GIFT, club.bob, club.group.id, 5, ""},
+        {TRANSFER_GIFT, club.owner, club.bob, 3, ""}};
+    for (size_t i = 0; i < sizeof transfers / sizeof transfers[0]; i++)
+        assert_succeeds(scratch, ledger_transfer(scratch->db, &transfers[i], &scratch->error));
+    DOES(&club, LEAVE, club.owner);
+    assert_int_equal(balance_of(&club, club.owner), LEDGER_MAX_BALANCE);
+    assert_int_equal(number_of(&club, "SELECT sum(balance) FROM purses WHERE holder = 2"), 0);
+    assert_int_equal(number_of(&club, "SELECT count(*) FROM messages"), 0);
+    CANNOT(&club, "no invitation", ACCEPT, club.bob);
+    DOES(&club, FOUND, club.ann);
 }
 
 static void an_invitation_ends_with_its_time_or_its_inviters_power(void **state)
@@ -346,6 +378,7 @@ int main(void)
         WORLD_TEST(fees_are_paid_with_what_they_buy_or_not_at_all),
         WORLD_TEST(no_deeds_of_members_gain_them_a_power_that_none_of_them_had),
         WORLD_TEST(a_group_always_has_an_owner),
+        WORLD_TEST(the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_money),
         WORLD_TEST(an_invitation_ends_with_its_time_or_its_inviters_power),
         WORLD_TEST(roles_members_and_a_persons_groups_are_limited),
         WORLD_TEST(notices_are_stored_once_and_delivered_when_a_member_is_back),
