@@ -203,6 +203,16 @@ bool chat_sessions_leave(struct db *db, lludp_uuid session_id, lludp_uuid accoun
                    DB_ARGUMENTS(db_uuid(session_id), db_uuid(account_id)), error));
 }
 
+bool chat_sessions_expel(struct db *db, lludp_uuid group_id, lludp_uuid account_id,
+                         struct error *error)
+{
+    struct place place;
+    return find_place(db, group_id, account_id, &place, error) &&
+           withdraw(db, &place, account_id, error) &&
+           (!place.has_joined ||
+            chat_notices_send_answer(db, account_id, CHAT_CLOSED, group_id, group_id, error));
+}
+
 bool chat_sessions_say(struct db *db, const struct message *line, struct error *error)
 {
     const lludp_uuid speaker_id = line->sender_id;

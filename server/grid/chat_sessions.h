@@ -36,6 +36,11 @@ bool chat_sessions_join(struct db *db, lludp_uuid session_id, lludp_uuid account
 bool chat_sessions_leave(struct db *db, lludp_uuid session_id, lludp_uuid account_id,
                          struct error *error);
 
+/* For someone who is no longer in the group. If they had joined, their viewer closes the session.
+ */
+bool chat_sessions_expel(struct db *db, lludp_uuid group_id, lludp_uuid account_id,
+                         struct error *error);
+
 /* Takes a DIALOG_SESSION_LINE, whose id is the session's. The speaker gets it too, or if they
  * have no place there, their viewer is told to close the session. */
 bool chat_sessions_say(struct db *db, const struct message *line, struct error *error);

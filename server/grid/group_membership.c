@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/chat_sessions.h"
 #include "grid/group_bans.h"
 #include "grid/group_roles.h"
 #include "grid/ledger.h"
@@ -191,6 +192,7 @@ static bool remove_member(struct db *db, lludp_uuid group_id, lludp_uuid account
                   DB_ARGUMENTS(db_uuid(group_id), db_uuid(account_id)), error) &&
            db_run(db, "UPDATE groups SET member_count = member_count - $2 WHERE id = $1",
                   DB_ARGUMENTS(db_uuid(group_id), db_integer(db_changed_rows(db))), error) &&
+           chat_sessions_expel(db, group_id, account_id, error) &&
            ledger_share_out(db, group_id, error) && standing_post(db, account_id, error);
 }
 

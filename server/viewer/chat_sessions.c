@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grid/chat_notices.h"
 #include "viewer/alerts.h"
 #include "viewer/capability_call.h"
 #include "viewer/instant_messages.h"
@@ -31,6 +32,15 @@ static bool open_conference(struct db *db, void *context, struct error *error)
     const struct request *request = context;
     return chat_sessions_open_conference(db, request->account_id, request->session_id,
                                          request->guest_ids, request->guest_count, error);
+}
+
+/* A viewer whose voice is WebRTC starts every conversation between two this way, and holds back
+ * what is typed until it is answered. Such a conversation needs nothing stored. */
+static bool open_private(struct db *db, void *context, struct error *error)
+{
+    const struct request *request = context;
+    return chat_notices_send_answer(db, request->account_id, CHAT_OPENED, request->session_id,
+                                    request->session_id, error);
 }
 
 static bool invite(struct db *db, void *context, struct error *error)
@@ -131,8 +141,12 @@ static const struct method {
     const char *name;
     db_work *work;
 } METHODS[] = {
-    {"start conference", open_conference}, {"invite", invite},        {"accept invitation", join},
-    {"decline invitation", leave},         {"mute update", moderate},
+    {"start conference", open_conference},
+    {"invite", invite},
+    {"accept invitation", join},
+    {"decline invitation", leave},
+    {"mute update", moderate},
+    {"start p2p voice", open_private},
 };
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 

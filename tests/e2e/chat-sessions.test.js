@@ -109,6 +109,15 @@ test('people chat in a group and in conferences', async (t) => {
     await reads(bob, 'the old way');
   });
 
+  await t.test('a viewer that waits to start a private conversation is answered', async () => {
+    const id = nmv.UUID.random();
+    assert.equal(await call(ann, 'start p2p voice', id, bob.id), 200);
+    const reply = await until('the reply', () =>
+      ann.events('ChatterBoxSessionStartReply').find((it) => `${it.temp_session_id}` === `${id}`),
+    );
+    assert.deepEqual([reply.success, `${reply.session_id}`], [true, `${id}`]);
+  });
+
   await t.test('a moderator silences a member, also after a crash', async () => {
     const gag = { agent_id: ann.id, mute_info: { text: true } };
     assert.equal(await call(bob, 'mute update', group, gag), 403);
@@ -128,6 +137,14 @@ test('people chat in a group and in conferences', async (t) => {
 
   await t.test('someone who leaves the group leaves its chat', async () => {
     await leaveGroup(bob, group);
+    const closing = await until('the end', () => bob.events('ForceCloseChatterBoxSession')[0]);
+    assert.deepEqual(
+      [`${closing.session_id}`, closing.reason],
+      [`${group}`, 'close_on_no_ability'],
+    );
+    await lists(ann, group, bob, false);
+    const { AgentData } = await until('the drop', () => bob.events('AgentDropGroup')[0]);
+    assert.equal(`${AgentData[0].AgentID} ${AgentData[0].GroupID}`, `${bob.id} ${group}`);
     await say(ann, group, 'members only');
     await say(bob, group, 'still here');
     await flush(bob, ann);

@@ -267,8 +267,18 @@ test('a group is founded, joined and run', async (t) => {
     await until('the copy', async () => (await itemsNamed(sam, 'Chart')).length === 1);
 
     const Data = { GroupID, AcceptNotices: false };
-    await sam.send('SetGroupAcceptNotices', { Data, NewData: { ListInProfile: true } });
-    await activeGroupOf(sam);
+    await sam.send('SetGroupAcceptNotices', { Data, NewData: { ListInProfile: false } });
+    const update = await until('the choices', () =>
+      sam.events('AgentGroupDataUpdate').find((it) => !it.GroupData[0].AcceptNotices),
+    );
+    const [{ GroupID: id, GroupName, GroupPowers }] = update.GroupData;
+    assert.deepEqual(
+      [`${update.AgentData[0].AgentID}`, `${id}`, GroupName, update.NewGroupData[0].ListInProfile],
+      [sam.id, `${GroupID}`, 'Harbour Guild', false],
+    );
+    const powers = Buffer.from(GroupPowers.octets).readBigUInt64BE();
+    const held = [MANIPULATE, SEND_NOTICES].map((bit) => (powers >> BigInt(bit)) & 1n);
+    assert.deepEqual(held, [1n, 0n]);
     const quiet = () => pat.commands.group.sendGroupNotice(GroupID, 'Fog', 'Stay in.');
     await eventOf(pat, 'onGroupNotice', quiet);
     const history = (viewer) =>

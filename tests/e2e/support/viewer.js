@@ -27,7 +27,13 @@ for (const name of ['setTimeout', 'setInterval']) {
 // On closing it says goodbye to the event queue, and does not catch the failure if the server has
 // gone.
 const { EventQueueClient } = internal('classes/EventQueueClient');
-const { shutdown } = EventQueueClient.prototype;
+const { capsPostXML, shutdown } = EventQueueClient.prototype;
+// It has no handler for some events, so all are noted for `Viewer.events`.
+EventQueueClient.prototype.capsPostXML = async function (...args) {
+  const reply = await capsPostXML.apply(this, args);
+  (this.seen ??= []).push(...(reply?.events ?? []));
+  return reply;
+};
 EventQueueClient.prototype.shutdown = function () {
   return shutdown.call(this).catch(() => {});
 };
@@ -100,6 +106,12 @@ export class Viewer {
   // Every message of that name so far, oldest first.
   received(name) {
     return this.#packets.filter((message) => message.id === Message[name]);
+  }
+
+  // The body of every event of that name so far, oldest first.
+  events(name) {
+    const { seen = [] } = this.region.caps.eventQueueClient;
+    return seen.filter((event) => event.message === name).map((event) => event.body);
   }
 
   // Sends a message reliably. `AgentData` gets the session's ids.
