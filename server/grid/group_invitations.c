@@ -72,7 +72,11 @@ static bool send_message(struct db *db, const struct group *group, const char *i
                                     .id = group->id,
                                     .text = text,
                                     .bucket = {(const uint8_t *)&bucket, sizeof bucket}};
-    return messages_send(db, &message, fate, error);
+    /* Or else one person with a few groups could fill a mailbox. */
+    bool is_waiting;
+    *fate = MESSAGE_KEPT;
+    return messages_find_waiting(db, &message, &is_waiting, error) &&
+           (is_waiting || messages_send(db, &message, fate, error));
 }
 
 static bool store(struct db *db, const struct group_access *access, lludp_uuid invitee_id,

@@ -13,7 +13,7 @@ enum {
     GROUP_NOTICE_LIFE_S = 30 * 24 * 60 * 60,
     GROUP_MAX_NOTICES = 200,       /* the oldest gives way */
     GROUP_NOTICES_ON_ARRIVAL = 50, /* the newest of those missed, in all of a person's groups */
-    GROUP_NOTICE_SUBJECT_SIZE = 128,
+    GROUP_NOTICE_SUBJECT_SIZE = 4 * 63 + 1, /* viewers allow 63 characters */
 };
 
 /* `text` is "subject|body". `item_id` is null, or an item that the sender may copy and transfer. */

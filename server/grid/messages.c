@@ -165,6 +165,18 @@ bool messages_tell_kept(struct db *db, const struct message *message, struct err
     return notify(db, NOTICE_MESSAGE, message->sender_id, messages_pack(&reply), error);
 }
 
+bool messages_find_waiting(struct db *db, const struct message *like, bool *is_waiting,
+                           struct error *error)
+{
+    struct db_rows *rows = db_query(
+        db, "SELECT 1 FROM messages WHERE recipient_id = $1 AND sender_id = $2 AND dialog = $3",
+        DB_ARGUMENTS(db_uuid(like->recipient_id), db_uuid(like->sender_id),
+                     db_integer(like->dialog)),
+        error);
+    *is_waiting = db_next(rows);
+    return db_finish(rows, error);
+}
+
 bool messages_recall(struct db *db, enum dialog dialog, lludp_uuid sender_id, struct error *error)
 {
     return db_run(db, "DELETE FROM messages WHERE dialog = $1 AND sender_id = $2",

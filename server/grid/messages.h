@@ -96,6 +96,10 @@ bool messages_check_fate(enum message_fate fate, struct error *error);
 /* Tells the sender, within that conversation, that the message has been kept. */
 bool messages_tell_kept(struct db *db, const struct message *message, struct error *error);
 
+/* Whether one with the same dialog and two ids has yet to be delivered. */
+bool messages_find_waiting(struct db *db, const struct message *like, bool *is_waiting,
+                           struct error *error);
+
 /* Deletes those of that dialog and sender which still wait, whoever they are for. */
 bool messages_recall(struct db *db, enum dialog dialog, lludp_uuid sender_id, struct error *error);
 

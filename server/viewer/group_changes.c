@@ -289,10 +289,10 @@ static void on_invite(lludp_client *client, const lludp_invite_group_request *re
 {
     static const struct change_kind KIND = {"invite", .write_entry = invite,
                                             .reply = reply_invited};
-    if (!instant_messages_allow(client))
-        return;
-    struct change *change =
-        new_change(client, &KIND, request->group_id, request->invite_data_count);
+    size_t count = 0;
+    while (count < request->invite_data_count && instant_messages_allow(client))
+        count++;
+    struct change *change = count ? new_change(client, &KIND, request->group_id, count) : NULL;
     for (size_t i = 0; change && i < change->count; i++) {
         change->entries[i].account_id = request->invite_data[i].invitee_id;
         change->entries[i].role.id = request->invite_data[i].role_id;

@@ -26,6 +26,10 @@ struct deed {
     struct club *club;
 };
 
+/* The longest subject that viewers allow, in letters of three bytes. */
+#define NINE "港港港港港港港港港"
+static const char NOTICE[] = NINE NINE NINE NINE NINE NINE NINE "|Body";
+
 static bool do_as_member(struct db *db, const struct deed *deed, struct error *error)
 {
     struct group_access access;
@@ -48,7 +52,7 @@ static bool do_as_member(struct db *db, const struct deed *deed, struct error *e
     case WITHDRAW:
         return group_roles_withdraw(db, &access, deed->to, deed->id, error);
     default:
-        return group_notices_send(db, &access, "Who", "Subject|Body", deed->id, error);
+        return group_notices_send(db, &access, "Who", NOTICE, deed->id, error);
     }
 }
 
@@ -315,6 +319,69 @@ static void roles_members_and_a_persons_groups_are_limited(void **state)
     assert_int_equal(number_of(&club, "SELECT sum(is_active) FROM group_members"), 2);
 }
 
+static bool add_crowd(struct db *db, void *context, struct error *error)
+{
+    bool is_added = true;
+    for (int i = 0; is_added && i < *(const int *)context; i++) {
+        const lludp_uuid id = random_uuid();
+        is_added = db_run(
+            db,
+            "INSERT INTO accounts (id, first_name, last_name, name_key, password_hash, email,"
+            " god_level, created_at) VALUES ($1, '', '', $2, '', '', 0, 0)",
+            DB_ARGUMENTS(db_uuid(id), db_text(lludp_uuid_format(id).text)), error);
+    }
+    return is_added;
+}
+
+static bool found_inviting_groups(struct db *db, void *context, struct error *error)
+{
+    const struct club *club = context;
+    bool is_done = true;
+    for (int i = 0; is_done && i < INVITATIONS_PER_INVITEE; i++) {
+        struct club other = {.group.name = ""};
+        const lludp_uuid founder = i % 2 ? club->ann : club->owner;
+        snprintf(other.group.name, sizeof other.group.name, "Club %d", i);
+        is_done = do_deed(db, &(struct deed){FOUND, founder, .club = &other}, error) &&
+                  do_deed(db, &(struct deed){INVITE, founder, club->bob, .club = &other}, error);
+    }
+    return is_done;
+}
+
+static void bans_and_invitations_are_limited(void **state)
+{
+    struct scratch *scratch = *state;
+    struct club club;
+    open_club(&club, scratch);
+    DOES(&club, INVITE, club.owner, club.bob);
+    DOES(&club, INVITE, club.owner, club.bob);
+    assert_int_equal(number_of(&club, "SELECT count(*) FROM messages"), 1);
+
+    int count = INVITATIONS_PER_GROUP;
+    assert_succeeds(scratch, db_transaction(scratch->db, add_crowd, &count, &scratch->error));
+    run(&club,
+        "INSERT INTO group_invitations SELECT group_id, a.id, inviter_id, role_id, fee, expires_at"
+        " FROM group_invitations, accounts a WHERE a.first_name = '' LIMIT $1",
+        count - 1);
+    DOES(&club, LEAVE, club.ann);
+    DOES(&club, INVITE, club.owner, club.bob);
+    CANNOT(&club, "group has 1000 unanswered", INVITE, club.owner, club.ann);
+    run(&club, "UPDATE group_invitations SET expires_at = $1", 0);
+    DOES(&club, INVITE, club.owner, club.ann);
+    assert_succeeds(scratch,
+                    db_transaction(scratch->db, found_inviting_groups, &club, &scratch->error));
+    CANNOT(&club, "they have 100 unanswered", INVITE, club.owner, club.bob);
+
+    run(&club,
+        "INSERT INTO group_bans SELECT g.id, a.id, 0 FROM groups g, accounts a"
+        " WHERE g.name = 'Harbour Guild' AND a.first_name = '' LIMIT $1",
+        GROUP_MAX_BANS - 1);
+    DOES(&club, BAN, club.owner, club.bob);
+    DOES(&club, BAN, club.owner, club.bob);
+    DOES(&club, JOIN, club.ann);
+    CANNOT(&club, "at most 500", BAN, club.owner, club.ann);
+    assert_true(member_of(&club, club.ann).is_member);
+}
+
 static bool send_many(struct db *db, void *context, struct error *error)
 {
     bool is_sent = true;
@@ -381,6 +448,7 @@ int main(void)
         WORLD_TEST(the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_money),
         WORLD_TEST(an_invitation_ends_with_its_time_or_its_inviters_power),
         WORLD_TEST(roles_members_and_a_persons_groups_are_limited),
+        WORLD_TEST(bans_and_invitations_are_limited),
         WORLD_TEST(notices_are_stored_once_and_delivered_when_a_member_is_back),
         WORLD_TEST(an_attachment_that_cannot_be_copied_is_given_once),
     };

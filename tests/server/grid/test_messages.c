@@ -218,6 +218,67 @@ static void a_folder_is_given_whole_or_not_at_all(void **state)
     assert_int_equal(count(&town, COUNT_ITEMS, town.bob), GIFT_MAX_ENTRIES);
 }
 
+static bool accept_gift(struct db *db, void *context, struct error *error)
+{
+    const struct town *town = context;
+    return gifts_answer(db,
+                        &(struct message){DIALOG_GIFT_ACCEPTED, town->bob, "Bob Tester",
+                                          .recipient_id = town->ann, .id = town->message.id},
+                        error);
+}
+
+/* The message is left with the id of the oldest. */
+static bool fill_gifts(struct db *db, void *context, struct error *error)
+{
+    struct town *town = context;
+    bool is_filled = true;
+    for (int age = 1; is_filled && age <= GIFTS_MAX_UNANSWERED; age++) {
+        town->message.id = random_uuid();
+        is_filled = db_run(
+            db, "INSERT INTO gifts (recipient_id, id, giver_id, given_at) VALUES ($1, $2, $3, $4)",
+            DB_ARGUMENTS(db_uuid(town->bob), db_uuid(town->message.id), db_uuid(town->ann),
+                         db_integer(-age)),
+            error);
+    }
+    return is_filled;
+}
+
+static void the_oldest_of_too_many_gifts_can_no_longer_be_answered(void **state)
+{
+    struct town town;
+    open_town(&town, *state);
+    assert_succeeds(town.scratch, step(&town, fill_gifts));
+    const lludp_uuid oldest_id = town.message.id;
+    town.message.id = add_item(&town, random_uuid()).id;
+    assert_succeeds(town.scratch, step(&town, give));
+    assert_int_equal(count(&town, "SELECT count(*) FROM gifts WHERE recipient_id = $1", town.bob),
+                     GIFTS_MAX_UNANSWERED);
+    town.message.id = oldest_id;
+    assert_fails(town.scratch, step(&town, accept_gift), ERROR_NOT_FOUND, "no such offer");
+}
+
+static bool open_conference(struct db *db, void *context, struct error *error)
+{
+    const struct town *town = context;
+    return chat_sessions_open_conference(db, town->ann, random_uuid(), NULL, 0, error);
+}
+
+static bool fill_conferences(struct db *db, void *context, struct error *error)
+{
+    bool is_opened = true;
+    for (int i = 0; is_opened && i < CHAT_MAX_JOINED; i++)
+        is_opened = open_conference(db, context, error);
+    return is_opened;
+}
+
+static void one_person_is_in_only_so_many_conversations(void **state)
+{
+    struct town town;
+    open_town(&town, *state);
+    assert_succeeds(town.scratch, step(&town, fill_conferences));
+    assert_fails(town.scratch, step(&town, open_conference), ERROR_REFUSED, "close some");
+}
+
 static bool offer_teleport(struct db *db, void *context, struct error *error)
 {
     struct town *town = context;
@@ -338,6 +399,8 @@ int main(void)
         WORLD_TEST(a_message_that_just_misses_its_recipient_is_not_lost),
         WORLD_TEST(a_full_mailbox_refuses_words_and_gifts_until_its_owner_is_back),
         WORLD_TEST(a_folder_is_given_whole_or_not_at_all),
+        WORLD_TEST(the_oldest_of_too_many_gifts_can_no_longer_be_answered),
+        WORLD_TEST(one_person_is_in_only_so_many_conversations),
         WORLD_TEST(teleport_offers_cross_regions_are_few_and_expire),
         WORLD_TEST(a_mute_list_takes_only_so_many_well_formed_entries),
         WORLD_TEST(a_line_to_a_group_is_one_notice_for_each_region),
