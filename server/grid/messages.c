@@ -189,10 +189,17 @@ bool messages_begin_visit(struct db *db, lludp_uuid account_id, lludp_uuid regio
     struct whereabouts whereabouts;
     if (!visits_find(db, account_id, &whereabouts, error))
         return false;
-    if (!whereabouts.is_online)
-        return db_run(db,
-                      "UPDATE messages SET was_away = 1 WHERE recipient_id = $1 AND was_away = 0",
-                      DB_ARGUMENTS(db_uuid(account_id)), error);
+    const struct db_arguments recipient = DB_ARGUMENTS(db_uuid(account_id));
+    int64_t has_mail;
+    if (!db_query_integer(db, "SELECT 1 FROM messages WHERE recipient_id = $1 LIMIT 1", recipient,
+                          &has_mail, error))
+        return false;
+    if (!has_mail)
+        return true;
+    if (!whereabouts.is_online &&
+        !db_run(db, "UPDATE messages SET was_away = 1 WHERE recipient_id = $1 AND was_away = 0",
+                recipient, error))
+        return false;
     lludp_llsd *body = lludp_llsd_map();
     const bool is_posted =
         post_to_region(db, region_id, &(struct notice){NOTICE_MAIL, account_id, body}, error);

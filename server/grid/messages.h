@@ -110,7 +110,8 @@ lludp_llsd *messages_pack(const struct message *message);
 struct message messages_unpack(const lludp_llsd *body, lludp_uuid recipient_id);
 
 /* Call it just before visits_begin(). What missed someone as they logged out becomes old, and what
- * missed them as they changed regions follows them. */
+ * missed them as they changed regions follows them. The region is told of old ones too, since the
+ * viewer may have asked for those before this commit. */
 bool messages_begin_visit(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
                           struct error *error);
 

@@ -1,5 +1,6 @@
 #include "region/notices.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -68,19 +69,29 @@ void notices_close(struct region *region)
 struct passage {
     lludp_uuid account_id, region_id;
     bool is_arrival;
+    struct passage *next;
 };
 
-static bool write_passage(struct db *db, void *context, struct error *error)
+/* Those who come or go while a commit waits its turn share it, so a crowd costs a few. */
+enum { PASSAGES_PER_COMMIT = 64 };
+
+struct passage_batch {
+    const struct passage *first;
+    size_t count;
+};
+
+static bool write_passage(struct db *db, const struct passage *passage, struct error *error)
 {
-    const struct passage *passage = context;
     if (!passage->is_arrival)
         return group_notices_mark_seen(db, passage->account_id, error) &&
                visits_end(db, passage->account_id, passage->region_id, error) &&
                chat_sessions_end_visit(db, passage->account_id, error);
-    /* No notice of a change since the login could reach someone who had not arrived. Classifieds
+    /* A request to join a chat can be committed after the end of the visit that made it.
+     * No notice of a change since the login could reach someone who had not arrived. Classifieds
      * are renewed now because no timer runs for them. */
-    return messages_begin_visit(db, passage->account_id, passage->region_id, error) &&
+    return chat_sessions_end_visit(db, passage->account_id, error) &&
            group_notices_catch_up(db, passage->account_id, error) &&
+           messages_begin_visit(db, passage->account_id, passage->region_id, error) &&
            visits_begin(db, passage->account_id, passage->region_id, error) &&
            standing_post(db, passage->account_id, error) && classifieds_renew(db, error);
 }
@@ -91,33 +102,72 @@ static void log_unnoted(lludp_uuid account_id, const char *cause)
               lludp_uuid_format(account_id).text, cause);
 }
 
-static void commit_passage(struct db *db, void *context)
+static bool write_batch(struct db *db, void *context, struct error *error)
 {
-    struct passage *passage = context;
-    struct error error;
-    if (!db_transaction(db, write_passage, passage, &error))
-        log_unnoted(passage->account_id, error.text);
-    free(passage);
+    const struct passage_batch *batch = context;
+    const struct passage *passage = batch->first;
+    for (size_t i = 0; passage && i < batch->count; i++, passage = passage->next) {
+        if (!write_passage(db, passage, error))
+            return false;
+    }
+    return true;
 }
 
-static void note(const struct region *region, const struct agent *agent, bool is_arrival)
+/* The oldest first. */
+static struct passage *take_passages(struct region *region)
+{
+    struct passage *first = NULL;
+    for (struct passage *passage = atomic_exchange(&region->passages, NULL), *next; passage;
+         passage = next) {
+        next = passage->next;
+        passage->next = first;
+        first = passage;
+    }
+    return first;
+}
+
+/* After a failure each is tried alone, so that one cannot spoil the others. */
+static void commit_passages(struct db *db, void *region)
+{
+    struct passage *passage = take_passages(region);
+    while (passage) {
+        struct error error;
+        const bool is_written = db_transaction(
+            db, write_batch, &(struct passage_batch){passage, PASSAGES_PER_COMMIT}, &error);
+        for (size_t i = 0; passage && i < PASSAGES_PER_COMMIT; i++) {
+            if (!is_written &&
+                !db_transaction(db, write_batch, &(struct passage_batch){passage, 1}, &error))
+                log_unnoted(passage->account_id, error.text);
+            struct passage *next = passage->next;
+            free(passage);
+            passage = next;
+        }
+    }
+}
+
+/* Whoever finds the list empty queues the job that takes it. So a passage is committed before
+ * anything that its viewer asks for later. */
+static void note(struct region *region, const struct agent *agent, bool is_arrival)
 {
     struct passage *passage = malloc(sizeof *passage);
     if (passage) {
-        *passage = (struct passage){agent->actor.id, region->identity.id, is_arrival};
-        if (grid_submit(region->grid, GRID_COMMITS, commit_passage, passage))
+        struct passage *newest = atomic_load(&region->passages);
+        do
+            *passage = (struct passage){agent->actor.id, region->identity.id, is_arrival, newest};
+        while (!atomic_compare_exchange_weak(&region->passages, &newest, passage));
+        if (newest || grid_submit(region->grid, GRID_COMMITS, commit_passages, region))
             return;
+        free(take_passages(region));
     }
-    free(passage);
     log_unnoted(agent->actor.id, "the server is too busy");
 }
 
-void notices_note_arrival(const struct region *region, const struct agent *agent)
+void notices_note_arrival(struct region *region, const struct agent *agent)
 {
     note(region, agent, true);
 }
 
-void notices_note_departure(const struct region *region, const struct agent *agent)
+void notices_note_departure(struct region *region, const struct agent *agent)
 {
     note(region, agent, false);
 }

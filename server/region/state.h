@@ -97,6 +97,7 @@ struct region {
     uv_loop_t loop;
     struct mailbox mailbox;
     struct post_box post_box;
+    struct passage *_Atomic passages; /* not yet committed, the newest first; see notices.c */
     uv_timer_t step_timer;
     uv_timer_t farewell_timer;
     uv_timer_t temporaries_timer;

@@ -9,6 +9,7 @@
 #include "grid/regions.h"
 #include "grid/teleport_offers.h"
 #include "grid/visits.h"
+#include "region/notices.h"
 #include "server/scratch.h"
 
 struct office {
@@ -89,7 +90,7 @@ static void open_town(struct town *town, struct scratch *scratch)
                                      .text = "hi"};
 }
 
-static bool send(struct db *db, void *context, struct error *error)
+static bool send_words(struct db *db, void *context, struct error *error)
 {
     struct town *town = context;
     return messages_send(db, &town->message, &town->fate, error);
@@ -120,7 +121,7 @@ static void a_message_that_just_misses_its_recipient_is_not_lost(void **state)
     struct town town;
     open_town(&town, *state);
     move_bob(&town, 0);
-    assert_true(step(&town, send) && town.fate == MESSAGE_SENT);
+    assert_true(step(&town, send_words) && town.fate == MESSAGE_SENT);
     move_bob(&town, 1);
     assert_int_equal(town.offices[1].counts[NOTICE_MAIL], 1);
     assert_int_equal(count_mail(&town, false), 1);
@@ -129,6 +130,65 @@ static void a_message_that_just_misses_its_recipient_is_not_lost(void **state)
     move_bob(&town, 0);
     assert_int_equal(count_mail(&town, false), 0);
     assert_int_equal(count_mail(&town, true), 1);
+    assert_int_equal(town.offices[0].counts[NOTICE_MAIL], 2);
+}
+
+static void wait_at_gate(struct db *db, void *gate)
+{
+    (void)db;
+    uv_sem_wait(gate);
+}
+
+static void open_gate(struct db *db, void *gate)
+{
+    (void)db;
+    uv_sem_post(gate);
+}
+
+/* Counts who is in the second region when its first notice comes, which follows a commit. */
+static bool count_visitors(enum notice_kind kind, lludp_uuid recipient_id, lludp_bytes body,
+                           void *context)
+{
+    (void)kind;
+    (void)recipient_id;
+    (void)body;
+    struct town *town = context;
+    if (town->offices[1].listener_count == 0)
+        town->offices[1].listener_count =
+            (size_t)count(town, "SELECT count(*) FROM visits WHERE region_id = $1",
+                          town->offices[1].box.region_id);
+    return true;
+}
+
+static void those_who_arrive_together_share_a_commit_and_start_outside_every_chat(void **state)
+{
+    struct town town;
+    open_town(&town, *state);
+    struct grid *grid = town.scratch->grid;
+    town.offices[1].box.take = count_visitors;
+    town.offices[1].box.context = &town;
+    run(&town,
+        "INSERT INTO chat_participants (session_id, account_id, state) VALUES ($1, $1, " CHAT_JOINED
+        ")",
+        DB_ARGUMENTS(db_uuid(town.bob)));
+    static struct region region;
+    region.grid = grid;
+    region.identity.id = town.offices[1].box.region_id;
+    uv_sem_t gates[2];
+    assert_int_equal(uv_sem_init(&gates[0], 0) | uv_sem_init(&gates[1], 0), 0);
+    assert_true(grid_submit(grid, GRID_COMMITS, wait_at_gate, &gates[0]));
+    notices_note_arrival(&region, &(struct agent){.actor.id = town.ann});
+    notices_note_departure(&region, &(struct agent){.actor.id = town.ann});
+    notices_note_arrival(&region, &(struct agent){.actor.id = town.ann});
+    notices_note_arrival(&region, &(struct agent){.actor.id = town.bob});
+    assert_true(grid_submit(grid, GRID_COMMITS, open_gate, &gates[1]));
+    uv_sem_post(&gates[0]);
+    uv_sem_wait(&gates[1]);
+    uv_sem_destroy(&gates[0]);
+    uv_sem_destroy(&gates[1]);
+    assert_int_equal(town.offices[1].listener_count, 2);
+    assert_int_equal(
+        count(&town, "SELECT count(*) FROM chat_participants WHERE account_id = $1", town.bob), 0);
 }
 
 static bool fill_mailbox(struct db *db, void *context, struct error *error)
@@ -137,7 +197,7 @@ static bool fill_mailbox(struct db *db, void *context, struct error *error)
     for (int sender = 0; sender <= MESSAGES_MAX_KEPT / MESSAGES_MAX_KEPT_FROM_ONE; sender++) {
         town->message.sender_id = random_uuid();
         int kept_count = 0;
-        while (send(db, town, error) && town->fate == MESSAGE_KEPT)
+        while (send_words(db, town, error) && town->fate == MESSAGE_KEPT)
             kept_count++;
         const bool has_room = sender < MESSAGES_MAX_KEPT / MESSAGES_MAX_KEPT_FROM_ONE;
         assert_int_equal(kept_count, has_room ? MESSAGES_MAX_KEPT_FROM_ONE : 0);
@@ -397,6 +457,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(a_message_that_just_misses_its_recipient_is_not_lost),
+        WORLD_TEST(those_who_arrive_together_share_a_commit_and_start_outside_every_chat),
         WORLD_TEST(a_full_mailbox_refuses_words_and_gifts_until_its_owner_is_back),
         WORLD_TEST(a_folder_is_given_whole_or_not_at_all),
         WORLD_TEST(the_oldest_of_too_many_gifts_can_no_longer_be_answered),
