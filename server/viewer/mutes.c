@@ -9,8 +9,7 @@
 #include <lludp/transfers.h>
 
 #include "base/text.h"
-#include "viewer/alerts.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 struct list_lookup {
@@ -76,13 +75,11 @@ static void on_request(lludp_client *client, const lludp_mute_list_request *requ
     lookup_start(client, &lookup->lookup);
 }
 
-static const char ACTION[] = "change your block list";
-
 typedef bool mute_work(struct db *db, lludp_uuid owner_id, const struct mute *mute,
                        struct error *error);
 
-struct change {
-    struct commit commit;
+struct mute_change {
+    struct change change;
     mute_work *work;
     lludp_uuid owner_id;
     struct mute mute;
@@ -90,35 +87,21 @@ struct change {
 
 static bool write_change(struct db *db, void *context, struct error *error)
 {
-    const struct change *change = context;
-    return change->work(db, change->owner_id, &change->mute, error);
-}
-
-static void finish_change(lludp_client *client, struct commit *commit)
-{
-    if (client && !commit->succeeded)
-        alert_refusal(client, ACTION, &commit->error);
-    free(commit);
+    const struct mute_change *edit = context;
+    return edit->work(db, edit->owner_id, &edit->mute, error);
 }
 
 static void start_change(const struct frontend *frontend, lludp_client *client, mute_work *work,
                          const struct mute *mute, const char *name)
 {
-    struct change *change = malloc(sizeof *change);
-    if (!change) {
-        struct error error;
-        error_no_memory(&error);
-        alert_refusal(client, ACTION, &error);
-        return;
-    }
-    *change = (struct change){{.write = write_change, .finish = finish_change},
-                              work,
-                              lludp_client_agent_id(client),
-                              *mute};
-    text_copy(change->mute.name, sizeof change->mute.name, name);
+    struct mute_change edit = {{.commit.write = write_change, .action = "change your block list"},
+                               work,
+                               lludp_client_agent_id(client),
+                               *mute};
+    text_copy(edit.mute.name, sizeof edit.mute.name, name);
     /* In the file a name ends at a bar, and what follows would be read as its flags. */
-    change->mute.name[strcspn(change->mute.name, "|")] = '\0';
-    commit_start(frontend->region, client, &change->commit);
+    edit.mute.name[strcspn(edit.mute.name, "|")] = '\0';
+    requests_change(frontend->region, client, &edit.change, sizeof edit);
 }
 
 static void on_update(lludp_client *client, const lludp_update_mute_list_entry *entry,
