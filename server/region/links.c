@@ -10,6 +10,7 @@
 #include "region/avatars.h"
 #include "region/objects.h"
 #include "region/placement.h"
+#include "world/sales.h"
 
 static bool check_rights(const struct region *region, const struct agent *agent,
                          enum link_change change, struct prim *const *prims, size_t count,
@@ -41,6 +42,20 @@ static bool draw_crcs(struct region *region, const struct object_set *set, struc
     return has_enough || error_set_kind(error, ERROR_BUSY, "the region is short of ids; try again");
 }
 
+/* Otherwise whoever may modify an object could link it to one that is for sale, and buy both. */
+static void end_others_offers(const struct region *region, const struct agent *agent,
+                              const struct object_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        struct object *object = set->objects[i];
+        struct error refusal;
+        if (rights_allow(&agent->actor, &region->world->land, object, ACTION_SELL, &refusal))
+            continue;
+        for (size_t link = 0; link < object->prim_count; link++)
+            object->prims[link]->sale_type = SALE_NONE;
+    }
+}
+
 static void set_reserved(const struct object_set *set, bool is_reserved)
 {
     for (size_t i = 0; i < set->count; i++)
@@ -63,6 +78,7 @@ bool links_begin(struct region *region, struct agent *agent, enum link_change ch
         linking_discard(plan);
         return false;
     }
+    end_others_offers(region, agent, &plan->after);
     set_reserved(&plan->before, true);
     return true;
 }

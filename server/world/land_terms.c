@@ -61,6 +61,11 @@ static const char *to_sale(const struct request *request)
 {
     if (request->wanted->sale_price < 0)
         return "a price cannot be negative";
+    /* Otherwise whoever may sell the land could sell themselves what stands on it. */
+    if (request->wanted->flags & PARCEL_FOR_SALE && request->wanted->flags & PARCEL_SELL_OBJECTS &&
+        request->actor->god_level == 0 &&
+        !land_is_held_by(request->parcel, request->actor, POWER_SELL_OBJECTS))
+        return "the objects on it are not yours to sell";
     if (request->wanted->flags & PARCEL_FOR_SALE && !actor_rules_estate(request->actor) &&
         request->world->settings.flags & SETTING_BLOCK_LAND_RESALE)
         return "land cannot be resold in this region";

@@ -210,6 +210,7 @@ static void swap_for_original(const struct world *world, struct prim **place)
     prim->position = copy->position;
     prim->rotation = copy->rotation;
     prim->physics_shape = copy->physics_shape;
+    prim->sale_type = copy->sale_type;
     *place = prim;
     prim_destroy(copy);
 }
