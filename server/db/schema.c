@@ -250,6 +250,14 @@ static const char VERSION_1[] =
     "  PRIMARY KEY (holder_id, number)"
     ") {clustered};"
     "CREATE INDEX ledger_entries_by_time ON ledger_entries (holder_id, made_at);"
+    /* Shares that are still in their group's purse. */
+    "CREATE TABLE dividends ("
+    "  group_id {uuid} NOT NULL REFERENCES purses (holder_id),"
+    "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  amount {integer} NOT NULL,"
+    "  PRIMARY KEY (group_id, account_id)"
+    ") {clustered};"
+    "CREATE INDEX dividends_by_account ON dividends (account_id);"
 
     "CREATE TABLE estates ("
     "  id {integer} NOT NULL PRIMARY KEY,"

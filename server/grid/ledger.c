@@ -2,6 +2,7 @@
  * purse, so its entries can be numbered without a counter that every transfer would share. */
 #include "grid/ledger.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -9,6 +10,9 @@
 #include "base/group_powers.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/accounts.h"
+#include "grid/messages.h"
+#include "grid/mutes.h"
 #include "grid/post.h"
 
 /* As stored. */
@@ -29,6 +33,28 @@ struct booking {
     char description[LEDGER_DESCRIPTION_SIZE];
 };
 
+/* It comes from the server, so that nobody can type a false one. */
+static bool leave_word(struct db *db, const struct booking *booking, struct error *error)
+{
+    const lludp_uuid payer_id = booking->payer->id, payee_id = booking->payee->id;
+    struct account_label payer;
+    bool is_muted = false;
+    if (!accounts_find_label(db, payer_id, &payer, error) ||
+        (booking->kind == TRANSFER_GIFT &&
+         !mutes_silence(db, payee_id, payer_id, &is_muted, error)))
+        return false;
+    char text[MESSAGE_MAX_TEXT_BYTES];
+    const int length = snprintf(text, sizeof text, "%s paid you %lld while you were away.",
+                                payer.text, (long long)booking->amount);
+    if (*booking->description && !is_muted)
+        snprintf(text + length, sizeof text - (size_t)length, " %s: \"%s\"",
+                 booking->kind == TRANSFER_GIFT ? "They wrote" : "It was for",
+                 booking->description);
+    const struct message message = {
+        .sender_name = "System", .recipient_id = payee_id, .text = text};
+    return messages_send(db, &message, NULL, error);
+}
+
 static bool tell(struct db *db, const struct booking *booking, const struct purse *purse,
                  struct error *error)
 {
@@ -44,10 +70,13 @@ static bool tell(struct db *db, const struct booking *booking, const struct purs
     lludp_llsd_set(body, "amount", lludp_llsd_integer((int32_t)booking->amount));
     lludp_llsd_set(body, "description", lludp_llsd_string(booking->description));
     lludp_llsd_set(body, "balance", lludp_llsd_integer((int32_t)purse->balance));
-    const bool is_posted =
-        post_to_recipient(db, &(struct notice){NOTICE_TRANSFER, purse->id, body}, NULL, error);
+    bool is_online = false;
+    const bool is_posted = post_to_recipient(db, &(struct notice){NOTICE_TRANSFER, purse->id, body},
+                                             &is_online, error);
     lludp_llsd_free(body);
-    return is_posted;
+    const bool is_paid_by_person =
+        purse == booking->payee && booking->payer->holder == HOLDER_PERSON;
+    return is_posted && (is_online || !is_paid_by_person || leave_word(db, booking, error));
 }
 
 static bool read_balance(struct db *db, struct purse *purse, struct error *error)
@@ -137,10 +166,34 @@ static bool open_purse(struct db *db, lludp_uuid id, struct purse *purse, struct
            book(db, TRANSFER_STARTING_BALANCE, &system, purse, economy.starting_balance, "", error);
 }
 
+/* One for which the person has no room goes on waiting. */
+static bool collect_dividends(struct db *db, struct purse *member, struct error *error)
+{
+    while (member->holder == HOLDER_PERSON) {
+        struct db_rows *rows = db_query(
+            db,
+            "SELECT group_id, amount FROM dividends WHERE account_id = $1 AND amount <= $2 LIMIT 1",
+            DB_ARGUMENTS(db_uuid(member->id), db_integer(LEDGER_MAX_BALANCE - member->balance)),
+            error);
+        if (!db_next(rows))
+            return db_finish(rows, error);
+        struct purse group = {db_column_uuid(rows, 0), HOLDER_GROUP, 0};
+        const int64_t amount = db_column_integer(rows, 1);
+        if (!db_finish(rows, error) ||
+            !db_run(
+                db, "DELETE FROM dividends WHERE group_id = $1 AND account_id = $2 AND amount = $3",
+                DB_ARGUMENTS(db_uuid(group.id), db_uuid(member->id), db_integer(amount)), error) ||
+            (db_changed_rows(db) == 1 &&
+             !book(db, TRANSFER_DIVIDEND, &group, member, amount, "", error)))
+            return false;
+    }
+    return true;
+}
+
 bool ledger_balance(struct db *db, lludp_uuid holder_id, int64_t *balance, struct error *error)
 {
     struct purse purse;
-    if (!open_purse(db, holder_id, &purse, error))
+    if (!open_purse(db, holder_id, &purse, error) || !collect_dividends(db, &purse, error))
         return false;
     *balance = purse.balance;
     return true;
@@ -151,17 +204,18 @@ struct shareholders {
     size_t count;
 };
 
+#define SHAREHOLDERS                                                                               \
+    " FROM group_role_members AS m JOIN group_roles AS r ON r.group_id = m.group_id"               \
+    " AND r.id = m.role_id WHERE m.group_id = $1 AND (r.powers & $2) <> 0"
+
 /* It stops at one more than there is money for. */
-static bool list_shareholders(struct db *db, const struct purse *group, struct shareholders *list,
-                              struct error *error)
+static bool list_shareholders(struct db *db, const struct purse *group, int64_t amount,
+                              struct shareholders *list, struct error *error)
 {
     struct db_rows *rows =
-        db_query(db,
-                 "SELECT DISTINCT account_id FROM group_role_members AS m JOIN group_roles AS r"
-                 " ON r.group_id = m.group_id AND r.id = m.role_id"
-                 " WHERE m.group_id = $1 AND (r.powers & $2) <> 0 LIMIT $3",
+        db_query(db, "SELECT DISTINCT account_id" SHAREHOLDERS " LIMIT $3",
                  DB_ARGUMENTS(db_uuid(group->id), db_integer((int64_t)POWER_SHARE_ACCOUNTS),
-                              db_integer(group->balance + 1)),
+                              db_integer(amount + 1)),
                  error);
     bool has_room = true;
     while (has_room && db_next(rows)) {
@@ -186,12 +240,37 @@ static bool pay_dividend(struct db *db, struct purse *group, lludp_uuid member_i
     return book(db, TRANSFER_DIVIDEND, group, &member, share < room ? share : room, "", error);
 }
 
+/* A transfer to each of thousands would hold up the commit queue for seconds. */
+static bool set_aside(struct db *db, const struct purse *group, size_t count, int64_t share,
+                      struct error *error)
+{
+    return db_run(db,
+                  "INSERT INTO dividends (group_id, account_id, amount)"
+                  " SELECT DISTINCT m.group_id, account_id, CAST($3 AS BIGINT)" SHAREHOLDERS
+                  " ON CONFLICT (group_id, account_id)"
+                  " DO UPDATE SET amount = dividends.amount + excluded.amount",
+                  DB_ARGUMENTS(db_uuid(group->id), db_integer((int64_t)POWER_SHARE_ACCOUNTS),
+                               db_integer(share)),
+                  error) &&
+           ((size_t)db_changed_rows(db) == count ||
+            error_set_kind(error, ERROR_BUSY, "the group is changing; try again"));
+}
+
 static bool share_out(struct db *db, struct purse *group, struct error *error)
 {
+    int64_t owed = 0;
     struct shareholders list = {0};
-    bool is_shared = list_shareholders(db, group, &list, error);
-    const int64_t share = list.count > 0 ? group->balance / (int64_t)list.count : 0;
-    for (size_t i = 0; is_shared && share > 0 && i < list.count; i++)
+    bool is_shared =
+        db_query_integer(db,
+                         "SELECT CAST(coalesce(sum(amount), 0) AS BIGINT) FROM dividends"
+                         " WHERE group_id = $1",
+                         DB_ARGUMENTS(db_uuid(group->id)), &owed, error) &&
+        list_shareholders(db, group, group->balance - owed, &list, error);
+    const int64_t share = list.count > 0 ? (group->balance - owed) / (int64_t)list.count : 0;
+    const bool is_large = list.count > LEDGER_MAX_PAID_AT_ONCE;
+    if (is_shared && share > 0 && is_large)
+        is_shared = set_aside(db, group, list.count, share, error);
+    for (size_t i = 0; is_shared && share > 0 && !is_large && i < list.count; i++)
         is_shared = pay_dividend(db, group, list.ids[i], share, error);
     free(list.ids);
     return is_shared;
@@ -208,6 +287,7 @@ bool ledger_transfer(struct db *db, const struct transfer *transfer, struct erro
         return error_set_kind(error, ERROR_REFUSED, "nobody can pay themselves");
     struct purse payer, payee;
     return open_purse(db, transfer->payer_id, &payer, error) &&
+           collect_dividends(db, &payer, error) &&
            open_purse(db, transfer->payee_id, &payee, error) &&
            book(db, transfer->kind, &payer, &payee, transfer->amount, transfer->description,
                 error) &&

@@ -12,6 +12,7 @@
 enum {
     LEDGER_MAX_BALANCE = INT32_MAX, /* all that a viewer can show */
     LEDGER_DESCRIPTION_SIZE = 128,  /* more is cut */
+    LEDGER_MAX_PAID_AT_ONCE = 100,  /* members, for one receipt of their group */
 };
 
 /* The protocol's numbers, by which viewers word their notices. */
@@ -42,7 +43,8 @@ struct transfer {
  * payer lacks or the payee has no room for, and an id that is nobody's.
  *
  * What a group receives is shared out at once, in equal whole parts, among its members with
- * POWER_SHARE_ACCOUNTS. The remainder waits in its purse for the next payment. */
+ * POWER_SHARE_ACCOUNTS. The remainder waits in its purse for the next payment. If they are more
+ * than LEDGER_MAX_PAID_AT_ONCE, so do their shares, until each pays or asks for their balance. */
 bool ledger_transfer(struct db *db, const struct transfer *transfer, struct error *error);
 
 /* Takes the configured fee of TRANSFER_GROUP_FEE or TRANSFER_UPLOAD_FEE. */

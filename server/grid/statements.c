@@ -9,7 +9,9 @@ bool statements_balance(struct db *db, lludp_uuid holder_id, int64_t *balance, s
     return economy_read(db, &economy, error) &&
            db_query_integer(db,
                             "SELECT coalesce((SELECT balance FROM purses WHERE holder_id = $1),"
-                            " (SELECT CAST($2 AS BIGINT) FROM accounts WHERE id = $1))",
+                            " (SELECT CAST($2 AS BIGINT) FROM accounts WHERE id = $1))"
+                            " + (SELECT CAST(coalesce(sum(amount), 0) AS BIGINT) FROM dividends"
+                            " WHERE account_id = $1)",
                             DB_ARGUMENTS(db_uuid(holder_id), db_integer(economy.starting_balance)),
                             balance, error);
 }
@@ -110,6 +112,9 @@ static const struct {
     {"the purse of", "has been overdrawn",
      "SELECT DISTINCT p.holder_id FROM purses AS p JOIN ledger_entries AS e"
      " ON e.holder_id = p.holder_id WHERE holder <> 0 AND e.balance < 0"},
+    {"the purse of", "holds less than its members are owed",
+     "SELECT holder_id FROM purses JOIN dividends ON group_id = holder_id"
+     " GROUP BY holder_id, balance HAVING sum(amount) > balance"},
     {"the purse of", "holds money, but its holder has gone",
      "SELECT holder_id FROM purses WHERE holder <> 0 AND balance <> 0"
      " AND holder_id NOT IN (SELECT id FROM accounts UNION ALL SELECT id FROM groups)"},

@@ -129,7 +129,11 @@ test('money changes hands', async (t) => {
   const crate = thing('Crate', 104, { TaskInventory: { TaskInventoryItem } });
   const barn = thing('Barn', 140);
   const heirloom = thing('Heirloom', 142, masks(RIGHT.all & ~RIGHT.transfer, RIGHT.copy));
-  await world.run(['import', packRegion(world, [vase, chair, crate, barn, heirloom])]);
+  const [raft, oar, mast] = ['Raft', 'Oar', 'Mast'].map((name, n) =>
+    thing(name, 106 + n, { ...masks(RIGHT.all, RIGHT.all), GroupMask: RIGHT.modify }),
+  );
+  const things = [vase, chair, crate, barn, heirloom, raft, oar, mast];
+  await world.run(['import', packRegion(world, things)]);
   const config = 'starting_balance = 500\nupload_fee = 10\ngroup_fee = 100\ncurrency_symbol = K$';
   let server = await world.serve({ config });
   let [ann, bob, cat] = await joinAll(server, ['Ann', 'Bob', 'Cat']);
@@ -285,6 +289,17 @@ test('money changes hands', async (t) => {
     }),
   );
 
+  await t.test("the estate's owner cannot sell a tenant's objects with the land", async () => {
+    const { LocalID, ParcelFlags } = await eastOf(ann);
+    const parcel_flags = Buffer.alloc(4);
+    parcel_flags.writeUInt32BE((ParcelFlags | LAND.forSale | LAND.withObjects) >>> 0);
+    const body = { local_id: LocalID, parcel_flags, sale_price: 0, auth_buyer_id: ann.id };
+    await alerted(ann, /not yours to sell/, () =>
+      callCapability(ann, 'ParcelPropertiesUpdate', body),
+    );
+    await alerted(ann, /not for sale/, () => buyLand(ann, LocalID, 0));
+  });
+
   await t.test('a pass is sold to someone who needs one', () =>
     gaining([0, 3, -3], async () => {
       const { LocalID } = await eastOf(cat);
@@ -321,6 +336,42 @@ test('money changes hands', async (t) => {
     }),
   );
 
+  const blocksOf = async (...objects) =>
+    (await Promise.all(objects.map((it) => primOf(ann, it)))).map((it) => ({ ObjectLocalID: it.ID }));
+
+  await t.test('a member cannot buy a shared object by linking it to a cheap one', async () => {
+    const ObjectData = await blocksOf(oar, mast);
+    await ann.send('ObjectGroup', { AgentData: { GroupID: group }, ObjectData });
+    const cheap = await primOf(ann, oar);
+    await offer(ann, cheap, ORIGINAL, 0);
+    await balanceOf(ann);
+    await cat.send('ObjectLink', { ObjectData });
+    await until('the link', () => cat.prims.some((it) => it.ParentID === cheap.ID));
+    await alerted(cat, /not for sale/, () => buy(cat, cheap, ORIGINAL, 0));
+  });
+
+  await t.test("a group's objects are sold for its members' gain", () =>
+    gaining([5, -10, 5], async () => {
+      const [prim, ObjectData] = [await primOf(ann, raft), await blocksOf(raft)];
+      await ann.send('ObjectGroup', { AgentData: { GroupID: group }, ObjectData });
+      const HeaderData = { Override: false, OwnerID: NONE, GroupID: group };
+      await ann.send('ObjectOwner', { HeaderData, ObjectData });
+      await balanceOf(ann);
+      await alerted(cat, /not yours to sell/, () => offer(cat, prim, COPY, 0));
+      for (const [kind, price] of [
+        [COPY, 4],
+        [ORIGINAL, 6],
+      ]) {
+        await offer(ann, prim, kind, price);
+        await balanceOf(ann);
+        await buy(bob, prim, kind, price);
+        await toldOf(bob, KIND.object, bob.id, group, price, 'Raft');
+      }
+      await until('the new owner', async () => (await ownerOf(cat, raft)) === bob.id);
+      assert.deepEqual((await objectItemsOf(bob)).map((it) => it.name), ['Raft']);
+    }),
+  );
+
   await t.test('a member with the power buys land for the group', () =>
     gaining([-12, 12, 0], async () => {
       const id = await changeEast(bob, LAND.forSale, { sale_price: 12 });
@@ -345,9 +396,23 @@ test('money changes hands', async (t) => {
       await world.run(['money', 'grant', 'Bob Tester', '1000', '--note', 'prize']);
       const { stdout } = await world.run(['money', 'show', 'Bob Tester']);
       assert.match(stdout, /-30 +470 {2}Payment to Cat Tester: for tea\n/);
-      assert.match(stdout, /Grant: prize\nBob Tester has 1333/);
+      assert.match(stdout, /Grant: prize\nBob Tester has 1323/);
     }),
   );
+
+  await t.test('someone who is paid while away is told on returning', async () => {
+    const { agent_id: danId } = await logIn(server.url, credentials('Dan'));
+    await pay(bob, danId, 9, { Description: bytes('rent') });
+    await balanceOf(bob);
+    const dan = await Viewer.join(server, 'Dan');
+    await dan.send('RetrieveInstantMessages');
+    const word = await until('the word', () => dan.received('ImprovedInstantMessage')[0]);
+    assert.equal(
+      text(word.MessageBlock.Message),
+      'Bob Tester paid you 9 while you were away. They wrote: "rent"',
+    );
+    dan.crash();
+  });
 
   await t.test('all of it outlasts a crash', async () => {
     const before = await balances();

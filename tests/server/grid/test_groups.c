@@ -8,6 +8,7 @@
 #include "grid/group_notices.h"
 #include "grid/group_roles.h"
 #include "grid/ledger.h"
+#include "grid/statements.h"
 #include "server/scratch.h"
 
 struct club {
@@ -438,12 +439,56 @@ static void an_attachment_that_cannot_be_copied_is_given_once(void **state)
     CANNOT(&club, "no longer kept", TAKE, club.owner, .id = id);
 }
 
+static bool pay_club(struct db *db, void *context, struct error *error)
+{
+    const struct club *club = context;
+    const struct transfer gift = {TRANSFER_GIFT, club->bob, club->group.id, 300, ""};
+    return ledger_transfer(db, &gift, error);
+}
+
+static bool ask_for_anns_balance(struct db *db, void *context, struct error *error)
+{
+    int64_t balance;
+    return ledger_balance(db, ((const struct club *)context)->ann, &balance, error);
+}
+
+static void fail_on_fault(const char *fault, void *context)
+{
+    (void)context;
+    fail_msg("%s", fault);
+}
+
+static void members_of_a_large_group_collect_their_dividends_later_and_once(void **state)
+{
+    struct scratch *scratch = *state;
+    struct club club;
+    open_club(&club, scratch);
+    for (int i = 0; i < LEDGER_MAX_PAID_AT_ONCE; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "Member%d Tester", i);
+        DOES(&club, JOIN, scratch_add_account(scratch, name, NULL, false));
+    }
+    for (int i = 0; i < 2; i++)
+        assert_succeeds(scratch, db_transaction(scratch->db, pay_club, &club, &scratch->error));
+    const char *paid = "SELECT coalesce(sum(amount), 0) FROM ledger_entries"
+                       " WHERE kind = 6004 AND amount > 0";
+    assert_int_equal(number_of(&club, paid), 0);
+    DOES(&club, LEAVE, club.ann);
+    for (int i = 0; i < 2; i++) {
+        assert_succeeds(scratch,
+                        db_transaction(scratch->db, ask_for_anns_balance, &club, &scratch->error));
+        assert_int_equal(number_of(&club, paid), 600 / (LEDGER_MAX_PAID_AT_ONCE + 2));
+    }
+    assert_succeeds(scratch, statements_check(scratch->db, fail_on_fault, NULL, &scratch->error));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(names_are_short_single_lines),
         WORLD_TEST(fees_are_paid_with_what_they_buy_or_not_at_all),
         WORLD_TEST(no_deeds_of_members_gain_them_a_power_that_none_of_them_had),
+        WORLD_TEST(members_of_a_large_group_collect_their_dividends_later_and_once),
         WORLD_TEST(a_group_always_has_an_owner),
         WORLD_TEST(the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_money),
         WORLD_TEST(an_invitation_ends_with_its_time_or_its_inviters_power),
