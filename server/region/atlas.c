@@ -173,15 +173,18 @@ static bool read_markers(struct db_rows *rows, id_reader *read_id, unsigned min_
 static bool list_land(struct db *db, const struct marker_query *query, struct markers *markers,
                       struct error *error)
 {
-    struct db_rows *rows = db_query(
-        db,
-        SELECT_MARKER ", p.id, p.name, p.x, p.y, p.area_m2, p.sale_price" IN_WORLDS
-                      " JOIN parcels p ON p.region_id = r.id"
-                      " WHERE (p.flags & $3) <> 0 AND p.buyer_id IN ($4, $5)" NEAREST_FIRST,
-        DB_ARGUMENTS(db_integer(query->near_x), db_integer(query->near_y),
-                     db_integer(PARCEL_FOR_SALE), db_uuid((lludp_uuid){{0}}),
-                     db_uuid(query->asker_id)),
-        error);
+    const uint32_t hiding_flags =
+        query->max_maturity == MATURITY_GENERAL ? PARCEL_MATURE_PUBLISH : 0;
+    struct db_rows *rows =
+        db_query(db,
+                 SELECT_MARKER ", p.id, p.name, p.x, p.y, p.area_m2, p.sale_price" IN_WORLDS
+                               " JOIN parcels p ON p.region_id = r.id"
+                               " WHERE (p.flags & $3) <> 0 AND p.buyer_id IN ($4, $5)"
+                               " AND (p.flags & $6) = 0" NEAREST_FIRST,
+                 DB_ARGUMENTS(db_integer(query->near_x), db_integer(query->near_y),
+                              db_integer(PARCEL_FOR_SALE), db_uuid((lludp_uuid){{0}}),
+                              db_uuid(query->asker_id), db_integer(hiding_flags)),
+                 error);
     const bool is_adult = query->kind == MARKER_ADULT_LAND_FOR_SALE;
     const unsigned highest = is_adult ? MATURITY_ADULT : MATURITY_MODERATE;
     return read_markers(rows, db_column_uuid, is_adult ? MATURITY_ADULT : MATURITY_GENERAL,
@@ -216,9 +219,11 @@ static bool list_events(struct db *db, const struct marker_query *query, struct 
     const int64_t now_s = clock_unix_s();
     struct db_rows *rows = db_query(
         db,
-        SELECT_MARKER ", e.id, e.name, e.x, e.y, e.starts_at, CAST(e.z AS INTEGER)" IN_WORLDS
-                      " JOIN events e ON e.region_id = r.id"
-                      " WHERE e.rating = $3 AND e.ends_at > $4 AND e.starts_at < $5" NEAREST_FIRST,
+        SELECT_MARKER
+        ", e.id, e.name, e.x, e.y, e.starts_at, CAST(e.z AS INTEGER)" IN_WORLDS
+        " JOIN events e ON e.region_id = r.id"
+        " WHERE CASE WHEN w.maturity > e.rating THEN w.maturity ELSE e.rating END = $3"
+        " AND e.ends_at > $4 AND e.starts_at < $5" NEAREST_FIRST,
         DB_ARGUMENTS(db_integer(query->near_x), db_integer(query->near_y), db_integer(rating),
                      db_integer(now_s), db_integer(now_s + ATLAS_EVENTS_AHEAD_S)),
         error);

@@ -336,8 +336,8 @@ test('money changes hands', async (t) => {
     }),
   );
 
-  const blocksOf = async (...objects) =>
-    (await Promise.all(objects.map((it) => primOf(ann, it)))).map((it) => ({ ObjectLocalID: it.ID }));
+  const blockOf = async (object) => ({ ObjectLocalID: (await primOf(ann, object)).ID });
+  const blocksOf = (...objects) => Promise.all(objects.map(blockOf));
 
   await t.test('a member cannot buy a shared object by linking it to a cheap one', async () => {
     const ObjectData = await blocksOf(oar, mast);

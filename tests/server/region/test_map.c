@@ -302,7 +302,7 @@ static void markers_of_a_stopped_region_respect_ratings_and_buyers(void **state)
     telehub_connect(&world->settings.telehub,
                     add(scratch, world, slab(30, 40, 30, BLANK, RED, 255))->object);
     struct parcel *parcel = world->land.parcels[0];
-    parcel->flags |= PARCEL_FOR_SALE;
+    parcel->flags |= PARCEL_FOR_SALE | PARCEL_MATURE_PUBLISH;
     parcel->sale_price = 70;
     parcel->buyer_id = buyer;
     replace(scratch, &hold, world);
@@ -322,6 +322,13 @@ static void markers_of_a_stopped_region_respect_ratings_and_buyers(void **state)
     };
     for (size_t i = 0; i < sizeof blind / sizeof *blind; i++)
         assert_int_equal(first_marker(scratch, blind[i]).x_m, 0);
+
+    assert_succeeds(scratch, db_run(scratch->db, "UPDATE worlds SET maturity = 0", DB_NO_ARGUMENTS,
+                                    &scratch->error));
+    struct marker_query milder = {MARKER_LAND_FOR_SALE, buyer, MATURITY_MODERATE, 0, 0};
+    assert_int_equal(first_marker(scratch, milder).details[1], 70);
+    milder.max_maturity = MATURITY_GENERAL;
+    assert_int_equal(first_marker(scratch, milder).x_m, 0);
 }
 
 static void events_and_classifieds_are_marked_while_they_last(void **state)
@@ -361,6 +368,13 @@ static void events_and_classifieds_are_marked_while_they_last(void **state)
     assert_int_equal(first_marker(scratch, query).x_m, 1000 * 256 + 7);
     query.max_maturity = MATURITY_GENERAL;
     assert_int_equal(first_marker(scratch, query).x_m, 0);
+
+    assert_succeeds(scratch, db_run(scratch->db, "UPDATE worlds SET maturity = 2", DB_NO_ARGUMENTS,
+                                    &scratch->error));
+    query = (struct marker_query){.kind = MARKER_MODERATE_EVENT, .max_maturity = MATURITY_ADULT};
+    assert_int_equal(first_marker(scratch, query).x_m, 0);
+    query.kind = MARKER_ADULT_EVENT;
+    assert_int_equal(first_marker(scratch, query).details[1], 70);
 }
 
 int main(void)
