@@ -22,6 +22,7 @@ ACCOUNT_STEPS = (128, 1024, 2048, 4096)
 START_LIMIT_S = 60
 SETTLING_S = 2
 IDLE_S = 5
+REST_S = 0.5
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Server:
     url: str
     pid: int
     startup_s: float | None = None
+    first_work_cpu_s: float = 0
 
 
 def free_port() -> int:
@@ -104,7 +106,8 @@ class Skerry:
                     if child.poll() is not None or time.monotonic() > started + START_LIMIT_S:
                         raise SystemExit(f"The server did not start; see {log_path}")
                     time.sleep(0.002)
-                yield Server(f"http://{HOST}:{port}/", child.pid, time.monotonic() - started)
+                startup_s = time.monotonic() - started
+                yield Server(f"http://{HOST}:{port}/", child.pid, startup_s, await_rest(child.pid))
             finally:
                 child.terminate()
         if child.returncode != 0:
@@ -123,6 +126,17 @@ def scheduling(pid: int) -> dict[str, tuple[int, int]]:
     return threads
 
 
+def await_rest(pid: int) -> float:
+    """Lets a new server finish drawing its map, and gives all the CPU time that it has used."""
+    before: dict[str, tuple[int, int]] = {}
+    after = scheduling(pid)
+    deadline = time.monotonic() + START_LIMIT_S
+    while before != after and time.monotonic() < deadline:
+        time.sleep(REST_S)
+        before, after = after, scheduling(pid)
+    return sum(running_ns for running_ns, _ in after.values()) / 1e9
+
+
 def watch_idle(server: Server) -> dict[str, float]:
     time.sleep(SETTLING_S)
     before = scheduling(server.pid)
@@ -137,4 +151,6 @@ def watch_idle(server: Server) -> dict[str, float]:
         "server_cpu_percent": running_ns / 1e7 / IDLE_S,
         "wakeups_per_s": turns / IDLE_S,
     }
-    return results if server.startup_s is None else {"startup_s": server.startup_s, **results}
+    if server.startup_s is None:
+        return results
+    return {"startup_s": server.startup_s, "first_work_cpu_s": server.first_work_cpu_s, **results}

@@ -187,21 +187,23 @@ static void release_holdings(struct lookup *lookup)
     free(((struct holdings_lookup *)lookup)->holdings.parcels);
 }
 
-/* The query's id is the group's, when it asks for a group's land. */
 static bool may_list(const struct agent *agent, const lludp_places_query *query,
                      struct error *error)
 {
     if (!(query->query_flags & (QUERY_OWN_LAND | QUERY_GROUP_LAND)))
         return error_set_kind(error, ERROR_REFUSED, "the request names no owner");
-    if (query->query_flags & QUERY_GROUP_LAND && !actor_membership(&agent->actor, query->query_id))
-        return error_set_kind(error, ERROR_REFUSED, "you are not in that group");
     return search_may_ask(agent, error);
 }
 
+/* The query's id is the group's, when it asks for a group's land. Viewers ask for that whenever a
+ * group's profile opens, so a stranger gets neither the list nor an alert. */
 static void on_holdings(lludp_client *client, const lludp_places_query *query, void *context)
 {
     (void)context;
     const struct agent *agent = agent_of(client);
+    const bool is_of_group = query->query_flags & QUERY_GROUP_LAND;
+    if (is_of_group && !actor_membership(&agent->actor, query->query_id))
+        return;
     struct error error;
     if (!may_list(agent, query, &error)) {
         alert_refusal(client, "list the land", &error);
@@ -210,7 +212,6 @@ static void on_holdings(lludp_client *client, const lludp_places_query *query, v
     struct holdings_lookup *asked = malloc(sizeof *asked);
     if (!asked)
         return;
-    const bool is_of_group = query->query_flags & QUERY_GROUP_LAND;
     *asked = (struct holdings_lookup){
         .lookup = {.read = read_holdings, .reply = send_holdings, .release = release_holdings},
         .owner_id = is_of_group ? query->query_id : agent->actor.id,

@@ -175,7 +175,12 @@ test('the directory', async (t) => {
     await holdings(ann, GROUP_LAND, groupId);
     const totalsAlone = await until("the group's land", () => lists()[1]);
     assert.deepEqual(totalsAlone.match(/BillableArea\D+\d+/g), ['BillableArea</key><integer>0']);
-    await alerted(sam, /not in that group/, () => holdings(sam, GROUP_LAND, groupId));
+    const [earlierLists, earlierAlerts] = [queued('PlacesReply').length, alertsOf(sam).length];
+    await holdings(sam, GROUP_LAND, groupId);
+    await holdings(sam, OWN_LAND, NONE);
+    await until('his own list', () => queued('PlacesReply').length > earlierLists);
+    assert.doesNotMatch(queued('PlacesReply').join(), /BillableArea/);
+    assert.equal(alertsOf(sam).length, earlierAlerts);
   });
 
   await t.test('a region keeps its land out of search', async () => {
