@@ -13,6 +13,10 @@
 
 enum { MAX_PARAMETERS = 64, MAX_COLUMNS = 64, BINARY_FORMAT = 1, MAX_TRANSACTION_ATTEMPTS = 32 };
 
+/* The server keeps a plan until its table is analysed, which cannot happen during an import. One
+ * made for an almost empty table may use the wrong index, which makes the import quadratic. */
+enum { RUNS_PER_PLANNING = 2048 };
+
 /* Text is ordered by its bytes, as in SQLite. */
 static const struct db_spelling SPELLINGS[] = {
     {"{integer}", "bigint"},
@@ -28,7 +32,7 @@ struct db_connection {
     struct postgres_link link;
     struct db_statement *running; /* the one whose results the session has yet to deliver */
     struct buffer deallocations;  /* SQL, run when the session is next between transactions */
-    uint64_t statement_count;
+    uint64_t statement_count, run_count;
     int64_t changed_rows;
 };
 
@@ -129,7 +133,9 @@ static bool make_ready(struct db_connection *connection, struct error *error)
             postgres_link_ask(link, (const char *)script->data, NULL, error);
         buffer_clear(script);
     }
-    return postgres_link_ready(link, error);
+    return ++connection->run_count % RUNS_PER_PLANNING == 0
+               ? postgres_link_ask(link, "DISCARD PLANS", NULL, error)
+               : postgres_link_ready(link, error);
 }
 
 static bool ask(struct db_connection *connection, const char *sql, char word[POSTGRES_WORD_SIZE],

@@ -18,15 +18,16 @@ enum {
     INQUIRY_INTERVAL_MS = 100,
 };
 
-/* Every query has an index. A scan of a table that is still small would make its transaction
- * conflict with every writer of that table. The keepalives end the session of a machine that has
- * vanished, and so its locks. */
+/* A scan of a table that is still small would make its transaction conflict with every writer of
+ * that table. A plan made for one value would expect no rows of a new owner, however many are being
+ * added. The keepalives end the session of a machine that has vanished, and so its locks. */
 static const char SETTINGS[] =
     "SET statement_timeout = '120s'; SET lock_timeout = '5s';"
     "SET idle_in_transaction_session_timeout = '10min';"
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
     "SET default_transaction_isolation = 'read committed';"
-    "SET enable_seqscan = off; SET jit = off; SET client_encoding = 'UTF8';"
+    "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off;"
+    "SET client_encoding = 'UTF8';"
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off';"
     "SELECT extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time())";
