@@ -390,7 +390,7 @@ test('money changes hands', async (t) => {
   await t.test('the operator grants money and reads statements', () =>
     gaining([0, 1000, 0], async () => {
       const grant = (amount) =>
-        skerry(['money', 'grant', 'Bob Tester', '--data', world.data, '--', amount]);
+        skerry(['money', 'grant', 'Bob Tester', ...world.place, '--', amount]);
       const refused = await Promise.all(['-5', '2147483648', '2147483647'].map(grant));
       assert.deepEqual(refused.map((it) => it.status), [2, 2, 1]);
       await world.run(['money', 'grant', 'Bob Tester', '1000', '--note', 'prize']);

@@ -118,7 +118,9 @@ const inNamespace = (...command) =>
     },
   });
 
-test('on every interface, replies leave from the address that was written to', (t) => {
+const ALONE = onlyOnSqlite("its namespace's user cannot reach the database's socket");
+
+test('on every interface, replies leave from the address that was written to', ALONE, (t) => {
   if (inNamespace('true').status !== 0) return t.skip('no network namespace can be made');
   const script = fileURLToPath(new URL('support/second-address.js', import.meta.url));
   const { status, stdout, stderr } = inNamespace(process.execPath, script);

@@ -258,7 +258,7 @@ static void the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_mon
     DOES(&club, NOTIFY, club.owner);
     DOES(&club, LEAVE, club.ann);
     run(&club,
-        "INSERT INTO objects (id, region_id, owner_id, record) SELECT g.id, r.id, g.id, g.id FROM "
+        "INSERT INTO objects (id, region_id, owner_id, record) SELECT g.id, r.id, g.id, '' FROM "
         "groups g, regions r WHERE g.member_count = $1",
         1);
     CANNOT(&club, "still owns", LEAVE, club.owner);
