@@ -274,7 +274,8 @@ static void the_last_member_dissolves_a_group_that_owns_nothing_and_gets_its_mon
     DOES(&club, LEAVE, club.owner);
     assert_int_equal(balance_of(&club, club.owner), LEDGER_MAX_BALANCE);
     assert_int_equal(number_of(&club, "SELECT sum(balance) FROM purses WHERE holder = 2"), 0);
-    assert_int_equal(number_of(&club, "SELECT count(*) FROM messages"), 0);
+    /* The invitation is gone. Word of a payment stays. */
+    assert_int_equal(number_of(&club, "SELECT count(*) FROM messages WHERE dialog <> 0"), 0);
     CANNOT(&club, "no invitation", ACCEPT, club.bob);
     DOES(&club, FOUND, club.ann);
 }
