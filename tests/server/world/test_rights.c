@@ -26,7 +26,7 @@ enum role { OWNER, STRANGER, FRIEND, MEMBER, OFFICER, LANDLORD, MANAGER, GOD, RO
 #define ID_OF(role) ID((role) + 1)
 
 static const struct membership PLAIN = {{{100}}, 0};
-static const struct membership HANDLER = {{{100}}, POWER_MANIPULATE_OBJECTS};
+static const struct membership HANDLER = {{{100}}, POWER_MANIPULATE_OBJECTS | POWER_SELL_OBJECTS};
 static const struct membership DEEDER = {{{100}}, POWER_DEED_OBJECTS};
 static const lludp_uuid TRUSTER = {{OWNER + 1}};
 
@@ -87,43 +87,43 @@ static const struct situation {
 } SITUATIONS[] = {
     /* clang-format off */
     /*    move        modify      copy        take        delete      return
-     *    terms       deed        override    open        contents */
+     *    terms       deed        sell        override    open        contents */
     {"private", ALL, 0, 0, ALL, 0,
      {"o.f....g", "o.f....g", "o.f....g", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"shared with its group", ALL, M | C | V, 0, ALL, 0,
      {"o.fmo..g", "o.fmo..g", "o.fmo..g", "o.f....g", "o.fmo..g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.fmo..g", "o.fmo..g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.fmo..g", "o.fmo..g"}},
     {"open to everyone", ALL, 0, ALL, ALL, 0,
      {"osfmolmg", "o.f....g", "osfmolmg", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"locked", ALL, M | C | V, V, ALL, LOCKED,
      {".......g", ".......g", "o.fmo..g", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", ".......g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", ".......g"}},
     {"no modify", ALL & ~M, M | V, 0, ALL, 0,
      {"o.fmo..g", ".......g", "o.f....g", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", ".......g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", ".......g"}},
     {"no copy", ALL & ~C, C, C, ALL, 0,
      {"o.f....g", "o.f....g", ".......g", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"no transfer", ALL & ~T, C, C, ALL, 0,
      {"o.f....g", "o.f....g", "o......g", "o......g", "o.f....g", "o....lmg",
-      "o......g", ".......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", ".......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"no-copy contents", ALL, C, C, ALL & ~C, 0,
      {"o.f....g", "o.f....g", ".......g", "o.f....g", "o.f....g", "o....lmg",
-      "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", "o......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"no-transfer contents", ALL, C, C, ALL & ~T, 0,
      {"o.f....g", "o.f....g", "o......g", "o......g", "o.f....g", "o....lmg",
-      "o......g", ".......g", ".......g", "o.f....g", "o.f....g"}},
+      "o......g", ".......g", "o......g", ".......g", "o.f....g", "o.f....g"}},
     {"deeded", ALL, 0, 0, ALL, DEEDED,
      {"....o..g", "....o..g", "....o..g", "....o..g", "....o..g", "....olmg",
-      "....o..g", ".......g", ".......g", "....o..g", "....o..g"}},
+      "....o..g", ".......g", "....o..g", ".......g", "....o..g", "....o..g"}},
     {"deeded and shared", ALL, M | V, 0, ALL, DEEDED,
      {"o..mo..g", "o..mo..g", "....o..g", "....o..g", "o..mo..g", "....olmg",
-      "....o..g", ".......g", ".......g", "o..mo..g", "o..mo..g"}},
+      "....o..g", ".......g", "....o..g", ".......g", "o..mo..g", "o..mo..g"}},
     {"worn", ALL, ALL, ALL, ALL, WORN,
      {"o.......", "o.......", "........", "........", "........", "........",
-      "o.......", "........", "........", "o.......", "o......."}},
+      "o.......", "........", "........", "........", "o.......", "o......."}},
     /* clang-format on */
 };
 
