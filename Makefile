@@ -5,12 +5,13 @@
 #   make test     every test
 #   make bench    the benchmarks; ARGS="join-20 crowd-100" chooses, and ARGS=--help lists them
 #   make lint     formatting, static analysis and the direction of includes
-#   make fuzz     each fuzz target for FUZZ_SECONDS
+#   make fuzz     each fuzz target for FUZZ_SECONDS, from FUZZ_SEED if one is given
 #   make format   reformat the C sources
 #   make clean
 
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 30
+FUZZ_SEED ?= 0
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 OPTIMISED = $(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo
@@ -59,7 +60,7 @@ checked-tree:
 	@tools/install-packages build test fuzz
 	$(CONFIGURE) -B build/checked -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS="-O1 -g1" \
 	    -DSKERRY_TESTS=ON -DSKERRY_SANITIZE=address,undefined \
-	    -DSKERRY_FUZZ=ON -DSKERRY_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	    -DSKERRY_FUZZ=ON -DSKERRY_FUZZ_SECONDS=$(FUZZ_SECONDS) -DSKERRY_FUZZ_SEED=$(FUZZ_SEED)
 
 checked: checked-tree
 	cmake --build build/checked

@@ -21,6 +21,7 @@ enum {
     HAS_PRECINCTS = 1,
     MIN_BLOCK_EXPONENT = 2, /* as it is written: 16 pixels */
     MIN_PRECINCT_EXPONENT = 5,
+    MAX_PART_BYTES = 16 << 20, /* room is made for the stated length, even if it is cut short */
     STREAM_BUFFER_BYTES = 16 << 10,
 };
 
@@ -103,6 +104,8 @@ bool jpeg2000_is_plain(lludp_bytes texture, uint32_t max_side)
                 read_u16_big_endian(&segment);
                 /* A length of 0 means all the rest. */
                 const size_t length = lludp_read_u32_big_endian(&segment);
+                if (length > MAX_PART_BYTES)
+                    return false;
                 left_after_part = length > 0 && length < left ? left - length : 0;
             }
         }

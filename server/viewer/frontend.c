@@ -118,67 +118,72 @@ static void on_stopping(const char *reason, void *context)
     pump_await_empty(frontend->pump, on_emptied, frontend->region);
 }
 
+static void (*const SUBSCRIBERS[])(struct frontend *frontend) = {
+    abuse_reports_subscribe,
+    appearance_subscribe,
+    arrival_subscribe,
+    attachments_subscribe,
+    chat_subscribe,
+    contents_edits_subscribe,
+    contents_listing_subscribe,
+    creation_subscribe,
+    edits_subscribe,
+    effects_subscribe,
+    entities_subscribe,
+    estate_info_subscribe,
+    events_subscribe,
+    exchanges_subscribe,
+    friends_subscribe,
+    gods_subscribe,
+    grabbing_subscribe,
+    group_accounts_subscribe,
+    group_changes_subscribe,
+    group_notices_subscribe,
+    group_profiles_subscribe,
+    home_subscribe,
+    instant_messages_subscribe,
+    inventory_creation_subscribe,
+    inventory_folder_edits_subscribe,
+    inventory_item_edits_subscribe,
+    land_search_subscribe,
+    links_subscribe,
+    mail_subscribe,
+    map_people_subscribe,
+    map_subscribe,
+    movement_subscribe,
+    mutes_subscribe,
+    parcel_access_subscribe,
+    parcel_edits_subscribe,
+    parcel_returns_subscribe,
+    parcel_settings_subscribe,
+    parcels_subscribe,
+    payments_subscribe,
+    people_subscribe,
+    places_subscribe,
+    posting_edits_subscribe,
+    postings_subscribe,
+    profiles_subscribe,
+    purchases_subscribe,
+    region_info_subscribe,
+    rezzing_subscribe,
+    scripts_subscribe,
+    search_subscribe,
+    selection_subscribe,
+    sitting_subscribe,
+    standing_subscribe,
+    taking_subscribe,
+    teleport_offers_subscribe,
+    teleports_subscribe,
+    terms_subscribe,
+    terrain_subscribe,
+    udp_downloads_subscribe,
+    udp_uploads_subscribe,
+};
+
 static void connect_subjects(struct frontend *frontend)
 {
-    abuse_reports_subscribe(frontend);
-    appearance_subscribe(frontend);
-    arrival_subscribe(frontend);
-    attachments_subscribe(frontend);
-    chat_subscribe(frontend);
-    creation_subscribe(frontend);
-    edits_subscribe(frontend);
-    contents_edits_subscribe(frontend);
-    contents_listing_subscribe(frontend);
-    effects_subscribe(frontend);
-    entities_subscribe(frontend);
-    estate_info_subscribe(frontend);
-    exchanges_subscribe(frontend);
-    rezzing_subscribe(frontend);
-    taking_subscribe(frontend);
-    friends_subscribe(frontend);
-    gods_subscribe(frontend);
-    inventory_creation_subscribe(frontend);
-    inventory_folder_edits_subscribe(frontend);
-    inventory_item_edits_subscribe(frontend);
-    grabbing_subscribe(frontend);
-    group_changes_subscribe(frontend);
-    group_notices_subscribe(frontend);
-    group_profiles_subscribe(frontend);
-    home_subscribe(frontend);
-    instant_messages_subscribe(frontend);
-    mail_subscribe(frontend);
-    mutes_subscribe(frontend);
-    links_subscribe(frontend);
-    map_subscribe(frontend);
-    map_people_subscribe(frontend);
-    movement_subscribe(frontend);
-    parcel_access_subscribe(frontend);
-    parcel_edits_subscribe(frontend);
-    parcel_returns_subscribe(frontend);
-    parcel_settings_subscribe(frontend);
-    parcels_subscribe(frontend);
-    places_subscribe(frontend);
-    payments_subscribe(frontend);
-    purchases_subscribe(frontend);
-    group_accounts_subscribe(frontend);
-    people_subscribe(frontend);
-    posting_edits_subscribe(frontend);
-    postings_subscribe(frontend);
-    profiles_subscribe(frontend);
-    region_info_subscribe(frontend);
-    search_subscribe(frontend);
-    land_search_subscribe(frontend);
-    events_subscribe(frontend);
-    selection_subscribe(frontend);
-    scripts_subscribe(frontend);
-    sitting_subscribe(frontend);
-    teleport_offers_subscribe(frontend);
-    standing_subscribe(frontend);
-    teleports_subscribe(frontend);
-    terrain_subscribe(frontend);
-    terms_subscribe(frontend);
-    udp_downloads_subscribe(frontend);
-    udp_uploads_subscribe(frontend);
+    for (size_t i = 0; i < sizeof SUBSCRIBERS / sizeof SUBSCRIBERS[0]; i++)
+        SUBSCRIBERS[i](frontend);
     region_info_publish(frontend);
 
     const struct region_observer observer = {

@@ -196,8 +196,7 @@ static bool describe_items(struct db *db, void *context, struct error *error)
     const lludp_llsd *queries = lludp_llsd_get(fetch->call->body, "items");
     if (!is_array(queries, "items", error))
         return false;
-    const struct inventory_visitor visitor = {.item = list_item,
-                                              .context = &fetch->reply};
+    const struct inventory_visitor visitor = {.item = list_item, .context = &fetch->reply};
     spool_markup(&fetch->reply, "<map>");
     spool_member(&fetch->reply, "agent_id", lludp_llsd_uuid(fetch->call->session.agent_id));
     spool_markup(&fetch->reply, "<key>items</key><array>");

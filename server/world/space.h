@@ -49,9 +49,9 @@ struct space_filter {
 };
 
 struct space_hit {
-    struct touch touch;
     struct prim *prim; /* NULL for the terrain */
-    bool is_awaited;   /* so the answer will change: do not come to rest on it */
+    struct touch touch;
+    bool is_awaited; /* so the answer will change: do not come to rest on it */
 };
 
 /* The deepest overlaps of a capsule with prims, in order, up to `capacity`. Prims whose shapes are

@@ -6,6 +6,7 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
 endif()
 
 set(SKERRY_FUZZ_SECONDS 20 CACHE STRING "How long each libFuzzer target runs")
+set(SKERRY_FUZZ_SEED 0 CACHE STRING "Where libFuzzer starts; 0 for a new seed each time")
 
 add_custom_target(fuzz)
 file(GLOB programs CONFIGURE_DEPENDS fuzz_*.c)
@@ -30,6 +31,7 @@ foreach(program IN LISTS programs)
   add_custom_target(run_${target}
     COMMAND ${CMAKE_COMMAND} -E make_directory corpus/${name}
     COMMAND ${target} corpus/${name} ${dictionary} -max_total_time=${SKERRY_FUZZ_SECONDS}
+            -seed=${SKERRY_FUZZ_SEED}
             -max_len=8200 -timeout=10 -artifact_prefix=${name}- -verbosity=0 -print_final_stats=1
     VERBATIM)
   add_dependencies(fuzz run_${target})

@@ -166,6 +166,9 @@ static void a_sculpt_map_that_asks_for_much_memory_is_refused_unread(void **stat
     enum { WIDTH = 8, TILE_WIDTH = 24, COMPONENTS = 41, CODING = 42 };
     const lludp_bytes original = content_find(CONTENT_UNSET_TEXTURE)->bytes;
     const size_t coding = CODING + (size_t)3 * original.data[COMPONENTS];
+    const uint8_t *tile_part = memmem(original.data, original.size, "\xFF\x90\x00\x0A", 4);
+    assert_non_null(tile_part);
+    const size_t part_length = (size_t)(tile_part - original.data) + 6;
     const struct {
         size_t at;
         uint8_t bytes[4];
@@ -174,6 +177,7 @@ static void a_sculpt_map_that_asks_for_much_memory_is_refused_unread(void **stat
         {TILE_WIDTH, {0, 0, 0, 1}},
         {coding + 5, {0, 0xFF, 0xFF, 0}}, /* layers */
         {coding + 10, {0, 0, 0, 1}},      /* blocks of four pixels */
+        {part_length, {0xAC, 0, 0, 0}},
     };
     const struct recipe recipe = {.sculpt_type = SCULPT_PLANE};
     struct error error;
