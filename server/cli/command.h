@@ -42,6 +42,8 @@ struct call {
 extern const struct command serve_command;
 extern const struct command check_command;
 extern const struct command migrate_command;
+extern const struct command region_add_command;
+extern const struct command region_list_command;
 extern const struct command import_command;
 extern const struct command export_command;
 extern const struct command terrain_import_command;

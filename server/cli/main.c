@@ -4,25 +4,13 @@
 #include "cli/command.h"
 
 static const struct command *const COMMANDS[] = {
-    &serve_command,
-    &import_command,
-    &export_command,
-    &terrain_import_command,
-    &terrain_export_command,
-    &inventory_import_command,
-    &inventory_export_command,
-    &user_add_command,
-    &user_import_command,
-    &user_quota_command,
-    &check_command,
-    &migrate_command,
-    &user_rating_command,
-    &event_add_command,
-    &event_list_command,
-    &event_remove_command,
-    &money_grant_command,
-    &money_show_command,
-    &audit_command,
+    &serve_command,          &region_add_command,       &region_list_command,
+    &import_command,         &export_command,           &terrain_import_command,
+    &terrain_export_command, &inventory_import_command, &inventory_export_command,
+    &user_add_command,       &user_import_command,      &user_quota_command,
+    &check_command,          &migrate_command,          &user_rating_command,
+    &event_add_command,      &event_list_command,       &event_remove_command,
+    &money_grant_command,    &money_show_command,       &audit_command,
     &reports_command,
 };
 
