@@ -153,6 +153,8 @@ static void finish_save(struct letter *letter)
     struct batch *batch = (struct batch *)letter;
     struct region *region = batch->region;
     region->changes.is_saving = region->changes.is_saving_land = false;
+    region->changes.saves += batch->succeeded;
+    region->changes.failed_saves += !batch->succeeded;
     if (batch->succeeded && shows_on_map(batch))
         mapping_note_change(region);
     release(batch);

@@ -1,4 +1,5 @@
 /* A visit from the login to the end, and what the log says when one stalls on the way in. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/address.h"
@@ -73,60 +74,73 @@ static void on_complete_movement(lludp_client *client, const lludp_complete_agen
     } else {
         log_info("%s arrived in %s from %s", agent->name, frontend->region->identity.name,
                  address_format(lludp_client_address(client)).text);
+        frontend->totals.arrivals++;
         attachments_restore(frontend, client);
         restart_warn(frontend->region, agent);
     }
     avatars_publish(frontend->region);
 }
 
-static void log_missing_udp(const struct frontend *frontend, const struct visit *visit)
+bool arrival_is_stalled(const struct visit *visit, lludp_time_ms now_ms)
+{
+    return lludp_client_stage(visit->client) != LLUDP_STAGE_PRESENT &&
+           now_ms - visit->expected_ms >= STALL_MS;
+}
+
+void arrival_explain_stall(const struct frontend *frontend, const struct visit *visit,
+                           char text[FIGURES_STALL_SIZE])
 {
     const struct session *session = &visit->agent->session;
-    uint16_t port = frontend->region->identity.address.port;
-    if (lludp_client_features(visit->client) & LLUDP_VIEWER_SEEDED)
-        log_warning("%s logged in over HTTP, but no UDP arrived on port %u; the viewer was told to "
-                    "send it to %s. Open or forward that port for UDP as well as TCP, and if the "
-                    "address is wrong, set --public-host",
-                    visit->agent->name, port, address_format(session->sim_address).text);
+    const lludp_stage stage = lludp_client_stage(visit->client);
+    const uint16_t port = frontend->region->identity.address.port;
+    if (stage != LLUDP_STAGE_EXPECTED)
+        snprintf(text, FIGURES_STALL_SIZE,
+                 "opened a UDP circuit from %s, but has not %s; unless the viewer is just slow, a "
+                 "firewall is dropping the replies from port %u",
+                 address_format(lludp_client_address(visit->client)).text,
+                 stage == LLUDP_STAGE_CONNECTED ? "asked to enter" : "answered the handshake",
+                 port);
+    else if (lludp_client_features(visit->client) & LLUDP_VIEWER_SEEDED)
+        snprintf(text, FIGURES_STALL_SIZE,
+                 "logged in over HTTP, but no UDP arrived on port %u; the viewer was told to send "
+                 "it to %s. Open or forward that port for UDP as well as TCP, and if the address "
+                 "is wrong, set --public-host",
+                 port, address_format(session->sim_address).text);
     else
-        log_warning("%s logged in over HTTP, but never asked for its capabilities, and no UDP "
-                    "arrived on port %u; if the viewer cannot reach %s, set --public-host",
-                    visit->agent->name, port, session->base_url);
+        snprintf(text, FIGURES_STALL_SIZE,
+                 "logged in over HTTP, but never asked for its capabilities, and no UDP arrived on "
+                 "port %u; if the viewer cannot reach %s, set --public-host",
+                 port, session->base_url);
 }
 
-static void log_stall(const struct frontend *frontend, struct visit *visit)
+static void log_stall(struct frontend *frontend, struct visit *visit)
 {
-    lludp_stage stage = lludp_client_stage(visit->client);
-    if (visit->stall_logged || stage == LLUDP_STAGE_PRESENT)
+    if (visit->stall_logged || lludp_client_stage(visit->client) == LLUDP_STAGE_PRESENT)
         return;
     visit->stall_logged = true;
-    if (stage == LLUDP_STAGE_EXPECTED)
-        log_missing_udp(frontend, visit);
-    else
-        log_warning("%s opened a UDP circuit from %s, but has not %s; unless the viewer is just "
-                    "slow, a firewall is dropping the replies from port %u",
-                    visit->agent->name, address_format(lludp_client_address(visit->client)).text,
-                    stage == LLUDP_STAGE_CONNECTED ? "asked to enter" : "answered the handshake",
-                    frontend->region->identity.address.port);
+    frontend->totals.stalls++;
+    char text[FIGURES_STALL_SIZE];
+    arrival_explain_stall(frontend, visit, text);
+    log_warning("%s %s", visit->agent->name, text);
 }
 
-void arrival_log_stalls(const struct frontend *frontend)
+void arrival_log_stalls(struct frontend *frontend)
 {
     lludp_time_ms now = clock_now_ms();
     const struct agent *agent;
     TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
     {
-        struct visit *visit = agent->viewer;
-        if (now - visit->expected_ms >= STALL_MS)
-            log_stall(frontend, visit);
+        if (arrival_is_stalled(agent->viewer, now))
+            log_stall(frontend, agent->viewer);
     }
 }
 
 static void on_closed(lludp_client *client, lludp_close_reason reason, void *context)
 {
-    const struct frontend *frontend = context;
+    struct frontend *frontend = context;
     struct visit *visit = visit_of(client);
     struct agent *agent = visit->agent;
+    frontend->totals.lost_datagrams += lludp_client_statistics_of(client).lost;
     if (reason == LLUDP_CLOSED_NEVER_ARRIVED)
         log_stall(frontend, visit);
     log_info("%s left %s: %s", agent->name, frontend->region->identity.name,

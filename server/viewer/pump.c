@@ -2,7 +2,6 @@
 #include "viewer/pump.h"
 
 #include <errno.h>
-#include <lludp/udp.h>
 #include <stdlib.h>
 
 #include "base/address.h"
@@ -95,6 +94,11 @@ void pump_await_empty(struct pump *pump, void (*emptied)(void *context), void *c
 {
     pump->emptied = emptied;
     pump->context = context;
+}
+
+lludp_udp_statistics pump_statistics(const struct pump *pump)
+{
+    return lludp_udp_statistics_of(pump->udp);
 }
 
 static void on_handle_closed(uv_handle_t *handle)

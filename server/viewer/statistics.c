@@ -28,6 +28,7 @@ void statistics_send(struct frontend *frontend, const struct region_load *load)
     float received = (float)(totals.datagrams_received - frontend->reported.datagrams_received);
     float sent = (float)(totals.datagrams_sent - frontend->reported.datagrams_sent);
     frontend->reported = totals;
+    frontend->load = *load;
 
     float frame_ms = 1000 / (FRAMES_PER_S * load->punctuality);
     float other_share = load->busy_share - load->stepping_share;

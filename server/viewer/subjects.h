@@ -9,6 +9,7 @@
 #include "region/avatars.h"
 #include "region/state.h"
 #include "region/wearing.h"
+#include "viewer/figures.h"
 #include "viewer/frontend.h"
 
 #define PRODUCT_NAME "Skerry"
@@ -22,6 +23,8 @@ struct frontend {
     struct inventory_fetches *inventory_fetches;
     struct group_rosters *group_rosters;
     lludp_region_statistics reported; /* as of the last SimStats */
+    struct region_load load;          /* likewise */
+    struct visit_totals totals;       /* datagrams count once their visit has ended */
     lludp_time_ms next_wind_ms;
     unsigned standing_loads;    /* under way */
     bool has_refused_transform; /* in the MultipleObjectUpdate that is being handled */
@@ -86,7 +89,10 @@ void arrival_subscribe(struct frontend *frontend);
 bool arrival_expect(struct agent *agent, void *context);
 void arrival_seeded(struct agent *agent, uint32_t features);
 void arrival_dismiss(struct agent *agent, const char *reason);
-void arrival_log_stalls(const struct frontend *frontend);
+bool arrival_is_stalled(const struct visit *visit, lludp_time_ms now_ms);
+void arrival_explain_stall(const struct frontend *frontend, const struct visit *visit,
+                           char text[FIGURES_STALL_SIZE]);
+void arrival_log_stalls(struct frontend *frontend);
 
 /* attachments.c */
 void attachments_subscribe(struct frontend *frontend);
