@@ -171,25 +171,44 @@ static void refuse(struct connections *connections, struct connection *connectio
             constant_response(refusal->text));
 }
 
-static void pass_on(struct connections *connections, struct connection *connection,
-                    const struct reply *reply)
+/* The response takes over the reply's body. NULL if there is no room for it. */
+static struct MHD_Response *response_of(const struct connections *connections, struct reply *reply)
 {
-    connection->exchange.request = NULL;
-    struct MHD_Response *response = NULL;
-    if (reply->size <= SMALL_BYTES ||
-        connections->reply_bytes + reply->size <= MAX_HELD_REPLY_BYTES)
-        response = MHD_create_response_from_buffer_with_free_callback_cls(
-            reply->size, (void *)reply->body, reply->release, reply->owner);
-    if (!response) {
-        reply->release(reply->owner);
-        refuse(connections, connection, &overloaded);
-        return;
-    }
+    if (reply->headers.failed || (reply->size > SMALL_BYTES &&
+                                  connections->reply_bytes + reply->size > MAX_HELD_REPLY_BYTES))
+        return NULL;
+    struct MHD_Response *response =
+        reply->file.is_open
+            ? MHD_create_response_from_fd64(reply->file.size, reply->file.descriptor)
+            : MHD_create_response_from_buffer_with_free_callback_cls(
+                  reply->size, (void *)reply->body, reply->release, reply->owner);
+    if (!response)
+        return NULL;
+    reply->release = NULL;
+    reply->file.is_open = false;
     if (reply->content_range[0])
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_RANGE, reply->content_range);
-    connection->exchange.reply_bytes = reply->size;
-    connections->reply_bytes += reply->size;
-    respond(connections, connection, reply->status, reply->content_type, response);
+    for (size_t at = 0; at < reply->headers.size;) {
+        const char *name = (const char *)reply->headers.data + at, *value = strchr(name, '\0') + 1;
+        MHD_add_response_header(response, name, value);
+        at += strlen(name) + strlen(value) + 2;
+    }
+    return response;
+}
+
+static void pass_on(struct connections *connections, struct connection *connection,
+                    struct reply *reply)
+{
+    connection->exchange.request = NULL;
+    struct MHD_Response *response = response_of(connections, reply);
+    if (response) {
+        connection->exchange.reply_bytes = reply->size;
+        connections->reply_bytes += reply->size;
+        respond(connections, connection, reply->status, reply->content_type, response);
+    } else {
+        refuse(connections, connection, &overloaded);
+    }
+    reply_free(reply);
 }
 
 lludp_time_ms connections_next_deadline(const struct connections *connections)

@@ -66,13 +66,21 @@ bool http_request_claim(struct http_request *request, uint16_t sender, uint8_t l
     return true;
 }
 
+void reply_free(struct reply *reply)
+{
+    if (reply->release)
+        reply->release(reply->owner);
+    if (reply->file.is_open)
+        close(reply->file.descriptor);
+    buffer_free(&reply->headers);
+}
+
 static void free_request(struct http_request *request)
 {
     if (request->claims)
         --*request->claims;
     outbox_release(request->outbox);
-    if (request->reply.release)
-        request->reply.release(request->reply.owner);
+    reply_free(&request->reply);
     free(request);
 }
 
@@ -103,7 +111,7 @@ static void remove_answered(struct outbox *outbox, struct http_request *request)
 static void give_up_reply(struct http_request *request, struct reply *reply)
 {
     *reply = request->reply;
-    request->reply.release = NULL;
+    request->reply = (struct reply){0};
     free_request(request);
 }
 

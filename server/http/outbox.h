@@ -4,6 +4,7 @@
  * abandoned it meanwhile, replying frees it. The outbox lasts as long as any request. */
 #pragma once
 
+#include "base/buffer.h"
 #include "http/range.h"
 #include "http/request.h"
 
@@ -21,7 +22,16 @@ struct reply {
     void (*release)(void *owner); /* NULL if there is nothing to release */
     void *owner;
     char content_range[RANGE_TEXT_SIZE]; /* or empty */
+    struct buffer headers;               /* names and values in turn, each with its NUL */
+    struct reply_file {
+        bool is_open; /* and then it is the body */
+        int descriptor;
+        uint64_t size;
+    } file;
 };
+
+/* Gives up whatever it still holds. */
+void reply_free(struct reply *reply);
 
 struct fallback {
     unsigned delay_ms; /* 0 if there is none */

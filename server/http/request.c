@@ -23,6 +23,11 @@ const char *http_request_header(const struct http_request *request, const char *
     return MHD_lookup_connection_value(request->source, MHD_HEADER_KIND, name);
 }
 
+const char *http_request_cookie(const struct http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->source, MHD_COOKIE_KIND, name);
+}
+
 const char *http_request_query(const struct http_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->source, MHD_GET_ARGUMENT_KIND, name);
@@ -95,6 +100,12 @@ void http_request_span(const struct http_request *request, size_t *first, size_t
     *last = is_span ? (size_t)MIN(request->range.last, SIZE_MAX) : SIZE_MAX;
 }
 
+void http_add_header(struct http_request *request, const char *name, const char *value)
+{
+    buffer_append(&request->reply.headers, name, strlen(name) + 1);
+    buffer_append(&request->reply.headers, value, strlen(value) + 1);
+}
+
 static void post(struct http_request *request, enum http_status status, const char *content_type,
                  const struct http_part *part)
 {
@@ -133,6 +144,13 @@ void http_reply_range(struct http_request *request, const char *content_type,
         part->release(part->owner);
         http_reply_text(request, HTTP_RANGE_NOT_SATISFIABLE, "the range starts past the end");
     }
+}
+
+void http_reply_file(struct http_request *request, const char *content_type, int descriptor,
+                     uint64_t size)
+{
+    request->reply.file = (struct reply_file){true, descriptor, size};
+    post(request, HTTP_OK, content_type, &(struct http_part){0});
 }
 
 void http_reply_text(struct http_request *request, enum http_status status, const char *text)

@@ -23,22 +23,25 @@ enum http_status {
     HTTP_OK = 200,
     HTTP_PARTIAL_CONTENT = 206,
     HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_METHOD_NOT_ALLOWED = 405,
     HTTP_CONFLICT = 409,
     HTTP_CONTENT_TOO_LARGE = 413,
     HTTP_RANGE_NOT_SATISFIABLE = 416,
+    HTTP_TOO_MANY_REQUESTS = 429,
     HTTP_INTERNAL_ERROR = 500,
     HTTP_BAD_GATEWAY = 502,
     HTTP_UNAVAILABLE = 503,
 };
 
 /* These may be called only in the handler, and their pointers last until it returns or replies.
- * A header or query argument that is absent is NULL. */
+ * A header, cookie or query argument that is absent is NULL. */
 enum http_method http_request_method(const struct http_request *request);
 const char *http_request_path(const struct http_request *request);
 const char *http_request_header(const struct http_request *request, const char *name);
+const char *http_request_cookie(const struct http_request *request, const char *name);
 const char *http_request_query(const struct http_request *request, const char *name);
 /* Of an argument that is repeated, the first `capacity` values. Returns how many there are. */
 size_t http_request_query_all(const struct http_request *request, const char *name,
@@ -66,6 +69,10 @@ struct http_part {
     void *owner;
 };
 
+/* Before the reply, on the thread that will give it. Both are copied. If memory is short, the
+ * client gets a 503 in place of the reply. */
+void http_add_header(struct http_request *request, const char *name, const char *value);
+
 /* Each of these is the request's one reply. `body` comes from malloc() and is taken;
  * `content_type` is a constant. */
 void http_reply(struct http_request *request, enum http_status status, const char *content_type,
@@ -74,6 +81,10 @@ void http_reply(struct http_request *request, enum http_status status, const cha
  * whichever of the bytes that http_request_span() names exist. */
 void http_reply_range(struct http_request *request, const char *content_type,
                       const struct http_part *part);
+/* Answers 200 with the first `size` bytes of a file, read as the client takes them. The descriptor
+ * is taken. */
+void http_reply_file(struct http_request *request, const char *content_type, int descriptor,
+                     uint64_t size);
 /* One line for a person, copied. */
 void http_reply_text(struct http_request *request, enum http_status status, const char *text);
 /* Answers 200 in XML, or 500 if the value is NULL or incomplete. Takes `value`. */
