@@ -12,6 +12,7 @@ static const char VERSION_1[] =
     "  password_hash {text} NOT NULL,"
     "  email {text} NOT NULL,"
     "  god_level {integer} NOT NULL,"
+    "  is_disabled {integer} NOT NULL DEFAULT 0,"
     "  created_at {integer} NOT NULL"
     ");"
 

@@ -16,7 +16,7 @@
 /* One row for each of the account's places, or a single one if it has none. */
 #define SELECT_ACCOUNT                                                                             \
     "SELECT id, first_name, last_name, god_level, created_at, password_hash,"                      \
-    " kind, region_id, x, y, z, look_x, look_y, look_z"                                            \
+    " kind, region_id, x, y, z, look_x, look_y, look_z, is_disabled"                               \
     " FROM accounts LEFT JOIN account_places ON account_id = id"
 
 static lludp_vec3 read_vector(struct db_rows *rows, int column)
@@ -37,6 +37,7 @@ static bool read_account(struct db_rows *rows, struct account *account, struct p
         text_copy(account->name.last, sizeof account->name.last, db_column_text(rows, 2));
         account->god_level = (uint8_t)db_column_integer(rows, 3);
         account->created_unix_s = db_column_integer(rows, 4);
+        account->is_disabled = db_column_integer(rows, 14) != 0;
         if (hash)
             text_copy(hash->text, sizeof hash->text, db_column_text(rows, 5));
         struct account_place *place =
@@ -93,7 +94,7 @@ bool accounts_authenticate(struct db *db, const struct account_name *name,
     if (!password_check(exists ? &hash : NULL, digest, error))
         return false;
     *account = found;
-    return true;
+    return !found.is_disabled || error_set_kind(error, ERROR_REFUSED, "this account is disabled");
 }
 
 bool accounts_check_name_is_free(struct db *db, const struct account_name *name,

@@ -28,6 +28,7 @@ struct account {
     lludp_uuid id;
     struct account_name name;
     uint8_t god_level;
+    bool is_disabled;
     int64_t created_unix_s;
     struct account_place home;
     struct account_place last_place;
@@ -66,7 +67,8 @@ bool accounts_create(struct db *db, const struct new_account *details, lludp_uui
                      struct error *error);
 
 /* Slow: run it on GRID_HASHING. A wrong password, an unknown name and NULL for a name that did not
- * parse all take the same time and give the same ERROR_REFUSED. */
+ * parse all take the same time and give the same ERROR_REFUSED. A disabled account is refused too,
+ * but fills `account` if the password is right. */
 bool accounts_authenticate(struct db *db, const struct account_name *name,
                            const struct password_digest *digest, struct account *account,
                            struct error *error);
