@@ -310,6 +310,11 @@ static const char VERSION_1[] =
     "CREATE INDEX abuse_reports_by_reporter ON abuse_reports (reporter_id, filed_at);"
 
     /* The epoch rises whenever a process takes the region, which ends earlier holders' writes. */
+    /* See grid/servers.h. */
+    "CREATE TABLE servers ("
+    "  id {uuid} NOT NULL PRIMARY KEY"
+    ");"
+
     "CREATE TABLE regions ("
     "  id {uuid} NOT NULL PRIMARY KEY,"
     "  name {text} NOT NULL,"
@@ -319,8 +324,12 @@ static const char VERSION_1[] =
     "  grid_y {integer} NOT NULL,"
     "  size_m {integer} NOT NULL,"
     "  port_offset {integer} NOT NULL UNIQUE,"
-    "  epoch {integer} NOT NULL DEFAULT 0"
+    "  epoch {integer} NOT NULL DEFAULT 0,"
+    "  server_id {uuid} REFERENCES servers (id),"
+    "  udp_port {integer} NOT NULL DEFAULT 0" /* 0 unless it is running */
     ");"
+    "CREATE INDEX regions_by_place ON regions (grid_x, grid_y);"
+    "CREATE INDEX regions_by_server ON regions (server_id);"
 
     /* See grid/visits.h. */
     "CREATE TABLE visits ("

@@ -31,6 +31,7 @@ enum notice_kind {
     NOTICE_MAP_DOTS,
     NOTICE_MAP_SOUGHT,
     NOTICE_MAP_FOUND,
+    NOTICE_DIRECTORY, /* {}: a neighbour has changed; region/notices.c handles it */
     NOTICE_KIND_COUNT,
 };
 

@@ -153,7 +153,8 @@ bool presence_find_by_secret(struct presence *presence, lludp_uuid capability_se
 struct capability_url session_capability_url(const struct session *session, const char *name)
 {
     struct capability_url url;
-    snprintf(url.text, sizeof url.text, "%s" SESSION_CAPABILITY_PATH "%s/%s", session->base_url,
+    snprintf(url.text, sizeof url.text, "%s" SESSION_CAPABILITY_PATH "%s/%s/%s", session->base_url,
+             lludp_uuid_format(session->region_id).text,
              lludp_uuid_format(session->capability_secret).text, name);
     return url;
 }

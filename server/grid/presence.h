@@ -34,7 +34,8 @@ struct session {
     enum session_stage stage;
 };
 
-/* A capability is at this path, then the session's secret, a slash and the capability's name. */
+/* A capability is at this path, then the region's id, the session's secret and the capability's
+ * name, with slashes between. */
 #define SESSION_CAPABILITY_PATH "/cap/"
 #define SESSION_SEED_CAPABILITY "Seed"
 

@@ -20,7 +20,7 @@ struct mailbox {
     pthread_mutex_t lock;
     struct letters letters;
     size_t count;
-    bool is_shut;
+    _Atomic bool is_shut;
 };
 
 /* Gives 0 or a libuv error. The bell is closed with the loop's other handles. */

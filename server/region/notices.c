@@ -24,8 +24,11 @@ static void deliver(struct letter *letter)
     struct notice_letter *mail = (struct notice_letter *)letter;
     struct region *region = mail->region;
     const struct notice notice = {mail->kind, mail->recipient_id, mail->body};
-    region->observer.notice_received(agents_find_by_id(region, mail->recipient_id), &notice,
-                                     region->observer.context);
+    if (mail->kind == NOTICE_DIRECTORY)
+        neighbourhood_refresh(region);
+    else
+        region->observer.notice_received(agents_find_by_id(region, mail->recipient_id), &notice,
+                                         region->observer.context);
     lludp_llsd_free(mail->body);
     free(mail);
 }

@@ -75,6 +75,7 @@ static bool load(struct region *region, struct error *error)
 
 static void unload(struct region *region)
 {
+    neighbourhood_free(&region->neighbourhood);
     terrain_history_clear(&region->terrain_history);
     dynamics_destroy(region->physics.dynamics);
     world_destroy(region->world);
@@ -155,6 +156,10 @@ bool region_start(struct region *region, struct presence *presence, struct error
     region->presence = presence;
     if (!notices_open(region, error))
         return false;
+    if (!neighbourhood_load(region, grid_db(region->grid), error)) {
+        notices_close(region);
+        return false;
+    }
     int status = uv_thread_create(&region->thread, run, region);
     if (status != 0) {
         notices_close(region);

@@ -12,6 +12,7 @@
 #include "region/effort.h"
 #include "region/mailbox.h"
 #include "region/mapping.h"
+#include "region/neighbourhood.h"
 #include "region/observer.h"
 #include "region/parcel_objects.h"
 #include "region/parcel_watch.h"
@@ -89,6 +90,7 @@ struct region {
     struct parcel_watch parcel_watch;
     struct upkeep upkeep;
     struct mapping mapping;
+    struct neighbourhood neighbourhood;
     struct solid_loader solid_loader;
     struct region_observer observer;
 

@@ -1,6 +1,7 @@
 /* The table of capabilities, the seed that lists them, and the way from a URL to a handler. */
 #include "viewer/capabilities.h"
 
+#include "base/ids.h"
 #include "base/log.h"
 #include "region/environment.h"
 #include "viewer/capability_call.h"
@@ -8,6 +9,8 @@
 
 #include <lludp/client.h>
 
+#include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 
 enum {
@@ -17,11 +20,12 @@ enum {
     OVERRIDES_BODY_BYTES = 1 << 20, /* 255 faces, each with every override */
     UPLOAD_BODY_BYTES = 24 << 20,
     WAITING_PER_SESSION = 128, /* a viewer opens a few dozen connections */
-    SECRET_LENGTH = sizeof(lludp_uuid_text) - 1,
 };
 
 struct capabilities {
-    struct capabilities_config config;
+    pthread_mutex_t lock; /* held while a handler runs */
+    void *configs;        /* a tree, by region */
+    struct upload_tickets *upload_tickets;
 };
 
 struct capability {
@@ -264,16 +268,31 @@ static void enqueue(struct grid *grid, const struct capability *capability,
         free(queued);
 }
 
+/* Takes an id and a slash from the front of the path. */
+static bool take_id(const char **path, lludp_uuid *id)
+{
+    const size_t length = strcspn(*path, "/");
+    if (!lludp_uuid_parse(*path, length, id) || (*path)[length] != '/')
+        return false;
+    *path += length + 1;
+    return true;
+}
+
 /* NULL unless the path names a capability of a live session. Viewers may add a final slash. The
  * event queue outlives its session for a moment, and `session` then stays empty. */
-static const struct capability *resolve(const struct capabilities_config *config,
-                                        const struct http_request *request, struct session *session)
+static const struct capability *resolve(const struct capabilities *capabilities,
+                                        const struct http_request *request,
+                                        const struct capabilities_config **found,
+                                        struct session *session)
 {
-    const char *path = http_request_path(request) + strlen(SESSION_CAPABILITY_PATH);
-    lludp_uuid secret;
-    if (!lludp_uuid_parse(path, strcspn(path, "/"), &secret) || path[SECRET_LENGTH] != '/')
+    const char *name = http_request_path(request) + strlen(SESSION_CAPABILITY_PATH);
+    lludp_uuid region_id, secret;
+    if (!take_id(&name, &region_id) || !take_id(&name, &secret))
         return NULL;
-    const char *name = path + SECRET_LENGTH + 1;
+    struct capabilities_config **node = tfind(&region_id, &capabilities->configs, ids_compare);
+    if (!node)
+        return NULL;
+    const struct capabilities_config *config = *found = *node;
     size_t length = strcspn(name, "/");
     const struct capability *capability = capability_named(name, length);
     if (!capability || (name[length] && name[length + 1]))
@@ -287,9 +306,12 @@ static const struct capability *resolve(const struct capabilities_config *config
 /* A stranger may send only a small body, which is enough to get a 404 rather than a 413. */
 static size_t body_limit(const struct http_request *request, void *context)
 {
-    const struct capabilities *capabilities = context;
+    struct capabilities *capabilities = context;
+    const struct capabilities_config *config;
     struct session session;
-    const struct capability *capability = resolve(&capabilities->config, request, &session);
+    pthread_mutex_lock(&capabilities->lock);
+    const struct capability *capability = resolve(capabilities, request, &config, &session);
+    pthread_mutex_unlock(&capabilities->lock);
     return capability && capability->methods & http_request_method(request)
                ? capability->max_body_bytes
                : SMALL_BODY_BYTES;
@@ -306,10 +328,12 @@ static bool may_wait(const struct capability_call *call)
 
 static void handle(struct http_request *request, void *context)
 {
-    const struct capabilities *capabilities = context;
-    const struct capabilities_config *config = &capabilities->config;
-    struct capability_call call = {.request = request, .region = config->region};
-    const struct capability *capability = resolve(config, request, &call.session);
+    struct capabilities *capabilities = context;
+    const struct capabilities_config *config = NULL;
+    struct capability_call call = {.request = request};
+    pthread_mutex_lock(&capabilities->lock);
+    const struct capability *capability = resolve(capabilities, request, &config, &call.session);
+    call.region = capability ? config->region : NULL;
     call.name = capability ? capability->name : NULL;
     lludp_llsd *body = NULL;
     if (!capability) {
@@ -325,11 +349,11 @@ static void handle(struct http_request *request, void *context)
         call.body = body;
         capability->handle(config, &call);
     }
+    pthread_mutex_unlock(&capabilities->lock);
     lludp_llsd_free(body);
 }
 
-struct capabilities *capabilities_create(const struct capabilities_config *config,
-                                         struct http_server *http, struct error *error)
+struct capabilities *capabilities_create(struct http_server *http, struct error *error)
 {
     struct capabilities *capabilities = malloc(sizeof *capabilities);
     struct upload_tickets *upload_tickets = capabilities ? upload_tickets_create() : NULL;
@@ -338,8 +362,7 @@ struct capabilities *capabilities_create(const struct capabilities_config *confi
         error_no_memory(error);
         return NULL;
     }
-    capabilities->config = *config;
-    capabilities->config.upload_tickets = upload_tickets;
+    *capabilities = (struct capabilities){PTHREAD_MUTEX_INITIALIZER, NULL, upload_tickets};
     const struct http_route route = {
         .path = SESSION_CAPABILITY_PATH "*",
         .methods = HTTP_GET | HTTP_POST | HTTP_PUT | HTTP_DELETE,
@@ -355,7 +378,27 @@ struct capabilities *capabilities_create(const struct capabilities_config *confi
 
 void capabilities_destroy(struct capabilities *capabilities)
 {
-    grid_drain(capabilities->config.grid);
-    upload_tickets_destroy(capabilities->config.upload_tickets);
+    if (!capabilities)
+        return;
+    upload_tickets_destroy(capabilities->upload_tickets);
+    pthread_mutex_destroy(&capabilities->lock);
     free(capabilities);
+}
+
+bool capabilities_add(struct capabilities *capabilities, struct capabilities_config *config,
+                      struct error *error)
+{
+    config->upload_tickets = capabilities->upload_tickets;
+    pthread_mutex_lock(&capabilities->lock);
+    const bool is_added = tsearch(config, &capabilities->configs, ids_compare);
+    pthread_mutex_unlock(&capabilities->lock);
+    return is_added || error_no_memory(error);
+}
+
+void capabilities_remove(struct capabilities *capabilities,
+                         const struct capabilities_config *config)
+{
+    pthread_mutex_lock(&capabilities->lock);
+    tdelete(config, &capabilities->configs, ids_compare);
+    pthread_mutex_unlock(&capabilities->lock);
 }

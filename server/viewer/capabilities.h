@@ -1,4 +1,4 @@
-/* Capabilities: the HTTP services of a session, at /cap/SECRET/NAME.
+/* Capabilities: the HTTP services of a session, at /cap/REGION/SECRET/NAME.
  *
  * They work from the login on, before the circuit exists, and die with the session. */
 #pragma once
@@ -12,7 +12,9 @@ struct grid;
 struct capabilities;
 struct region;
 
+/* Those of one region. */
 struct capabilities_config {
+    lludp_uuid region_id; /* first, as the key of a tree */
     struct grid *grid;
     struct region *region;
     struct presence *presence;
@@ -23,11 +25,17 @@ struct capabilities_config {
      * lludp_viewer_feature bits that the viewer asked for. */
     void (*on_seed)(const struct session *session, uint32_t features, void *context);
     void *context;
-    struct upload_tickets *upload_tickets; /* set by capabilities_create() */
+    struct upload_tickets *upload_tickets; /* set by capabilities_add() */
 };
 
 /* Adds the route to `http`, which has not started yet. */
-struct capabilities *capabilities_create(const struct capabilities_config *config,
-                                         struct http_server *http, struct error *error);
-/* After the HTTP server has stopped. Waits for the jobs on the grid's pools. */
+struct capabilities *capabilities_create(struct http_server *http, struct error *error);
+/* After the HTTP server has stopped and the grid's jobs have ended. Takes NULL. */
 void capabilities_destroy(struct capabilities *capabilities);
+
+/* Thread-safe. `config` stays the caller's. Once it is removed no handler has it, but the jobs and
+ * errands that handlers began still may. */
+bool capabilities_add(struct capabilities *capabilities, struct capabilities_config *config,
+                      struct error *error);
+void capabilities_remove(struct capabilities *capabilities,
+                         const struct capabilities_config *config);

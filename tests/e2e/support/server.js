@@ -153,11 +153,18 @@ export class World {
     return command;
   }
 
-  // `config` is the text of a configuration file.
-  async serve({ args = [], config, host = HOST, port } = {}) {
+  // `at` is 'X,Y' in cells; Welcome is at 1000,1000. A server runs it on the next free UDP port.
+  addRegion(name, at, size = 256) {
+    return this.run(['region', 'add', name, '--at', at, '--size', `${size}`]);
+  }
+
+  // `config` is the text of a configuration file. On PostgreSQL a world can have several servers:
+  // give each its `regions`, a list of names.
+  async serve({ args = [], config, host = HOST, port, regions } = {}) {
     port ??= await freePort();
     const options = [...this.place, '--listen', `${host}:${port}`, ...args];
-    if (config) options.push('--config', this.write('skerry.ini', config));
+    if (regions) options.push('--regions', regions.join(','));
+    if (config) options.push('--config', this.write(`skerry-${port}.ini`, config));
     const server = new Server(['serve', ...options], port);
     this.#servers.push(server);
     await server.ready();

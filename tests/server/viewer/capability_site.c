@@ -29,13 +29,14 @@ static int set_up(void **state, unsigned hold_ms)
     site->events = event_queues_create(site->presence, hold_ms);
     site->http =
         http_server_create(&(struct http_config){{LOOPBACK, 0}, MAX_CLIENTS, 0}, &scratch->error);
-    const struct capabilities_config config = {.grid = scratch->grid,
-                                               .presence = site->presence,
-                                               .events = site->events,
-                                               .say_range_m = 20,
-                                               .on_seed = on_seed,
-                                               .context = site};
-    site->capabilities = capabilities_create(&config, site->http, &scratch->error);
+    site->config = (struct capabilities_config){.grid = scratch->grid,
+                                                .presence = site->presence,
+                                                .events = site->events,
+                                                .say_range_m = 20,
+                                                .on_seed = on_seed,
+                                                .context = site};
+    site->capabilities = capabilities_create(site->http, &scratch->error);
+    assert_succeeds(scratch, capabilities_add(site->capabilities, &site->config, &scratch->error));
     assert_succeeds(scratch, site->capabilities && http_server_start(site->http, &scratch->error));
     site->ann = site_log_in(site, scratch_add_account(scratch, "Ann Tester", NULL, false));
     site->client = web_connect(http_server_port(site->http));
@@ -56,6 +57,8 @@ int site_tear_down(void **state)
 {
     struct site *site = *state;
     http_server_stop(site->http);
+    capabilities_remove(site->capabilities, &site->config);
+    grid_drain(site->scratch->grid);
     capabilities_destroy(site->capabilities);
     http_server_destroy(site->http);
     event_queues_destroy(site->events);

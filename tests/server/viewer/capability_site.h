@@ -11,6 +11,7 @@ struct site {
     struct event_queues *events;
     struct http_server *http;
     struct capabilities *capabilities;
+    struct capabilities_config config;
     _Atomic uint32_t seed_features; /* of the last seed request */
     struct session ann;
     struct web_client client;

@@ -1,0 +1,28 @@
+/* One region in this process, with the parts that serve it. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "host/host.h"
+#include "region/runner.h"
+#include "viewer/capabilities.h"
+
+/* In the order of creation. */
+struct tenant {
+    struct region *region;
+    struct presence *presence;
+    struct event_queues *events;
+    struct frontend *frontend;
+    struct capabilities_config site;
+    struct capabilities *capabilities; /* once the site is among them */
+    TAILQ_ENTRY(tenant) among_tenants;
+};
+
+/* Loads the region and binds its port. */
+struct tenant *tenant_create(const struct region_config *config,
+                             const struct frontend_config *frontend, struct error *error);
+
+bool tenant_start(struct tenant *tenant, struct capabilities *capabilities, struct error *error);
+
+/* Dismisses its people with this reason, saves and frees. False if the last save failed. */
+bool tenant_destroy(struct tenant *tenant, const char *reason, struct error *error);
