@@ -1,20 +1,17 @@
-/* Saving an OAR of version 0.8 from one moment of the database, so the server may be running. The
+/* Saving an OAR from one moment of the database, so the server may be running. The
  * control file comes first, as OpenSimulator needs, and the assets last, since the other files are
  * searched for their ids as they are written. */
 #include "archive/oar.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "archive/absent_owners.h"
 #include "archive/baked_terrain.h"
 #include "archive/export_assets.h"
 #include "archive/missing_assets.h"
+#include "archive/oar_control.h"
 #include "archive/oar_layout.h"
 #include "archive/region_xml.h"
-#include "base/clock.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "formats/terrain_file.h"
 #include "grid/creators.h"
@@ -22,18 +19,20 @@
 #include "region/environment.h"
 #include "region/storage.h"
 
-enum { ENTRY_NAME_SIZE = 128, NAME_PART_SIZE = 33, CONTROL_SIZE = 512 };
+enum { ENTRY_NAME_SIZE = 160 };
 
 /* Progress gives this share to the objects, and the rest to the assets. */
 static const double OBJECTS_FRACTION = 0.5;
 
 struct exporter {
     struct db *db;
-    const char *region_name;
+    const char *region_name; /* NULL for all */
     struct oar_progress progress;
     struct oar_counts *counts;
     struct tar_writer *writer;
+    size_t region_count;
     struct region_record region;
+    char folder[OAR_FOLDER_SIZE]; /* of that region */
     struct world *world;
     struct covenant covenant;
     struct kept_source kept;
@@ -66,43 +65,17 @@ static void advance(const struct exporter *exporter, double fraction)
         exporter->progress.advance(fraction, exporter->progress.context);
 }
 
-struct name_part {
-    char text[NAME_PART_SIZE];
-};
-
-/* As much of a name as any file system would take, for those who unpack the archive. */
-static struct name_part name_part_of(const char *name)
+static bool add_file(struct exporter *exporter, const char *name, struct error *error)
 {
-    struct name_part part = {{0}};
-    for (size_t i = 0; name[i] && i < sizeof part.text - 1; i++)
-        part.text[i] = (char)(isalnum((uint8_t)name[i]) || strchr(" -", name[i]) ? name[i] : '_');
-    return part;
+    char path[OAR_FOLDER_SIZE + ENTRY_NAME_SIZE];
+    snprintf(path, sizeof path, "%s%s", exporter->folder, name);
+    return tar_add_file(exporter->writer, path, buffer_bytes(&exporter->file), error);
 }
 
 static bool add_searched(struct exporter *exporter, const char *name, struct error *error)
 {
-    const lludp_bytes xml = buffer_bytes(&exporter->file);
-    export_assets_search(&exporter->assets, ASSET_OBJECT, xml);
-    return tar_add_file(exporter->writer, name, xml, error);
-}
-
-static bool write_control(struct exporter *exporter, struct error *error)
-{
-    char xml[CONTROL_SIZE];
-    snprintf(xml, sizeof xml,
-             XML_DECLARATION "<archive major_version=\"0\" minor_version=\"8\">\n"
-                             "  <creation_info>\n"
-                             "    <datetime>%" PRId64 "</datetime>\n"
-                             "    <id>%s</id>\n"
-                             "  </creation_info>\n"
-                             "  <assets_included>True</assets_included>\n"
-                             "  <region_info>\n"
-                             "    <size_in_meters>%u,%u</size_in_meters>\n"
-                             "  </region_info>\n"
-                             "</archive>\n",
-             clock_unix_s(), lludp_uuid_format(random_uuid()).text, exporter->region.size_m,
-             exporter->region.size_m);
-    return tar_add_file(exporter->writer, "archive.xml", text_bytes(xml), error);
+    export_assets_search(&exporter->assets, ASSET_OBJECT, buffer_bytes(&exporter->file));
+    return add_file(exporter, name, error);
 }
 
 static bool format_environment(struct environment *environment, char **text)
@@ -138,7 +111,7 @@ static bool load_environment(const struct exporter *exporter, lludp_uuid place, 
 static bool write_settings(struct exporter *exporter, struct error *error)
 {
     char name[ENTRY_NAME_SIZE], *environment;
-    snprintf(name, sizeof name, "settings/%s.xml", name_part_of(exporter->region.name).text);
+    snprintf(name, sizeof name, "settings/%s.xml", oar_name_part(exporter->region.name).text);
     const bool is_written =
         load_environment(exporter, (lludp_uuid){{0}}, &environment, error) &&
         settings_xml_write(
@@ -178,20 +151,19 @@ static bool write_land(struct exporter *exporter, struct error *error)
             return false;
     }
     char name[ENTRY_NAME_SIZE];
-    snprintf(name, sizeof name, "terrains/%s.r32", name_part_of(exporter->region.name).text);
+    snprintf(name, sizeof name, "terrains/%s.r32", oar_name_part(exporter->region.name).text);
     return terrain_file_write(TERRAIN_R32, &world->terrain, world->settings.water_height_m,
                               &exporter->file, NULL, error) &&
-           tar_add_file(exporter->writer, name, buffer_bytes(&exporter->file), error);
+           add_file(exporter, name, error);
 }
 
 static bool write_baked_terrain(struct exporter *exporter, struct error *error)
 {
     char name[ENTRY_NAME_SIZE];
     snprintf(name, sizeof name, OAR_BAKED_FOLDER "%s.r32",
-             name_part_of(exporter->region.name).text);
+             oar_name_part(exporter->region.name).text);
     return baked_terrain_write(&exporter->world->terrain, &exporter->file, error) &&
-           (exporter->file.size == 0 ||
-            tar_add_file(exporter->writer, name, buffer_bytes(&exporter->file), error));
+           (exporter->file.size == 0 || add_file(exporter, name, error));
 }
 
 static void count_missing(lludp_uuid id, const struct prim *user, void *counts)
@@ -206,7 +178,7 @@ static bool write_object(struct exporter *exporter, const struct object *object,
     const struct prim *root = object_root(object);
     char name[ENTRY_NAME_SIZE];
     snprintf(name, sizeof name, "objects/%s_%03.0f-%03.0f-%03.0f__%s.xml",
-             name_part_of(prim_text(root, PRIM_NAME)).text, (double)root->position.x,
+             oar_name_part(prim_text(root, PRIM_NAME)).text, (double)root->position.x,
              (double)root->position.y, (double)root->position.z, lludp_uuid_format(root->id).text);
     struct writing writing = {.out = &exporter->file,
                               .kept = &exporter->kept,
@@ -228,7 +200,9 @@ static bool write_objects(struct exporter *exporter, struct error *error)
 {
     const struct world *world = exporter->world;
     for (size_t i = 0; i < world->object_count; i++) {
-        advance(exporter, OBJECTS_FRACTION * (double)i / (double)world->object_count);
+        const double done =
+            (double)exporter->counts->regions + (double)i / (double)world->object_count;
+        advance(exporter, OBJECTS_FRACTION * done / (double)exporter->region_count);
         if (!write_object(exporter, world->objects[i], error))
             return false;
     }
@@ -240,10 +214,12 @@ static void advance_in_assets(double fraction, void *exporter)
     advance(exporter, OBJECTS_FRACTION + (1 - OBJECTS_FRACTION) * fraction);
 }
 
-static bool read_world(struct db *db, struct exporter *exporter, struct error *error)
+static bool read_world(struct exporter *exporter, const char *name, struct error *error)
 {
+    struct db *db = exporter->db;
     struct estate estate;
-    exporter->world = storage_read(db, exporter->region_name, &exporter->region, error);
+    world_destroy(exporter->world);
+    exporter->world = storage_read(db, name, &exporter->region, error);
     if (!exporter->world || !estate_load(db, exporter->region.estate_id, &estate, error))
         return false;
     settings_xml_take_estate_flags(&exporter->world->settings, estate.flags);
@@ -251,12 +227,45 @@ static bool read_world(struct db *db, struct exporter *exporter, struct error *e
     return absent_owners_restore(db, exporter->region.id, estate.owner_id, exporter->world, error);
 }
 
+static bool write_region(struct exporter *exporter, struct error *error)
+{
+    const bool is_written = write_settings(exporter, error) && write_land(exporter, error) &&
+                            write_baked_terrain(exporter, error) && write_objects(exporter, error);
+    exporter->counts->regions++;
+    return is_written;
+}
+
+static bool write_named_region(struct exporter *exporter, struct error *error)
+{
+    exporter->region_count = 1;
+    return read_world(exporter, exporter->region_name, error) &&
+           oar_control_for_one(&exporter->file, &exporter->region, error) &&
+           add_file(exporter, "archive.xml", error) && write_region(exporter, error);
+}
+
+static bool write_every_region(struct exporter *exporter, struct error *error)
+{
+    struct region_record *regions;
+    struct cell_range extent;
+    if (!regions_list(exporter->db, &regions, &exporter->region_count, error))
+        return false;
+    bool is_written =
+        oar_control_for_many(&exporter->file, regions, exporter->region_count, &extent, error) &&
+        add_file(exporter, "archive.xml", error);
+    for (size_t i = 0; is_written && i < exporter->region_count; i++) {
+        snprintf(exporter->folder, sizeof exporter->folder, "regions/%s/",
+                 oar_control_folder(&regions[i], extent).text);
+        is_written = read_world(exporter, regions[i].name, error) && write_region(exporter, error);
+    }
+    free(regions);
+    return is_written;
+}
+
 static bool write_entries(struct db *db, void *context, struct error *error)
 {
+    (void)db;
     struct exporter *exporter = context;
-    return read_world(db, exporter, error) && write_control(exporter, error) &&
-           write_settings(exporter, error) && write_land(exporter, error) &&
-           write_baked_terrain(exporter, error) && write_objects(exporter, error) &&
+    return (exporter->region_name ? write_named_region : write_every_region)(exporter, error) &&
            export_assets_write(&exporter->assets, exporter->writer, error);
 }
 
@@ -282,4 +291,10 @@ bool oar_export(struct db *db, const char *region_name, const char *path,
     buffer_free(&exporter.file);
     buffer_free(&exporter.bitmap);
     return is_written;
+}
+
+bool oar_export_all(struct db *db, const char *path, struct oar_progress progress,
+                    struct oar_counts *counts, struct error *error)
+{
+    return oar_export(db, NULL, path, progress, counts, error);
 }

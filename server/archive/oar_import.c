@@ -44,6 +44,7 @@ struct importer {
     struct xml_tree tree;
     struct buffer content, bitmap, absent_owners;
     struct oar_entry entry;
+    size_t entry_count; /* read so far */
 };
 
 static lludp_uuid keep_xml(lludp_bytes xml, void *context)
@@ -303,6 +304,21 @@ static bool run_loader(struct importer *importer, const struct loader *loader, c
     return error_prefix(error, "%s", shown);
 }
 
+static bool is_for_another_region(const struct importer *importer, const char *name)
+{
+    const char *folder = importer->import->survey->folder;
+    if (importer->entry.region_folder_length == 0)
+        return importer->import->skips_assets;
+    return strncmp(name, folder, strlen(folder)) != 0;
+}
+
+/* Assets come last, and are most of an archive. */
+static bool has_read_enough(const struct importer *importer)
+{
+    return importer->import->skips_assets &&
+           importer->entry_count > importer->import->survey->entry_count;
+}
+
 static bool import_entry(struct tar_reader *reader, const struct tar_entry *entry, void *context,
                          struct error *error)
 {
@@ -314,7 +330,10 @@ static bool import_entry(struct tar_reader *reader, const struct tar_entry *entr
 
     importer->entry = oar_entry_of(entry->name);
     const struct loader *loader = &LOADERS[importer->entry.kind];
-    if (importer->entry.kind == OAR_CONTROL)
+    importer->entry_count++;
+    if (has_read_enough(importer))
+        return false;
+    if (importer->entry.kind == OAR_CONTROL || is_for_another_region(importer, entry->name))
         return true;
     if (!loader->load)
         import_report_remark(report, SKIPPED_ENTRY, "%s: an unknown kind of entry", entry->name);
@@ -409,10 +428,12 @@ static bool report_missing_assets(struct db *db, void *context, struct error *er
     return true;
 }
 
+/* A dry run may be for a region that an import would add. */
 static bool resize_region(struct db *db, void *context, struct error *error)
 {
     const struct importer *importer = context;
-    return regions_resize(db, importer->import->region->id, importer->world->size_m, error);
+    return regions_resize(db, importer->import->region->id, importer->world->size_m, error) ||
+           error->kind == ERROR_NOT_FOUND;
 }
 
 static bool store_estate(struct db *db, const struct importer *importer, struct error *error)
@@ -448,7 +469,8 @@ bool oar_import(struct db *db, const struct oar_import *import, struct import_re
     importer.batch.is_rehearsal = !import->hold;
     report->was_merged = import->merges;
     const bool is_imported =
-        start_world(&importer, error) && tar_read(import->path, import_entry, &importer, error) &&
+        start_world(&importer, error) &&
+        (tar_read(import->path, import_entry, &importer, error) || has_read_enough(&importer)) &&
         finish_land(&importer, error) && import_batch_commit(&importer.batch, db, report, error) &&
         db_snapshot(db, report_missing_assets, &importer, error) &&
         (import->hold ? db_transaction(db, store_world, &importer, error)

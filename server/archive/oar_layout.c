@@ -1,6 +1,7 @@
 /* What the entries of an OAR are. */
 #include "archive/oar_layout.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 enum { ID_LENGTH = 36 };
@@ -100,4 +101,12 @@ const char *oar_asset_suffix(enum asset_type type)
             return ASSET_SUFFIXES[i].suffix;
     }
     return NULL;
+}
+
+struct oar_name_part oar_name_part(const char *name)
+{
+    struct oar_name_part part = {{0}};
+    for (size_t i = 0; name[i] && i < sizeof part.text - 1; i++)
+        part.text[i] = (char)(isalnum((uint8_t)name[i]) || strchr(" -", name[i]) ? name[i] : '_');
+    return part;
 }

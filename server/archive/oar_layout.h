@@ -30,3 +30,12 @@ struct oar_entry oar_entry_of(const char *name);
 
 /* What follows the id in the name of an asset's entry, or NULL if archives cannot hold the type. */
 const char *oar_asset_suffix(enum asset_type type);
+
+enum { OAR_NAME_PART_SIZE = 64 };
+
+struct oar_name_part {
+    char text[OAR_NAME_PART_SIZE];
+};
+
+/* As much of a name as any file system would take, for those who unpack the archive. */
+struct oar_name_part oar_name_part(const char *name);

@@ -1,4 +1,4 @@
-/* skerry import: loads a region archive into the region where people arrive. */
+/* skerry import: loads an archive of one region or of several. */
 #include "cli/transfer.h"
 
 #include <errno.h>
@@ -8,11 +8,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { OPTION_MERGE, OPTION_OFFSET, OPTION_OWNER, OPTION_DRY_RUN };
+#include "archive/oar_placement.h"
+
+enum { OPTION_REGION, OPTION_MERGE, OPTION_OFFSET, OPTION_OWNER, OPTION_DRY_RUN };
 
 struct request {
     const struct call *call;
-    struct oar_survey survey;
+    struct oar_survey *surveys;
+    size_t region_count;
     lludp_vec3 offset_m;
     struct account_name owner;
 };
@@ -32,48 +35,71 @@ static bool parse_offset(const char *text, lludp_vec3 *offset_m)
     return false;
 }
 
-static void print_outcome(const struct oar_import *import, const struct import_report *report)
+static void print_outcome(const struct oar_import *import, const struct oar_target *target,
+                          const struct import_report *report)
 {
+    const struct region_record *region = import->region;
     meter_clear();
-    if (!import->hold)
-        puts("This is a dry run, which changes nothing. An import would report:");
-    if (import->merges)
-        printf("Added to the region %s.\n", import->region->name);
+    if (target->is_new)
+        printf("Added the region %s at %u,%u, %u m square.\n", region->name, region->grid_x,
+               region->grid_y, report->size_m);
+    else if (import->merges)
+        printf("Added to the region %s.\n", region->name);
     else
-        printf("Replaced the region %s, which is now %u m square.\n", import->region->name,
-               report->size_m);
+        printf("Replaced the region %s, which is now %u m square.\n", region->name, report->size_m);
     import_report_print(report, stdout);
+}
+
+static bool import_each(struct db *db, const struct request *request, lludp_uuid owner_id,
+                        const struct oar_target *targets, struct error *error)
+{
+    const char *const *options = request->call->options;
+    const bool is_dry = options[OPTION_DRY_RUN] != NULL;
+    bool is_imported = true;
+    for (size_t i = 0; is_imported && i < request->region_count; i++) {
+        struct meter meter = {"Loading", -1};
+        const struct oar_import import = {
+            .path = request->call->operands[0],
+            .survey = &request->surveys[i],
+            .region = &targets[i].region,
+            .hold = is_dry ? NULL : &targets[i].hold,
+            .merges = options[OPTION_MERGE] && !targets[i].is_new,
+            .skips_assets = i > 0 && !is_dry,
+            .offset_m = request->offset_m,
+            .owner_id = owner_id,
+            .progress = meter_progress(&meter),
+        };
+        struct import_report report = {0};
+        is_imported = oar_import(db, &import, &report, error);
+        if (is_imported && is_dry && i == 0) {
+            meter_clear();
+            puts("This is a dry run, which changes nothing. An import would report:");
+        }
+        if (is_imported)
+            print_outcome(&import, &targets[i], &report);
+        else if (request->region_count > 1)
+            error_prefix(error, "stopped at the region %s", targets[i].region.name);
+        import_report_free(&report);
+    }
+    return is_imported;
 }
 
 static bool import_into(struct grid *grid, const struct request *request, struct error *error)
 {
     const char *const *options = request->call->options;
-    struct db *db = grid_db(grid);
     struct account owner = {0};
-    struct region_record region;
-    struct region_hold hold = {0};
-    if ((options[OPTION_OWNER] && !transfer_find_account(db, &request->owner, &owner, error)) ||
-        !regions_find_default(db, &region, error) ||
-        (!options[OPTION_DRY_RUN] && !regions_hold(grid, &region, "skerry import", &hold, error)))
-        return false;
-    const struct oar_import import = {
-        .path = request->call->operands[0],
-        .survey = &request->survey,
-        .region = &region,
-        .hold = options[OPTION_DRY_RUN] ? NULL : &hold,
-        .merges = options[OPTION_MERGE] != NULL,
-        .offset_m = request->offset_m,
-        .owner_id = owner.id,
-        .progress = meter_progress(&(struct meter){"Loading", -1}),
-    };
-    struct import_report report = {0};
-    /* The record is read again under the hold, since another import may have changed its size. */
+    struct oar_placement placement = {.surveys = request->surveys,
+                                      .count = request->region_count,
+                                      .is_anchor_chosen = options[OPTION_REGION] != NULL,
+                                      .merges = options[OPTION_MERGE] != NULL,
+                                      .holder = options[OPTION_DRY_RUN] ? NULL : "skerry import"};
+    struct db *db = grid_db(grid);
     const bool is_imported =
-        regions_find_default(db, &region, error) && oar_import(db, &import, &report, error);
-    regions_release(&hold);
-    if (is_imported)
-        print_outcome(&import, &report);
-    import_report_free(&report);
+        (!options[OPTION_OWNER] || transfer_find_account(db, &request->owner, &owner, error)) &&
+        transfer_find_region(db, options[OPTION_REGION], &placement.anchor, error) &&
+        oar_place(grid, &placement, error) &&
+        import_each(db, request, owner.id, placement.targets, error);
+    oar_placement_free(&placement);
     return is_imported;
 }
 
@@ -119,19 +145,23 @@ static enum exit_status run_import(const struct call *call)
     const bool passes = call->options[OPTION_DRY_RUN] && !command_find_world(call, &error) &&
                         error.kind == ERROR_NOT_FOUND;
     const bool is_imported =
-        oar_survey(call->operands[0], meter_progress(&(struct meter){"Checking", -1}),
-                   &request.survey, &error) &&
+        oar_survey_all(call->operands[0], meter_progress(&(struct meter){"Checking", -1}),
+                       &request.surveys, &request.region_count, &error) &&
+        (!offset || request.region_count == 1 ||
+         error_set(&error, "it holds several regions, which --offset cannot move")) &&
         (passes ? import_in_passing_world(&request, &error)
                 : import_and_close(command_open_grid(call, &error), &request, &error));
+    free(request.surveys);
     return is_imported ? EXIT_OK : transfer_fail("import", call->operands[0], &error);
 }
 
 const struct command import_command = {
     .name = "import",
-    .summary = "Replace the region's content with that of an OpenSimulator archive",
+    .summary = "Replace a region's content with that of an OpenSimulator archive",
     .operands = {"FILE.oar"},
     .options =
         {
+            [OPTION_REGION] = REGION_OPTION,
             [OPTION_MERGE] = {"merge", NULL,
                               "add the archive's objects, and keep all that is there"},
             [OPTION_OFFSET] = {"offset", "X,Y[,Z]", "move what is loaded by so many metres"},

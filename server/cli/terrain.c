@@ -1,9 +1,9 @@
-/* skerry terrain import and export: the heights of the region where people arrive. */
+/* skerry terrain import and export: the heights of a region. */
 #include "cli/transfer.h"
 
 #include "archive/terrain_transfer.h"
 
-enum { OPTION_GROW };
+enum { OPTION_REGION, OPTION_GROW };
 
 static void print_summary(const char *verb, const char *region_name,
                           const struct terrain_summary *summary, const char *range)
@@ -20,12 +20,12 @@ static bool import_into(struct grid *grid, const struct call *call, const struct
 {
     struct db *db = grid_db(grid);
     struct region_hold hold;
-    if (!regions_find_default(db, region, error) ||
+    if (!transfer_find_region(db, call->options[OPTION_REGION], region, error) ||
         !regions_hold(grid, region, "skerry terrain import", &hold, error))
         return false;
     /* The record is read again under the hold, since another import may have changed its size. */
     const bool is_imported =
-        regions_find_default(db, region, error) &&
+        transfer_find_region(db, call->options[OPTION_REGION], region, error) &&
         (terrain->size_m <= region->size_m || call->options[OPTION_GROW] ||
          error_set(
              error,
@@ -61,7 +61,8 @@ static enum exit_status run_export(const struct call *call)
     struct region_record region;
     struct grid *grid = transfer_open_existing(call, &error);
     const bool is_saved =
-        grid && regions_find_default(grid_db(grid), &region, &error) &&
+        grid &&
+        transfer_find_region(grid_db(grid), call->options[OPTION_REGION], &region, &error) &&
         terrain_export(grid_db(grid), region.name, call->operands[0], &summary, &error);
     grid_close(grid);
     if (!is_saved)
@@ -72,15 +73,17 @@ static enum exit_status run_export(const struct call *call)
 
 const struct command terrain_import_command = {
     .name = "terrain import",
-    .summary = "Replace the region's heights with those of a .r32, .raw or .png file",
+    .summary = "Replace a region's heights with those of a .r32, .raw or .png file",
     .operands = {"FILE"},
-    .options = {[OPTION_GROW] = {"grow", NULL, "enlarge the region if the file is larger"}},
+    .options = {[OPTION_REGION] = REGION_OPTION,
+                [OPTION_GROW] = {"grow", NULL, "enlarge the region if the file is larger"}},
     .run = run_import,
 };
 
 const struct command terrain_export_command = {
     .name = "terrain export",
-    .summary = "Save the region's heights as a .r32, .raw or .png file",
+    .summary = "Save a region's heights as a .r32, .raw or .png file",
     .operands = {"FILE"},
+    .options = {[OPTION_REGION] = REGION_OPTION},
     .run = run_export,
 };

@@ -50,3 +50,16 @@ bool transfer_find_account(struct db *db, const struct account_name *name, struc
            error_set(error, "there is no account %s %s; check the name, or run \"skerry user add\"",
                      name->first, name->last);
 }
+
+bool transfer_find_region(struct db *db, const char *name, struct region_record *region,
+                          struct error *error)
+{
+    if (name ? regions_find_by_name(db, name, region, error)
+             : regions_find_default(db, region, error))
+        return true;
+    char shown[SHOWN_PATH_SIZE];
+    text_escape(shown, sizeof shown, name ? name : "");
+    return error->kind == ERROR_NOT_FOUND &&
+           error_set(error, "there is no region called %s; \"skerry region list\" shows them",
+                     shown);
+}

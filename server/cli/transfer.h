@@ -25,6 +25,15 @@ struct grid *transfer_open_existing(const struct call *call, struct error *error
 /* Reports "cannot ACTION PATH: " and the error. */
 enum exit_status transfer_fail(const char *action, const char *path, struct error *error);
 
+#define REGION_OPTION                                                                              \
+    {                                                                                              \
+        "region", "NAME", "which region (default: the first)"                                      \
+    }
+
+/* That of REGION_OPTION, whose value is NULL if it was not given. A missing one is explained. */
+bool transfer_find_region(struct db *db, const char *name, struct region_record *region,
+                          struct error *error);
+
 /* A missing account is explained. */
 bool transfer_find_account(struct db *db, const struct account_name *name, struct account *account,
                            struct error *error);

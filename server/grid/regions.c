@@ -137,7 +137,6 @@ static bool check_place_is_free(struct db *db, const struct region_record *recor
 static bool create_region(struct db *db, void *context, struct error *error)
 {
     struct region_record *record = context;
-    record->id = random_uuid();
     int64_t port_offset;
     if (!check_name_is_free(db, record->id, record->name, error) ||
         !check_place_is_free(db, record, error) ||
@@ -162,6 +161,8 @@ static bool create_region(struct db *db, void *context, struct error *error)
 
 bool regions_create(struct db *db, struct region_record *record, struct error *error)
 {
+    if (lludp_uuid_is_null(record->id))
+        record->id = random_uuid();
     return check_shape(record, error) && db_transaction(db, create_region, record, error);
 }
 

@@ -29,7 +29,7 @@ static inline uint64_t region_record_handle(const struct region_record *record)
     return lludp_region_handle(record->grid_x * REGIONS_CELL_M, record->grid_y * REGIONS_CELL_M);
 }
 
-/* Fills in `id` and `port_offset`. Refuses a name or a place that is taken. */
+/* Fills in `port_offset`, and `id` if it is null. Refuses a name or a place that is taken. */
 bool regions_create(struct db *db, struct region_record *record, struct error *error);
 
 /* Within the transaction that replaces the region's terrain. Refuses to overlap another region. */
