@@ -1,5 +1,5 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
-                  cglm expat inih jansson libarchive libjpeg libmd libmicrohttpd libopenjp2 libpng
+                  cglm expat gnutls inih jansson libarchive libjpeg libmd libmicrohttpd libopenjp2 libpng
                   libsodium libuv ode sqlite3 zlib)
 pkg_check_modules(LIBPQ REQUIRED libpq) # only its headers: see db/libpq.h
 find_library(CSV_LIBRARY csv REQUIRED)

@@ -19,6 +19,15 @@ struct address_text address_format_ip(uint32_t ip)
     return formatted;
 }
 
+bool network_list_contains(const struct network_list *list, uint32_t ip)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if ((ip ^ list->networks[i].ip) >> (32 - list->networks[i].prefix_bits) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool address_bind_error(const char *protocol, lludp_address address, int number,
                         struct error *error)
 {

@@ -6,15 +6,16 @@
 #include "http/connections.h"
 
 #include "base/clock.h"
+#include "http/certificate.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
 enum {
     /* Bodies and replies up to this size are not refused for what others are holding. */
     SMALL_BYTES = 64 << 10,
-    MAX_HELD_BODY_BYTES = 64 << 20,
-    MAX_HELD_REPLY_BYTES = 256 << 20,
+    STATUSES_PER_CLASS = 100,
     /* A chunked body can be refused only at its end. Past this, the connection is closed. */
     MAX_DISCARDED_BYTES = 16 << 20,
 };
@@ -33,10 +34,14 @@ static const struct refusal too_large = {HTTP_CONTENT_TOO_LARGE,
                                          "the body is too large for this path\n"};
 static const struct refusal overloaded = {HTTP_UNAVAILABLE, "the server is busy; try again\n"};
 static const struct refusal shutting_down = {HTTP_UNAVAILABLE, "the server is shutting down\n"};
+static const struct refusal not_secure = {
+    HTTP_FORBIDDEN, "this server takes only HTTPS; use its https:// address\n"};
 
 /* What one request and its reply need. */
 struct exchange {
     enum phase phase;
+    struct origin origin;
+    struct share *share; /* of that origin, which behind a proxy is not the connection's */
     const struct http_route *route;
     const struct refusal *refusal;
     uint8_t *body;
@@ -50,6 +55,9 @@ struct exchange {
 };
 
 struct connection {
+    struct waiter waiter; /* first, so that it leads to its connection */
+    struct share *share;
+    struct certificate *certificate;
     struct MHD_Connection *source;
     int descriptor;
     bool evicted, must_linger;
@@ -58,10 +66,14 @@ struct connection {
     struct exchange exchange;
 };
 
-bool connections_init(struct connections *connections, size_t limit)
+bool connections_init(struct connections *connections, const struct http_config *config)
 {
-    *connections = (struct connections){.limit = limit, .outbox = outbox_create()};
-    TAILQ_INIT(&connections->on_client);
+    *connections = (struct connections){.proxies = config->proxies,
+                                        .required_url = config->required_url,
+                                        .certificate = config->certificate,
+                                        .limit = config->max_connections,
+                                        .outbox = outbox_create()};
+    shares_init(&connections->shares);
     TAILQ_INIT(&connections->on_handler);
     TAILQ_INIT(&connections->on_timer);
     return connections->outbox != NULL;
@@ -70,13 +82,16 @@ bool connections_init(struct connections *connections, size_t limit)
 void connections_free(struct connections *connections)
 {
     linger_update(&connections->linger, LLUDP_NEVER);
+    certificate_release(connections->certificate);
     if (connections->outbox)
         outbox_release(connections->outbox);
 }
 
 /* Each list is in order of fallback time, which outside `on_timer` is zero. Takes NULL. */
-static void move_to(struct connection_list *list, struct connection *connection)
+static void move_to(struct connections *connections, struct connection_list *list,
+                    struct connection *connection)
 {
+    shares_remove_waiter(&connections->shares, &connection->waiter);
     if (connection->list)
         TAILQ_REMOVE(connection->list, connection, link);
     connection->list = connection->evicted ? NULL : list;
@@ -91,45 +106,73 @@ static void move_to(struct connection_list *list, struct connection *connection)
         TAILQ_INSERT_HEAD(list, connection, link);
 }
 
-/* At the limit the connection that has waited longest for its client makes room, so that clients
- * who open connections and dawdle cannot keep others out. It may be the newcomer itself. */
+static void await_client(struct connections *connections, struct connection *connection)
+{
+    move_to(connections, NULL, connection);
+    if (!connection->evicted)
+        shares_add_waiter(&connections->shares, connection->share, &connection->waiter);
+}
+
+/* At the limit, the address that keeps the most connections waiting makes room, so that one which
+ * opens many and dawdles cannot keep others out. It may be the newcomer's own. */
 static void evict_one(struct connections *connections)
 {
-    struct connection *victim = TAILQ_FIRST(&connections->on_client);
+    struct connection *victim = (struct connection *)shares_greediest_waiter(&connections->shares);
     victim->evicted = true;
     connections->count--;
-    move_to(NULL, victim);
+    connections->totals.evicted++;
+    move_to(connections, NULL, victim);
     shutdown(victim->descriptor, SHUT_RDWR);
+}
+
+/* NULL without memory. */
+static struct connection *open_connection(struct connections *connections,
+                                          struct MHD_Connection *source)
+{
+    struct connection *connection = calloc(1, sizeof *connection);
+    if (connection)
+        connection->share = shares_take(&connections->shares, origin_socket_peer(source).ip);
+    if (!connection || !connection->share) {
+        free(connection);
+        return NULL;
+    }
+    connection->source = source;
+    connection->descriptor =
+        MHD_get_connection_info(source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (connections->certificate && certificate_present(connections->certificate, source))
+        connection->certificate = connections->certificate;
+    connections->totals.accepted++;
+    await_client(connections, connection);
+    if (++connections->count > connections->limit)
+        evict_one(connections);
+    return connection;
+}
+
+static void close_connection(struct connections *connections, struct connection *connection)
+{
+    if (connection->must_linger)
+        linger_add(&connections->linger, connection->descriptor, clock_now_ms());
+    connections->count -= !connection->evicted;
+    connections->one_closed = true;
+    move_to(connections, NULL, connection);
+    shares_give_back(&connections->shares, connection->share);
+    certificate_release(connection->certificate);
+    free(connection);
 }
 
 void connections_on_socket(void *context, struct MHD_Connection *source, void **socket_context,
                            enum MHD_ConnectionNotificationCode code)
 {
-    struct connections *connections = context;
-    struct connection *connection = *socket_context;
-    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *socket_context = connection = calloc(1, sizeof *connection);
-        if (!connection)
-            return;
-        connection->source = source;
-        connection->descriptor =
-            MHD_get_connection_info(source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        move_to(&connections->on_client, connection);
-        if (++connections->count > connections->limit)
-            evict_one(connections);
-    } else if (connection) {
-        if (connection->must_linger)
-            linger_add(&connections->linger, connection->descriptor, clock_now_ms());
-        connections->count -= !connection->evicted;
-        connections->one_closed = true;
-        move_to(NULL, connection);
-        free(connection);
-    }
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        *socket_context = open_connection(context, source);
+    else if (*socket_context)
+        close_connection(context, *socket_context);
 }
 
 static void drop_body(struct connections *connections, struct exchange *exchange)
 {
-    connections->body_bytes -= exchange->body_capacity;
+    shares_remove_bytes(&connections->shares, exchange->share, SHARE_BODIES,
+                        exchange->body_capacity);
     free(exchange->body);
     exchange->body = NULL;
     exchange->body_size = exchange->body_capacity = 0;
@@ -156,7 +199,8 @@ static void respond(struct connections *connections, struct connection *connecti
     exchange->phase = PHASE_REPLYING;
     exchange->status = status;
     exchange->response = response;
-    move_to(&connections->on_client, connection);
+    connections->totals.replies[status / STATUSES_PER_CLASS]++;
+    await_client(connections, connection);
 }
 
 static struct MHD_Response *constant_response(const char *text)
@@ -172,10 +216,12 @@ static void refuse(struct connections *connections, struct connection *connectio
 }
 
 /* The response takes over the reply's body. NULL if there is no room for it. */
-static struct MHD_Response *response_of(const struct connections *connections, struct reply *reply)
+static struct MHD_Response *response_of(const struct connections *connections,
+                                        const struct share *share, struct reply *reply)
 {
-    if (reply->headers.failed || (reply->size > SMALL_BYTES &&
-                                  connections->reply_bytes + reply->size > MAX_HELD_REPLY_BYTES))
+    if (reply->headers.failed ||
+        (reply->size > SMALL_BYTES &&
+         !shares_have_room(&connections->shares, share, SHARE_REPLIES, reply->size)))
         return NULL;
     struct MHD_Response *response =
         reply->file.is_open
@@ -200,10 +246,12 @@ static void pass_on(struct connections *connections, struct connection *connecti
                     struct reply *reply)
 {
     connection->exchange.request = NULL;
-    struct MHD_Response *response = response_of(connections, reply);
+    struct MHD_Response *response = response_of(connections, connection->exchange.share, reply);
     if (response) {
         connection->exchange.reply_bytes = reply->size;
-        connections->reply_bytes += reply->size;
+        shares_add_bytes(&connections->shares, connection->exchange.share, SHARE_REPLIES,
+                         reply->size);
+        connections->totals.replied_bytes += reply->size;
         respond(connections, connection, reply->status, reply->content_type, response);
     } else {
         refuse(connections, connection, &overloaded);
@@ -260,6 +308,28 @@ static bool path_matches(const char *pattern, const char *path)
     return strncmp(pattern, path, length) == 0 && (pattern[length] || !path[length]);
 }
 
+static bool must_be_secure(const struct connections *connections, const struct http_request *head)
+{
+    return connections->required_url && !head->origin.is_secure && !head->origin.is_local;
+}
+
+/* For someone who has typed an address. Only a path that needs no escaping is sent back. */
+static bool redirect(struct connections *connections, struct connection *connection,
+                     const struct http_request *head)
+{
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyz-/";
+    char *url;
+    if (head->method != HTTP_GET || head->path[strspn(head->path, PLAIN)] ||
+        asprintf(&url, "%s%s", connections->required_url, head->path) < 0)
+        return false;
+    struct MHD_Response *response = constant_response(not_secure.text);
+    if (response)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, url);
+    free(url);
+    respond(connections, connection, HTTP_TEMPORARY_REDIRECT, HTTP_TYPE_TEXT, response);
+    return true;
+}
+
 static void choose_route(const struct connections *connections, struct exchange *exchange,
                          const struct http_request *head)
 {
@@ -269,6 +339,10 @@ static void choose_route(const struct connections *connections, struct exchange 
         if (!path_matches(route->path, head->path))
             continue;
         exchange->refusal = route->methods & head->method ? NULL : &wrong_method;
+        if (!exchange->refusal && !route->allows_plain && must_be_secure(connections, head)) {
+            exchange->refusal = &not_secure;
+            return;
+        }
         if (!exchange->refusal) {
             exchange->route = route;
             exchange->body_limit =
@@ -285,6 +359,9 @@ static void receive_head(struct connections *connections, struct connection *con
     struct exchange *exchange = &connection->exchange;
     exchange->phase = PHASE_RECEIVING;
     choose_route(connections, exchange, head);
+    exchange->share = shares_take(&connections->shares, head->origin.peer.ip);
+    if (!exchange->share)
+        exchange->refusal = &overloaded;
     const char *header = http_request_header(head, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t announced = header ? strtoull(header, NULL, 10) : 0;
     if (!exchange->refusal && announced > exchange->body_limit)
@@ -304,14 +381,16 @@ static const struct refusal *append_body(struct connections *connections, struct
         return &too_large;
     if (needed > exchange->body_capacity) {
         size_t capacity = needed + exchange->body_capacity;
-        size_t held = connections->body_bytes - exchange->body_capacity + capacity;
-        bool allowed = needed <= SMALL_BYTES || held <= MAX_HELD_BODY_BYTES;
+        size_t growth = capacity - exchange->body_capacity;
+        bool allowed =
+            needed <= SMALL_BYTES ||
+            shares_have_room(&connections->shares, exchange->share, SHARE_BODIES, growth);
         uint8_t *body = allowed ? realloc(exchange->body, capacity) : NULL;
         if (!body)
             return &overloaded;
         exchange->body = body;
         exchange->body_capacity = capacity;
-        connections->body_bytes = held;
+        shares_add_bytes(&connections->shares, exchange->share, SHARE_BODIES, growth);
     }
     memcpy(exchange->body + exchange->body_size, piece, size);
     exchange->body_size = needed;
@@ -339,6 +418,8 @@ static void call_handler(struct connections *connections, struct connection *con
     head->range = range_parse(http_request_header(head, MHD_HTTP_HEADER_RANGE));
     if (connections->stopping)
         exchange->refusal = &shutting_down;
+    if (exchange->refusal == &not_secure && redirect(connections, connection, head))
+        return;
     exchange->request = exchange->refusal ? NULL : outbox_issue(connections->outbox, head);
     if (!exchange->request) {
         refuse(connections, connection, exchange->refusal ? exchange->refusal : &overloaded);
@@ -357,7 +438,7 @@ static void call_handler(struct connections *connections, struct connection *con
     }
     unsigned delay_ms = exchange->request->fallback.delay_ms;
     exchange->fallback_due_ms = delay_ms ? clock_now_ms() + delay_ms : 0;
-    move_to(delay_ms ? &connections->on_timer : &connections->on_handler, connection);
+    move_to(connections, delay_ms ? &connections->on_timer : &connections->on_handler, connection);
 }
 
 enum MHD_Result connections_on_request(void *context, struct MHD_Connection *source,
@@ -365,7 +446,6 @@ enum MHD_Result connections_on_request(void *context, struct MHD_Connection *sou
                                        const char *upload, size_t *upload_size,
                                        void **request_context)
 {
-    (void)version;
     struct connections *connections = context;
     struct connection *connection =
         MHD_get_connection_info(source, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
@@ -374,7 +454,10 @@ enum MHD_Result connections_on_request(void *context, struct MHD_Connection *sou
     *request_context = connection;
 
     struct exchange *exchange = &connection->exchange;
-    struct http_request head = {.source = source, .method = method_named(method), .path = path};
+    if (exchange->phase == PHASE_IDLE)
+        exchange->origin = origin_of(source, version, &connections->proxies);
+    struct http_request head = {
+        .source = source, .method = method_named(method), .path = path, .origin = exchange->origin};
     if (*upload_size > 0) {
         bool goes_on = receive_body(connections, exchange, upload, *upload_size);
         *upload_size = 0;
@@ -409,8 +492,10 @@ void connections_on_request_end(void *context, struct MHD_Connection *source,
         outbox_abandon(exchange->request);
     if (exchange->response)
         MHD_destroy_response(exchange->response);
-    connections->reply_bytes -= exchange->reply_bytes;
+    shares_remove_bytes(&connections->shares, exchange->share, SHARE_REPLIES,
+                        exchange->reply_bytes);
     drop_body(connections, exchange);
+    shares_give_back(&connections->shares, exchange->share);
     *exchange = (struct exchange){0};
-    move_to(&connections->on_client, connection);
+    await_client(connections, connection);
 }

@@ -4,6 +4,7 @@
 #include "http/linger.h"
 #include "http/outbox.h"
 #include "http/server.h"
+#include "http/shares.h"
 
 enum { HTTP_MAX_ROUTES = 32 };
 
@@ -14,17 +15,20 @@ struct connections {
     size_t route_count;
     struct outbox *outbox;
     struct linger_list linger;
+    struct proxies proxies;
+    const char *required_url;
+    struct certificate *certificate; /* for new TLS connections */
     size_t count, limit;
-    size_t body_bytes, reply_bytes;    /* held for all of them */
-    struct connection_list on_client;  /* waiting for their client, the longest first */
+    struct http_figures totals;
+    struct shares shares;              /* with those that are waiting for their client */
     struct connection_list on_handler; /* waiting for a reply, with no fallback */
     struct connection_list on_timer;   /* the same with one, the soonest first */
     bool one_closed;                   /* set here, cleared by the server */
     bool stopping;
 };
 
-/* False, with errno set, if the system refuses. */
-bool connections_init(struct connections *connections, size_t limit);
+/* False, with errno set, if the system refuses. Takes the certificate even so. */
+bool connections_init(struct connections *connections, const struct http_config *config);
 /* After the daemon has stopped. */
 void connections_free(struct connections *connections);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "http/origin.h"
 #include "http/range.h"
 #include "http/request.h"
 
@@ -45,6 +46,7 @@ struct http_request {
     struct MHD_Connection *source;
     enum http_method method;
     const char *path;
+    struct origin origin;
     lludp_bytes body;
     bool is_body_taken;
 

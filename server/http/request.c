@@ -62,19 +62,24 @@ lludp_bytes http_request_body(const struct http_request *request)
     return request->body;
 }
 
-static lludp_address address_of(const struct sockaddr_in *address)
-{
-    return (lludp_address){ntohl(address->sin_addr.s_addr), ntohs(address->sin_port)};
-}
-
 lludp_address http_request_peer(const struct http_request *request)
 {
-    struct sockaddr_in address;
-    memcpy(
-        &address,
-        MHD_get_connection_info(request->source, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
-        sizeof address);
-    return address_of(&address);
+    return request->origin.peer;
+}
+
+bool http_request_is_secure(const struct http_request *request)
+{
+    return request->origin.is_secure;
+}
+
+bool http_request_is_proxied(const struct http_request *request)
+{
+    return request->origin.is_proxied;
+}
+
+bool http_request_is_local(const struct http_request *request)
+{
+    return request->origin.is_local;
 }
 
 lludp_address http_request_local(const struct http_request *request)
@@ -84,7 +89,7 @@ lludp_address http_request_local(const struct http_request *request)
     getsockname(
         MHD_get_connection_info(request->source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
         (struct sockaddr *)&address, &size);
-    return address_of(&address);
+    return (lludp_address){ntohl(address.sin_addr.s_addr), ntohs(address.sin_port)};
 }
 
 uint8_t *http_request_take_body(struct http_request *request)

@@ -22,6 +22,7 @@ enum http_method {
 enum http_status {
     HTTP_OK = 200,
     HTTP_PARTIAL_CONTENT = 206,
+    HTTP_TEMPORARY_REDIRECT = 307,
     HTTP_BAD_REQUEST = 400,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
@@ -47,7 +48,15 @@ const char *http_request_query(const struct http_request *request, const char *n
 size_t http_request_query_all(const struct http_request *request, const char *name,
                               const char **values, size_t capacity);
 lludp_bytes http_request_body(const struct http_request *request);
+/* Behind a trusted proxy, the client that it names, with no port. One that has no IPv4 address gets
+ * a stand-in from 240.0.0.0/4. */
 lludp_address http_request_peer(const struct http_request *request);
+/* Whether the client used HTTPS, to this server or to a trusted proxy. */
+bool http_request_is_secure(const struct http_request *request);
+/* Whether it says that a proxy, trusted or not, passed it on. */
+bool http_request_is_proxied(const struct http_request *request);
+/* Whether it came from this machine, with no sign or chance of a proxy between. */
+bool http_request_is_local(const struct http_request *request);
 /* The address that the client connected to, as this machine knows it. */
 lludp_address http_request_local(const struct http_request *request);
 

@@ -5,14 +5,23 @@
 #pragma once
 
 #include "base/error.h"
+#include "http/origin.h"
 #include "http/request.h"
 
+struct certificate;
 struct http_server;
 
 struct http_config {
     lludp_address address; /* ip 0 is every interface; port 0 is any free port */
     unsigned max_connections;
     unsigned idle_timeout_s; /* 0 for the default. A request awaiting its reply is not idle. */
+    struct proxies proxies;
+    /* If there is one, HTTPS is served too, on a second port of that address. It is taken. */
+    struct certificate *certificate;
+    uint16_t https_port;
+    /* If set, plain HTTP is only for this machine and for routes that allow it, and the rest is
+     * sent here. It has no final slash, and must outlive the server. */
+    const char *required_url;
 };
 
 struct http_route {
@@ -25,6 +34,18 @@ struct http_route {
     /* Runs on the HTTP thread, so it must not block. It owes the request one reply. */
     void (*handle)(struct http_request *request, void *context);
     void *context;
+    bool allows_plain; /* even where HTTPS is required */
+};
+
+enum { HTTP_STATUS_CLASSES = 6 };
+
+struct http_figures {
+    size_t connections, max_connections;
+    size_t body_bytes, reply_bytes; /* held now */
+    uint64_t accepted, evicted;
+    uint64_t replies[HTTP_STATUS_CLASSES]; /* by the status's first digit */
+    uint64_t replied_bytes;
+    int64_t certificate_expiry_unix_s; /* 0 if there is none */
 };
 
 /* A value for `max_connections`. The process needs as many descriptors, and a few more. */
@@ -37,6 +58,13 @@ bool http_server_add_route(struct http_server *server, const struct http_route *
                            struct error *error);
 bool http_server_start(struct http_server *server, struct error *error);
 uint16_t http_server_port(const struct http_server *server);
+
+/* From any thread, for a server that began with a certificate. It is taken, and presented from the
+ * next connection on. */
+void http_server_renew_certificate(struct http_server *server, struct certificate *certificate);
+
+/* In a handler. */
+struct http_figures http_server_figures(const struct http_server *server);
 
 /* Once this returns, no handler runs. Requests still awaiting a reply get a 503. */
 void http_server_stop(struct http_server *server);

@@ -64,7 +64,9 @@ static struct http_request *send_parked(struct site *site, struct web_client *cl
 static void open_site(struct site *site, unsigned idle_timeout_s)
 {
     struct error error;
-    const struct http_config config = {{LOOPBACK, site->port}, MAX_CONNECTIONS, idle_timeout_s};
+    const struct http_config config = {.address = {LOOPBACK, site->port},
+                                       .max_connections = MAX_CONNECTIONS,
+                                       .idle_timeout_s = idle_timeout_s};
     const struct http_route routes[] = {
         {"/echo", HTTP_POST, ECHO_LIMIT, .handle = echo},
         {"/digits", HTTP_GET, .handle = digits},
@@ -299,7 +301,8 @@ static void a_port_in_use_is_explained(void **state)
 {
     struct site *site = *state;
     struct error error;
-    assert_null(http_server_create(&(struct http_config){{LOOPBACK, site->port}, 1, 0}, &error));
+    assert_null(http_server_create(
+        &(struct http_config){.address = {LOOPBACK, site->port}, .max_connections = 1}, &error));
     assert_non_null(strstr(error.text, "is in use; stop the other server or pass --listen"));
 }
 

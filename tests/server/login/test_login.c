@@ -82,8 +82,9 @@ static int set_up(void **state)
     door->presence = presence_create(MAX_CONNECTIONS);
     start_region(door);
 
-    door->http = http_server_create(&(struct http_config){{LOOPBACK, 0}, MAX_CONNECTIONS, 0},
-                                    &scratch->error);
+    door->http = http_server_create(
+        &(struct http_config){.address = {LOOPBACK, 0}, .max_connections = MAX_CONNECTIONS},
+        &scratch->error);
     const struct login_config config = {.grid = scratch->grid,
                                         .presence = door->presence,
                                         .regions = &door->region,

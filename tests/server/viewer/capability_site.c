@@ -27,8 +27,9 @@ static int set_up(void **state, unsigned hold_ms)
     *state = site;
     site->presence = presence_create(MAX_CLIENTS);
     site->events = event_queues_create(site->presence, hold_ms);
-    site->http =
-        http_server_create(&(struct http_config){{LOOPBACK, 0}, MAX_CLIENTS, 0}, &scratch->error);
+    site->http = http_server_create(
+        &(struct http_config){.address = {LOOPBACK, 0}, .max_connections = MAX_CLIENTS},
+        &scratch->error);
     site->config = (struct capabilities_config){.grid = scratch->grid,
                                                 .presence = site->presence,
                                                 .events = site->events,
