@@ -7,6 +7,7 @@
 #ifndef LLUDP_CLIENT_H
 #define LLUDP_CLIENT_H
 
+#include <lludp/entity.h>
 #include <lludp/messages.h>
 
 LLUDP_BEGIN_API
@@ -59,9 +60,25 @@ lludp_stage lludp_client_stage(const lludp_client *client);
 lludp_status lludp_client_move_into_region(lludp_client *client, lludp_vec3 position,
                                            lludp_vec3 look_at, uint32_t unix_time_s);
 
-/* The avatar has left for a neighbour, and the viewer goes on looking in. */
+/* The avatar has left for another region, and the viewer goes on looking in. Call it before
+ * removing the avatar, its attachments, or a seat that is `in_transit`: this viewer carries those
+ * along, so only the others are sent their kills. A later CompleteAgentMovement brings no new
+ * handshake. */
 void lludp_client_make_child(lludp_client *client);
 bool lludp_client_is_root(const lludp_client *client);
+
+/* In this region's coordinates. A root agent's follows its AgentUpdates and its avatar. */
+lludp_viewpoint lludp_client_viewpoint(const lludp_client *client);
+
+/* Viewers send AgentUpdate only to their avatar's region, whose host passes the viewpoint on. It
+ * may lie outside this region. LLUDP_INVALID for a root agent, or a number that is not finite. */
+lludp_status lludp_client_set_viewpoint(lludp_client *client, const lludp_viewpoint *viewpoint);
+
+/* A viewer's AgentThrottle is for all its regions together, and goes only to its avatar's. This is
+ * the part that this region may use, for a root agent or a child, within
+ * `client_limit_bytes_per_s`. It replaces the sum of the requested rates, and they remain as
+ * weights. 0 restores their sum. */
+void lludp_client_set_bandwidth(lludp_client *client, uint32_t bytes_per_s);
 
 enum {
     LLUDP_VIEWER_SEEDED = 1 << 0, /* its seed capability has been answered */
@@ -134,7 +151,7 @@ typedef struct lludp_client_statistics {
     uint32_t queued_bytes;
     uint32_t queued_entities;
     uint32_t requested_bytes_per_s; /* the viewer's throttle, within the limit */
-    uint32_t allowed_bytes_per_s;   /* less while the path is congested */
+    uint32_t allowed_bytes_per_s;   /* its bandwidth here; less while the path is congested */
 } lludp_client_statistics;
 
 lludp_client_statistics lludp_client_statistics_of(const lludp_client *client);

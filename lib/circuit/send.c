@@ -227,7 +227,7 @@ static void close_abandoned(struct circuit *circuit)
 
 uint32_t circuit_rate_bytes_per_s(const struct circuit *circuit)
 {
-    return congestion_allowed(&circuit->congestion, circuit->throttle.total_bytes_per_s);
+    return congestion_allowed(&circuit->congestion, throttle_rate_bytes_per_s(&circuit->throttle));
 }
 
 /* The window does not set the pace. It stops the flow when a viewer has stopped reading. */

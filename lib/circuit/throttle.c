@@ -5,6 +5,8 @@
 /* What a category was sent while it had no rival is held against it only this far. */
 #define LEAD_MAX_S 2.0F
 
+enum { SHARE_MIN_BYTES_PER_S = 1000 };
+
 static const struct {
     float default_bytes_per_s;
     float floor_bytes_per_s;
@@ -46,6 +48,12 @@ bool throttle_request(struct throttle *throttle, lludp_bytes rates)
     }
     set_rates(throttle, bytes_per_s);
     return true;
+}
+
+void throttle_set_share(struct throttle *throttle, uint32_t bytes_per_s)
+{
+    uint64_t share = bytes_per_s ? greatest(bytes_per_s, SHARE_MIN_BYTES_PER_S) : 0;
+    throttle->share_bytes_per_s = (uint32_t)least(share, throttle->limit_bytes_per_s);
 }
 
 lludp_category throttle_choose(struct throttle *throttle, unsigned waiting)

@@ -1,4 +1,5 @@
 /* What a host can ask about a client, and the small things that every part does to one. */
+#include "base/arithmetic.h"
 #include "client/region.h"
 
 #include <stdarg.h>
@@ -91,6 +92,32 @@ lludp_stage lludp_client_stage(const lludp_client *client)
 bool lludp_client_is_root(const lludp_client *client)
 {
     return client->view.root;
+}
+
+lludp_viewpoint lludp_client_viewpoint(const lludp_client *client)
+{
+    const struct view *view = &client->view;
+    lludp_viewpoint viewpoint = view->viewpoint;
+    if (view->own_avatar) /* its seat may have moved */
+        viewpoint.avatar = scene_world_position(view->scene, view->own_avatar);
+    return viewpoint;
+}
+
+lludp_status lludp_client_set_viewpoint(lludp_client *client, const lludp_viewpoint *viewpoint)
+{
+    if (client->life != LIFE_OPEN)
+        return LLUDP_CLOSED;
+    if (client->view.root || !vec3_is_finite(viewpoint->camera) ||
+        !vec3_is_finite(viewpoint->direction) || !vec3_is_finite(viewpoint->avatar) ||
+        !isfinite(viewpoint->draw_distance_m))
+        return LLUDP_INVALID;
+    view_look_in(&client->view, viewpoint);
+    return LLUDP_OK;
+}
+
+void lludp_client_set_bandwidth(lludp_client *client, uint32_t bytes_per_s)
+{
+    throttle_set_share(&client->circuit.throttle, bytes_per_s);
 }
 
 unsigned lludp_viewer_feature_of(const char *capability, uint32_t region_size_m)

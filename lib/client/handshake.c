@@ -190,6 +190,10 @@ lludp_status lludp_client_move_into_region(lludp_client *client, lludp_vec3 posi
 
 void lludp_client_make_child(lludp_client *client)
 {
-    if (client->life == LIFE_OPEN)
-        set_root(client, false);
+    if (client->life != LIFE_OPEN)
+        return;
+    client->session.child = true;
+    if (client->stage == LLUDP_STAGE_CONNECTED)
+        client_owe_handshake(client);
+    set_root(client, false);
 }

@@ -204,12 +204,35 @@ lludp_status changes_move(struct scene *scene, uint32_t local_id, const lludp_mo
     return LLUDP_OK;
 }
 
+static void spare_if_travelling(const struct entity *avatar, uint32_t slot)
+{
+    struct view *view = avatar->own_view;
+    if (view && view->states && !view->root)
+        view_forget_family(view, slot);
+}
+
+/* A viewer matches by full id what it takes to another region. A kill from this one, if it came
+ * before the other's description, would take off its attachments or unseat it. */
+static void spare_travellers(struct scene *scene, uint32_t slot)
+{
+    const struct entity *entities = scene->entities;
+    uint32_t top = slot;
+    for (; entities[top].parent; top = entities[top].parent)
+        spare_if_travelling(&entities[top], slot);
+    spare_if_travelling(&entities[top], slot);
+    if (!entities[top].in_transit || !entities[top].sitters)
+        return;
+    for (uint32_t child = entities[top].first_child; child; child = entities[child].next_sibling)
+        spare_if_travelling(&entities[child], slot);
+}
+
 lludp_status changes_remove(struct scene *scene, uint32_t local_id)
 {
     uint32_t slot = scene_find(scene, local_id);
     if (!slot)
         return LLUDP_NOT_FOUND;
     struct entity *entity = &scene->entities[slot];
+    spare_travellers(scene, slot);
     if (entity->own_view)
         view_adopt_avatar(entity->own_view, 0);
     while (entity->first_child) {

@@ -95,23 +95,39 @@ void view_add_features(struct view *view, unsigned features)
     }
 }
 
-void view_set_camera(struct view *view, lludp_vec3 camera, lludp_vec3 direction,
-                     float draw_distance_m)
+static void aim(struct view *view, lludp_vec3 camera, lludp_vec3 direction, float draw_distance_m)
 {
     view->viewpoint.camera = camera;
     float length = vec3_length(direction);
     if (isnormal(length))
         view->viewpoint.direction = vec3_advance((lludp_vec3){0}, direction, 1 / length);
     view->viewpoint.draw_distance_m = clamp(draw_distance_m, 0, DRAW_DISTANCE_MAX_M);
+}
+
+static void place_avatar(struct view *view, lludp_vec3 position)
+{
+    view->viewpoint.avatar = position;
+    if (view->states && view_needs_culling(view))
+        view_wake(view, next_multiple(view->circuit->uplink->now, TICK_MS));
+}
+
+void view_set_camera(struct view *view, lludp_vec3 camera, lludp_vec3 direction,
+                     float draw_distance_m)
+{
+    aim(view, camera, direction, draw_distance_m);
     view_note_own_position(view);
+}
+
+void view_look_in(struct view *view, const lludp_viewpoint *viewpoint)
+{
+    aim(view, viewpoint->camera, viewpoint->direction, viewpoint->draw_distance_m);
+    place_avatar(view, viewpoint->avatar);
 }
 
 void view_note_own_position(struct view *view)
 {
-    view->viewpoint.avatar = view->own_avatar ? scene_world_position(view->scene, view->own_avatar)
-                                              : view->viewpoint.camera;
-    if (view->states && view_needs_culling(view))
-        view_wake(view, next_multiple(view->circuit->uplink->now, TICK_MS));
+    place_avatar(view, view->own_avatar ? scene_world_position(view->scene, view->own_avatar)
+                                        : view->viewpoint.camera);
 }
 
 void view_request(struct view *view, uint32_t local_id)

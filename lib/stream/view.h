@@ -126,6 +126,8 @@ void view_adopt_avatar(struct view *view, uint32_t slot);
 void view_add_features(struct view *view, unsigned features);
 void view_set_camera(struct view *view, lludp_vec3 camera, lludp_vec3 direction,
                      float draw_distance_m);
+/* For a viewer whose avatar is in another region. */
+void view_look_in(struct view *view, const lludp_viewpoint *viewpoint);
 void view_note_own_position(struct view *view);
 
 /* RequestMultipleObjects. */
@@ -152,6 +154,9 @@ void view_owe_building(struct view *view, uint32_t slot);
 
 /* The prim has left its parent. */
 void view_note_relinked(struct view *view, uint32_t slot, uint32_t former_parent);
+
+/* The viewer has taken that entity and its descendants to another region, and is owed no kills. */
+void view_forget_family(struct view *view, uint32_t top);
 
 /* Becomes a holder of a new tombstone, unless the entity means nothing to this view. */
 void view_hold(struct view *view, uint32_t slot);

@@ -440,6 +440,15 @@ void view_note_outcome(struct view *view, uint32_t slot, enum step step, bool de
         recall_strays(view, slot);
 }
 
+void view_forget_family(struct view *view, uint32_t top)
+{
+    for (uint32_t slot = top; slot; slot = scene_next_in_family(view->scene, top, slot)) {
+        if (!is_unsent(view->states[slot]))
+            view->states[slot] =
+                KNOWN_KILLED | (view->states[slot] & (BUSY | COMPANION_BUSY | MOTIONS | QUEUED));
+    }
+}
+
 void view_hold(struct view *view, uint32_t slot)
 {
     if (!view->states[slot])

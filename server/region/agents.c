@@ -5,16 +5,17 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "region/children.h"
 #include "region/entry.h"
 #include "region/estate_copy.h"
 #include "region/landing.h"
 #include "region/notices.h"
 #include "region/wearing.h"
 
-struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id)
+static struct agent *find_person(const struct agent_list *agents, lludp_uuid agent_id)
 {
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    TAILQ_FOREACH(agent, agents, among_agents)
     {
         if (lludp_uuid_equal(agent->session.agent_id, agent_id))
             return agent;
@@ -22,15 +23,47 @@ struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id
     return NULL;
 }
 
-struct agent *agents_find(const struct region *region, lludp_uuid session_id)
+struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id)
+{
+    return find_person(&region->agents, agent_id);
+}
+
+struct agent *agents_find_viewer_of(const struct region *region, lludp_uuid agent_id)
+{
+    struct agent *agent = find_person(&region->agents, agent_id);
+    return agent ? agent : find_person(&region->children, agent_id);
+}
+
+static struct agent *find_session(const struct agent_list *agents, lludp_uuid session_id)
 {
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    TAILQ_FOREACH(agent, agents, among_agents)
     {
         if (lludp_uuid_equal(agent->session.session_id, session_id))
             return agent;
     }
     return NULL;
+}
+
+struct agent *agents_find(const struct region *region, lludp_uuid session_id)
+{
+    struct agent *agent = find_session(&region->agents, session_id);
+    return agent ? agent : find_session(&region->children, session_id);
+}
+
+void agents_enlist(struct region *region, struct agent *agent)
+{
+    struct agent_list *list = agent->child ? &region->children : &region->agents;
+    TAILQ_INSERT_TAIL(list, agent, among_agents);
+    ++*(agent->child ? &region->child_count : &region->agent_count);
+    upkeep_wake(region);
+}
+
+static void unlist(struct region *region, struct agent *agent)
+{
+    struct agent_list *list = agent->child ? &region->children : &region->agents;
+    TAILQ_REMOVE(list, agent, among_agents);
+    --*(agent->child ? &region->child_count : &region->agent_count);
 }
 
 static const char *reason_to_refuse(const struct region *region, const struct agent *agent)
@@ -82,8 +115,10 @@ static struct agent *create_agent(const struct region *region, const struct regi
 
 static void free_agent(struct agent *agent)
 {
-    if (agent)
-        standing_free(&agent->standing);
+    if (!agent)
+        return;
+    standing_free(&agent->standing);
+    children_release(agent);
     free(agent);
 }
 
@@ -96,9 +131,7 @@ struct region_admission agents_admit(struct region *region, const struct region_
         free_agent(agent);
         return (struct region_admission){.refusal = refusal ? refusal : BUSY};
     }
-    TAILQ_INSERT_TAIL(&region->agents, agent, among_agents);
-    region->agent_count++;
-    upkeep_wake(region);
+    agents_enlist(region, agent);
 
     /* Only now has an earlier visit ended and left its last place. */
     struct account_place place = start_place(region, arrival);
@@ -116,11 +149,38 @@ bool agents_arrive(struct region *region, struct agent *agent)
                                    agent->start_look_at, clock_now_ms());
     if (!agent->has_arrived)
         return false;
+    if (agent->child) {
+        unlist(region, agent);
+        children_release(agent);
+        agents_enlist(region, agent);
+        region->observer.viewing_set(agent, NULL, 0);
+    }
     agent->avatar.actor = &agent->actor;
     crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
     presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
     notices_note_arrival(region, agent);
     return true;
+}
+
+static void take_off_attachments(struct region *region, struct agent *agent)
+{
+    while (agent->avatar.attachments)
+        wearing_take_off(region, agent->avatar.attachments);
+}
+
+void agents_become_child(struct region *region, struct agent *agent, lludp_uuid root_region_id)
+{
+    region->observer.agent_becomes_child(agent, region->observer.context);
+    take_off_attachments(region, agent);
+    crowd_stand_up(&region->crowd, &agent->avatar, clock_now_ms());
+    crowd_remove(&region->crowd, &agent->avatar);
+    agent->avatar = (struct avatar){0};
+    agent->has_arrived = false;
+    unlist(region, agent);
+    const bool is_child = children_prepare(region, agent, root_region_id);
+    agents_enlist(region, agent);
+    if (!is_child)
+        region->observer.agent_dismissed(agent, "The server is short of memory.");
 }
 
 void agents_leave(struct region *region, struct agent *agent)
@@ -129,8 +189,7 @@ void agents_leave(struct region *region, struct agent *agent)
     history_free(&agent->history);
     if (agent->has_arrived) {
         struct body *body = &agent->avatar.body;
-        while (agent->avatar.attachments)
-            wearing_take_off(region, agent->avatar.attachments);
+        take_off_attachments(region, agent);
         crowd_stand_up(&region->crowd, &agent->avatar, clock_now_ms());
         body_advance(body, region->world, clock_now_ms());
         struct account_place place = {region->identity.id, body->motion.position,
@@ -142,7 +201,6 @@ void agents_leave(struct region *region, struct agent *agent)
     }
     terrain_history_forget(&region->terrain_history, agent->actor.id);
     presence_end(region->presence, agent->session.session_id);
-    TAILQ_REMOVE(&region->agents, agent, among_agents);
-    region->agent_count--;
+    unlist(region, agent);
     free_agent(agent);
 }

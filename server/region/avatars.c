@@ -180,7 +180,7 @@ bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int3
     {
         if (listener->has_arrived && chat_reaches(&line, listener->avatar.body.motion.position) &&
             land_carries_chat(agent->avatar.parcel, listener->avatar.parcel))
-            region->observer.chat_heard(listener, agent, &line);
+            region->observer.chat_heard(listener, agent->actor.id, agent->name, &line);
     }
     return true;
 }

@@ -33,6 +33,23 @@ enum teleport_way {
     TELEPORT_FORCED,
 };
 
+/* What an agent's viewer looks at, and how much it takes. */
+struct viewing {
+    lludp_viewpoint viewpoint;
+    uint32_t requested_bytes_per_s; /* for all regions together */
+    uint64_t bytes_sent;
+    bool is_connected;
+    bool has_settled; /* it has shown that it knows its avatar to be here */
+};
+
+/* Where a viewer finds a region. */
+struct region_contact {
+    uint64_t handle;
+    uint32_t size_m;
+    lludp_address address;
+    const char *seed_url;
+};
+
 struct region_observer {
     void *context;
 
@@ -44,6 +61,18 @@ struct region_observer {
     void (*agent_dismissed)(struct agent *agent, const char *reason);
     void (*agent_told)(struct agent *agent, const char *text);
 
+    /* Its avatar and attachments are about to be removed, and its viewer will go on looking in. */
+    void (*agent_becomes_child)(struct agent *agent, void *context);
+    struct viewing (*viewing_of)(const struct agent *agent);
+    /* `viewpoint` is NULL unless it is a child's and has changed. A rate of 0 is all of it. */
+    void (*viewing_set)(struct agent *agent, const lludp_viewpoint *viewpoint,
+                        uint32_t bytes_per_s);
+    /* The neighbour expects the agent's viewer. False if that cannot be told now. */
+    bool (*neighbour_opened)(struct agent *agent, const struct region_contact *contact,
+                             void *context);
+    /* A child's standing has changed in its avatar's region. */
+    void (*standing_outdated)(struct agent *agent, void *context);
+
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);
     /* Its appearance or hover height has changed, perhaps before the agent has arrived. */
@@ -51,7 +80,7 @@ struct region_observer {
     /* Its god level, estate role, groups or trusting friends have changed. `before` is its actor
      * until then. */
     void (*standing_changed)(struct agent *agent, const struct actor *before, void *context);
-    void (*chat_heard)(struct agent *listener, const struct agent *speaker,
+    void (*chat_heard)(struct agent *listener, lludp_uuid speaker_id, const char *speaker_name,
                        const struct chat_line *line);
     void (*effects_seen)(struct agent *viewer, const struct effect *const *effects, size_t count);
     void (*sound_heard)(struct agent *listener, const struct sound *sound, void *context);

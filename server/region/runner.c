@@ -53,6 +53,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->auto_return.timer);
     uv_timer_init(&region->loop, &region->returns.timer);
     uv_timer_init(&region->loop, &region->temporaries_timer);
+    uv_timer_init(&region->loop, &region->border_timer);
     return true;
 }
 
@@ -104,6 +105,7 @@ struct region *region_create(const struct region_config *config, struct error *e
         .departures = {.grid = config->grid, .mailbox = &region->mailbox},
     };
     TAILQ_INIT(&region->agents);
+    TAILQ_INIT(&region->children);
     terrain_history_init(&region->terrain_history);
     STAILQ_INIT(&region->returns.waiting);
     if (regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {

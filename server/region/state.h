@@ -34,6 +34,8 @@
 struct agent {
     struct avatar avatar; /* valid once `has_arrived`; first, so that it leads to its agent */
     bool has_arrived;
+    struct child *child;       /* set while it only looks in; see children.h */
+    struct outlook *outlook;   /* the regions that it looks into, if any; see outlooks.h */
     uint8_t account_god_level; /* the actor has it only while it is in use */
     uint8_t rating;            /* an enum rating_choice, from the account's preferences */
     struct actor actor;
@@ -76,9 +78,10 @@ struct region {
     struct allowance terraforming_allowance;
     struct crowd crowd;
     struct physics physics;
-    struct effects effects; /* since the last step */
-    TAILQ_HEAD(, agent) agents;
-    uint32_t agent_count;
+    struct effects effects;               /* since the last step */
+    TAILQ_HEAD(agent_list, agent) agents; /* those with an avatar here, or logging in */
+    struct agent_list children;
+    uint32_t agent_count, child_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */
     uint32_t capacity;
     struct restart restart;
@@ -103,4 +106,5 @@ struct region {
     uv_timer_t step_timer;
     uv_timer_t farewell_timer;
     uv_timer_t temporaries_timer;
+    uv_timer_t border_timer;
 };

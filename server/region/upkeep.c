@@ -94,7 +94,7 @@ static void on_period(uv_timer_t *timer)
     parcel_watch_patrol(region, load.period_s);
     parcel_objects_schedule(region);
 
-    if (region->agent_count > 0) {
+    if (region->agent_count + region->child_count > 0) {
         region->observer.report(&load, region->observer.context);
         if (++upkeep->periods_since_login == PERIODS_UNTIL_SETTLED)
             memory_return_unused();

@@ -26,6 +26,7 @@ bool arrival_expect(struct agent *agent, void *context)
         .circuit_code = session->circuit_code,
         .first_name = session->first_name,
         .last_name = session->last_name,
+        .child = agent->child,
         .estate_manager = agent->actor.manages_estate,
         .user_data = visit,
     };
@@ -141,10 +142,11 @@ static void on_closed(lludp_client *client, lludp_close_reason reason, void *con
     struct visit *visit = visit_of(client);
     struct agent *agent = visit->agent;
     frontend->totals.lost_datagrams += lludp_client_statistics_of(client).lost;
-    if (reason == LLUDP_CLOSED_NEVER_ARRIVED)
+    if (reason == LLUDP_CLOSED_NEVER_ARRIVED && !agent->child)
         log_stall(frontend, visit);
-    log_info("%s left %s: %s", agent->name, frontend->region->identity.name,
-             lludp_close_reason_text(reason));
+    if (!agent->child)
+        log_info("%s left %s: %s", agent->name, frontend->region->identity.name,
+                 lludp_close_reason_text(reason));
     if (agent->has_arrived)
         lludp_entity_remove(frontend->lludp, agent->avatar.local_id);
     udp_uploads_close(visit);

@@ -18,13 +18,14 @@ static void on_chat(lludp_client *client, const lludp_chat_from_viewer *chat, vo
     visit->chat_refused = refused;
 }
 
-void chat_deliver(struct agent *listener, const struct agent *speaker, const struct chat_line *line)
+void chat_deliver(struct agent *listener, lludp_uuid speaker_id, const char *speaker_name,
+                  const struct chat_line *line)
 {
     const struct visit *visit = listener->viewer;
     const lludp_chat_from_simulator chat = {
-        .from_name = speaker->name,
-        .source_id = speaker->session.agent_id,
-        .owner_id = speaker->session.agent_id,
+        .from_name = speaker_name,
+        .source_id = speaker_id,
+        .owner_id = speaker_id,
         .source_type = SOURCE_AGENT,
         .chat_type = (uint8_t)line->type,
         .audible = FULLY_AUDIBLE,

@@ -115,6 +115,10 @@ static void on_stopping(const char *reason, void *context)
         const struct visit *visit = agent->viewer;
         lludp_client_kick(visit->client, reason);
     }
+    TAILQ_FOREACH(agent, &frontend->region->children, among_agents)
+    {
+        lludp_client_kick(client_of(agent), reason);
+    }
     pump_await_empty(frontend->pump, on_emptied, frontend->region);
 }
 
@@ -193,6 +197,11 @@ static void connect_subjects(struct frontend *frontend)
         .agent_teleported = teleports_announce,
         .agent_dismissed = arrival_dismiss,
         .agent_told = gods_deliver_notice,
+        .agent_becomes_child = borders_make_child,
+        .viewing_of = borders_viewing_of,
+        .viewing_set = borders_set_viewing,
+        .neighbour_opened = borders_open,
+        .standing_outdated = standing_reload,
         .avatar_changed = movement_publish,
         .appearance_changed = appearance_publish,
         .standing_changed = on_standing_changed,

@@ -6,6 +6,7 @@ static void on_agent_update(lludp_client *client, const lludp_agent_update *upda
 {
     const struct frontend *frontend = context;
     struct visit *visit = visit_of(client);
+    visit->has_settled = true;
     visit->controls.flags = update->control_flags;
     visit->controls.rotation = update->body_rotation;
     visit->controls.state = update->state;

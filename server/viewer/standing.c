@@ -89,6 +89,8 @@ static void take_up(lludp_client *client, const struct lookup *lookup)
         return;
     }
     standing_take_up(load->frontend->region, agent, load->standing);
+    if (agent->child) /* its viewer hears of groups from its avatar's region */
+        return;
     const struct standing *earlier = load->standing;
     if (agent->has_arrived && strcmp(title_of(earlier), title_of(&agent->standing)) != 0)
         lludp_entity_changed(load->frontend->lludp, agent->avatar.local_id,
@@ -126,10 +128,10 @@ static void start_load(struct frontend *frontend, struct visit *visit, bool is_a
     lookup_start(visit->client, &load->lookup);
 }
 
-void standing_load_owed(struct frontend *frontend)
+static void load_owed_among(struct frontend *frontend, const struct agent_list *agents)
 {
     const struct agent *agent;
-    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    TAILQ_FOREACH(agent, agents, among_agents)
     {
         struct visit *visit = agent->viewer;
         if (frontend->standing_loads >= LOADS_AT_ONCE)
@@ -137,6 +139,18 @@ void standing_load_owed(struct frontend *frontend)
         if (visit->is_standing_owed)
             start_load(frontend, visit, false);
     }
+}
+
+void standing_load_owed(struct frontend *frontend)
+{
+    load_owed_among(frontend, &frontend->region->agents);
+    load_owed_among(frontend, &frontend->region->children);
+}
+
+void standing_reload(struct agent *agent, void *context)
+{
+    ((struct visit *)agent->viewer)->is_standing_owed = true;
+    standing_load_owed(context);
 }
 
 void standing_notice(struct frontend *frontend, struct agent *recipient,

@@ -50,6 +50,7 @@ struct visit {
     bool selects_part_of_parcel;
     bool has_loaded_outfit;
     bool stall_logged;
+    bool has_settled;     /* an AgentUpdate has come since its avatar arrived */
     bool grab_refused;    /* since the mouse button was pressed */
     bool chat_refused;    /* its last line was */
     bool message_refused; /* likewise */
@@ -102,9 +103,17 @@ void attachments_tell_not_saved(struct agent *wearer, const struct object *attac
                                 const struct error *error);
 struct attachment_place attachments_place_of(uint8_t wire_point);
 
+/* borders.c */
+void borders_make_child(struct agent *agent, void *context);
+struct viewing borders_viewing_of(const struct agent *agent);
+void borders_set_viewing(struct agent *agent, const lludp_viewpoint *viewpoint,
+                         uint32_t bytes_per_s);
+/* EnableSimulator, then EstablishAgentCommunication. */
+bool borders_open(struct agent *agent, const struct region_contact *contact, void *context);
+
 /* chat.c */
 void chat_subscribe(struct frontend *frontend);
-void chat_deliver(struct agent *listener, const struct agent *speaker,
+void chat_deliver(struct agent *listener, lludp_uuid speaker_id, const char *speaker_name,
                   const struct chat_line *line);
 
 /* chat_events.c */
@@ -291,6 +300,7 @@ void group_rosters_destroy(struct group_rosters *rosters);
 /* standing.c */
 void standing_subscribe(struct frontend *frontend);
 notice_handler standing_notice, standing_group_notice;
+void standing_reload(struct agent *agent, void *context);
 void standing_load_owed(struct frontend *frontend);
 
 /* statistics.c */

@@ -82,10 +82,10 @@ static void note_sound(struct agent *listener, const struct sound *sound, void *
     site->hearers |= 1U << (listener - site->agents);
 }
 
-static void note_chat(struct agent *listener, const struct agent *speaker,
+static void note_chat(struct agent *listener, lludp_uuid speaker_id, const char *speaker_name,
                       const struct chat_line *line)
 {
-    (void)speaker, (void)line;
+    (void)speaker_id, (void)speaker_name, (void)line;
     note_sound(listener, NULL, listener->viewer);
 }
 
