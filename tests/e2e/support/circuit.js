@@ -29,8 +29,10 @@ export class Circuit {
   datagrams = [];
   messages = [];
 
-  constructor(port) {
+  // `onMessage` is called once for each message, however often it is sent.
+  constructor(port, onMessage = () => {}) {
     this.port = port;
+    this.onMessage = onMessage;
     this.#socket.on('message', (datagram) => this.#receive(datagram)).unref();
     this.#socket.bind(0, HOST, () => this.#socket.setRecvBufferSize(1 << 22));
   }
@@ -49,8 +51,10 @@ export class Circuit {
     if (message.name === 'StartPingCheck') {
       this.send(Buffer.from([COMPLETE_PING_CHECK, message.PingID.PingID]));
     }
-    if (!this.#numbersSeen.has(datagram.readUInt32BE(1))) this.messages.push(message);
+    if (this.#numbersSeen.has(datagram.readUInt32BE(1))) return;
     this.#numbersSeen.add(datagram.readUInt32BE(1));
+    this.messages.push(message);
+    this.onMessage(message);
   }
 
   // Returns the datagram.
