@@ -10,12 +10,15 @@ set(SKERRY_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,unde
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla -fno-math-errno -fstack-protector-strong)
+add_link_options(LINKER:-z,relro,-z,now)
 if(SKERRY_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -25,7 +28,9 @@ if(SKERRY_SANITIZE)
   add_link_options(-fsanitize=${SKERRY_SANITIZE})
 endif()
 
-find_package(PkgConfig REQUIRED)
+if(SKERRY_SERVER OR SKERRY_TESTS)
+  find_package(PkgConfig REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 add_subdirectory(lib)

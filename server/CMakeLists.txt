@@ -6,9 +6,6 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-if(NOT sources)
-  return()
-endif()
 
 file(GLOB db_sources CONFIGURE_DEPENDS db/*.c)
 list(TRANSFORM LIBPQ_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE libpq_options)
@@ -17,13 +14,12 @@ set_source_files_properties(${db_sources} PROPERTIES COMPILE_OPTIONS "${libpq_op
 add_library(skerry_server STATIC ${sources})
 # Every new server draws its map, which unoptimised would slow each test that starts one.
 set_source_files_properties(picture/canvas.c picture/tile.c PROPERTIES COMPILE_OPTIONS -O2)
-target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                                ${PROJECT_BINARY_DIR}/generated/server)
 target_compile_definitions(skerry_server PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(skerry_server PRIVATE $<$<BOOL:${SKERRY_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_link_libraries(skerry_server PUBLIC lludp skerry_content
-                      PkgConfig::SERVER_LIBRARIES ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+                      PkgConfig::SERVER_LIBRARIES Threads::Threads ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
-  add_executable(skerry cli/main.c)
-  target_link_libraries(skerry PRIVATE skerry_server)
-endif()
+add_executable(skerry cli/main.c)
+target_link_libraries(skerry PRIVATE skerry_server)

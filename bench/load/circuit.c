@@ -45,7 +45,7 @@ void circuit_send(struct circuit *circuit, uint8_t flags, lludp_message_number n
 {
     uint8_t payload[PAYLOAD_MAX];
     lludp_writer writer = lludp_writer_of(payload, sizeof payload);
-    if (lludp_message_encode(number, message, &writer) != LLUDP_OK)
+    if (lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &writer) != LLUDP_OK)
         give_up("cannot encode %s", lludp_message_name(number));
     circuit->last_sent = (circuit->last_sent + 1) & SEQUENCE_MASK;
     transmit(circuit, flags, circuit->last_sent, lludp_written(&writer));

@@ -23,13 +23,19 @@ typedef struct lludp_session {
     bool child; /* it will look in from next door, and gets its handshake on connecting */
     bool estate_manager;
     void *user_data;
+    /* May grow. */
 } lludp_session;
 
 /* Admits the UseCircuitCode that names this session. An earlier client of the same agent is kicked,
  * and its closed event comes before this returns (from a handler: before the new one connects).
  * LLUDP_FULL past `max_clients`; LLUDP_INVALID for a null id, or a circuit code in use. */
-lludp_status lludp_region_expect(lludp_region *region, const lludp_session *session,
-                                 lludp_client **client);
+lludp_status lludp_region_expect_sized(lludp_region *region, const lludp_session *session,
+                                       size_t session_size, lludp_client **client);
+static inline lludp_status lludp_region_expect(lludp_region *region, const lludp_session *session,
+                                               lludp_client **client)
+{
+    return lludp_region_expect_sized(region, session, sizeof *session, client);
+}
 
 /* Never 0, and never names another client. */
 typedef uint64_t lludp_client_id;
@@ -45,7 +51,7 @@ void *lludp_client_user_data(const lludp_client *client);
 /* Zeros until the viewer connects. */
 lludp_address lludp_client_address(const lludp_client *client);
 
-/* How far the viewer has come. */
+/* How far the viewer has come. A later stage is greater. */
 typedef enum lludp_stage {
     LLUDP_STAGE_EXPECTED,  /* no UseCircuitCode yet */
     LLUDP_STAGE_CONNECTED, /* no handshake sent yet */
@@ -68,11 +74,25 @@ void lludp_client_make_child(lludp_client *client);
 bool lludp_client_is_root(const lludp_client *client);
 
 /* In this region's coordinates. A root agent's follows its AgentUpdates and its avatar. */
-lludp_viewpoint lludp_client_viewpoint(const lludp_client *client);
+void lludp_client_viewpoint_sized(const lludp_client *client, lludp_viewpoint *viewpoint,
+                                  size_t viewpoint_size);
+static inline lludp_viewpoint lludp_client_viewpoint(const lludp_client *client)
+{
+    lludp_viewpoint viewpoint;
+    lludp_client_viewpoint_sized(client, &viewpoint, sizeof viewpoint);
+    return viewpoint;
+}
 
 /* Viewers send AgentUpdate only to their avatar's region, whose host passes the viewpoint on. It
  * may lie outside this region. LLUDP_INVALID for a root agent, or a number that is not finite. */
-lludp_status lludp_client_set_viewpoint(lludp_client *client, const lludp_viewpoint *viewpoint);
+lludp_status lludp_client_set_viewpoint_sized(lludp_client *client,
+                                              const lludp_viewpoint *viewpoint,
+                                              size_t viewpoint_size);
+static inline lludp_status lludp_client_set_viewpoint(lludp_client *client,
+                                                      const lludp_viewpoint *viewpoint)
+{
+    return lludp_client_set_viewpoint_sized(client, viewpoint, sizeof *viewpoint);
+}
 
 /* A viewer's AgentThrottle is for all its regions together, and goes only to its avatar's. This is
  * the part that this region may use, for a root agent or a child, within
@@ -152,9 +172,17 @@ typedef struct lludp_client_statistics {
     uint32_t queued_entities;
     uint32_t requested_bytes_per_s; /* the viewer's throttle, within the limit */
     uint32_t allowed_bytes_per_s;   /* its bandwidth here; less while the path is congested */
+    /* May grow. */
 } lludp_client_statistics;
 
-lludp_client_statistics lludp_client_statistics_of(const lludp_client *client);
+void lludp_client_statistics_of_sized(const lludp_client *client,
+                                      lludp_client_statistics *statistics, size_t statistics_size);
+static inline lludp_client_statistics lludp_client_statistics_of(const lludp_client *client)
+{
+    lludp_client_statistics statistics;
+    lludp_client_statistics_of_sized(client, &statistics, sizeof statistics);
+    return statistics;
+}
 
 LLUDP_END_API
 

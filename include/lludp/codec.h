@@ -41,12 +41,13 @@ typedef union lludp_decode_space {
 lludp_status lludp_message_decode(lludp_message_number number, lludp_bytes body,
                                   lludp_decode_space *space, void **message);
 
-/* Appends the message number and the body, not zero-coded and not split. NULL text is empty, and
- * long text is cut between characters. LLUDP_TOO_LARGE if binary data or a list passes its length
- * prefix, or the writer is full. LLUDP_INVALID for a NULL list with entries, parallel lists of
- * different lengths, or a message that only the event queue knows. Or LLUDP_NOT_FOUND. */
+/* Appends the message number and the body, not zero-coded and not split. `message_size` is the size
+ * of its struct, or LLUDP_LIBRARY_SIZE for one that was decoded. NULL text is empty, and long text
+ * is cut between characters. LLUDP_TOO_LARGE if binary data or a list passes its length prefix, or
+ * the writer is full. LLUDP_INVALID for a NULL list with entries, parallel lists of different
+ * lengths, or a message that only the event queue knows. Or LLUDP_NOT_FOUND. */
 lludp_status lludp_message_encode(lludp_message_number number, const void *message,
-                                  lludp_writer *writer);
+                                  size_t message_size, lludp_writer *writer);
 
 LLUDP_END_API
 

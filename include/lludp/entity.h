@@ -134,6 +134,7 @@ typedef struct lludp_entity {
     const char *title;
     lludp_bytes visual_params; /* no appearance is sent while this is empty */
     float hover_height_m;
+    /* May grow. */
 } lludp_entity;
 
 enum {
@@ -166,6 +167,7 @@ typedef struct lludp_viewpoint {
     lludp_vec3 direction; /* a unit vector */
     lludp_vec3 avatar;
     float draw_distance_m;
+    /* May grow. */
 } lludp_viewpoint;
 
 /* One linkset or avatar, or a group of linksets of like size that stand close together. */
@@ -173,11 +175,18 @@ typedef struct lludp_subject {
     lludp_vec3 low, high; /* the box that holds their centres */
     float radius_m;       /* of the largest */
     bool avatar;          /* an avatar or an attachment */
+    /* May grow. */
 } lludp_subject;
 
 /* How far away the subject seems, in metres; the lowest goes first. It weighs distance, size and
  * the direction of view. */
-float lludp_default_priority(const lludp_viewpoint *viewpoint, const lludp_subject *subject);
+float lludp_default_priority_sized(const lludp_viewpoint *viewpoint, size_t viewpoint_size,
+                                   const lludp_subject *subject, size_t subject_size);
+static inline float lludp_default_priority(const lludp_viewpoint *viewpoint,
+                                           const lludp_subject *subject)
+{
+    return lludp_default_priority_sized(viewpoint, sizeof *viewpoint, subject, sizeof *subject);
+}
 
 LLUDP_END_API
 

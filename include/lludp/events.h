@@ -9,8 +9,8 @@
  *   ObjectImage            without the blocks that a later datagram has overtaken
  *   DeRezObject            once, with the ids of all its parts
  *   LogoutRequest          the library replies and closes the client afterwards
- *   GenericMessage, EstateOwnerMessage, GodlikeMessage   only methods that have no handler of their
- * own */
+ *   GenericMessage, EstateOwnerMessage, GodlikeMessage
+ *                          only methods that have no handler of their own */
 #ifndef LLUDP_EVENTS_H
 #define LLUDP_EVENTS_H
 
@@ -60,6 +60,7 @@ typedef struct lludp_object_transform {
     lludp_vec3 scale;
     bool is_malformed;  /* cut short or not finite: of the above, only `local_id` is set */
     size_t block_index; /* in its message, whose blocks come one after another */
+    /* May grow. */
 } lludp_object_transform;
 
 void lludp_on_object_transform(lludp_region *region,
@@ -81,6 +82,7 @@ typedef struct lludp_method_call {
     lludp_uuid transaction_id;
     const char *const *parameters; /* each up to its first byte that is not text */
     size_t parameter_count;
+    /* May grow. */
 } lludp_method_call;
 
 typedef void (*lludp_method_handler)(lludp_client *client, const lludp_method_call *call,
@@ -99,6 +101,7 @@ typedef struct lludp_received {
     lludp_message_number number;
     lludp_bytes body;
     const void *message; /* its struct; NULL outside the schema, where no id has been checked */
+    /* May grow. */
 } lludp_received;
 
 /* One client's handler for a message that the region's handlers do not take. If it is `async`, then
@@ -110,11 +113,18 @@ typedef struct lludp_handler {
     void (*work)(const lludp_received *received, void *context);
     void (*handle)(lludp_client *client, const lludp_received *received, void *context);
     void *context;
+    /* May grow. */
 } lludp_handler;
 
 /* Replaces the client's handler for that number. LLUDP_FULL past 64; LLUDP_INVALID for a message
  * that viewers may not send. */
-lludp_status lludp_client_add_handler(lludp_client *client, const lludp_handler *handler);
+lludp_status lludp_client_add_handler_sized(lludp_client *client, const lludp_handler *handler,
+                                            size_t handler_size);
+static inline lludp_status lludp_client_add_handler(lludp_client *client,
+                                                    const lludp_handler *handler)
+{
+    return lludp_client_add_handler_sized(client, handler, sizeof *handler);
+}
 void lludp_client_remove_handler(lludp_client *client, lludp_message_number number);
 
 LLUDP_END_API

@@ -16,11 +16,12 @@ typedef enum lludp_handling {
     LLUDP_HANDLING_HOST = 4,     /* it has a lludp_on_...() handler */
 } lludp_handling;
 
-/* The last of those that applies. Single clients' handlers do not count. */
+/* The last of those that applies. Single clients' handlers do not count. A message is built in
+ * even while the event that it becomes, such as lludp_on_image_wanted(), has no handler. */
 lludp_handling lludp_region_handling_of(const lludp_region *region, lludp_message_number number);
 
-/* From now on there is no warning when nothing takes this message. LLUDP_INVALID unless the schema
- * accepts it from viewers. */
+/* From now on there is no warning when nothing takes this message, or a method that it carries.
+ * LLUDP_INVALID unless the schema accepts it from viewers. */
 lludp_status lludp_region_ignore(lludp_region *region, lludp_message_number number);
 
 LLUDP_END_API

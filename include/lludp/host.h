@@ -1,7 +1,8 @@
 /* What the library asks of the program that embeds it. Every member may be NULL.
  *
  * These are called on the region's thread, in the middle of the library's work, so they must not
- * call anything that changes the region or a client. */
+ * call anything that changes the region or a client. The struct is part of lludp_region_config,
+ * and so cannot grow: a later callback would go at the end of that. */
 #ifndef LLUDP_HOST_H
 #define LLUDP_HOST_H
 

@@ -35,19 +35,37 @@ typedef struct lludp_region_config {
     bool cull_by_distance;         /* send only what lies within draw distance + the above + 16 m */
     bool wait_for_seed;            /* hold the scene, for a few seconds, for LLUDP_VIEWER_SEEDED */
     bool server_side_baking;       /* announce it; the host must then really bake */
+    /* May grow. */
 } lludp_region_config;
 
-lludp_region_config lludp_region_defaults(void);
+void lludp_region_defaults_sized(lludp_region_config *config, size_t config_size);
+static inline lludp_region_config lludp_region_defaults(void)
+{
+    lludp_region_config config;
+    lludp_region_defaults_sized(&config, sizeof config);
+    return config;
+}
 
 /* NULL without memory, or for a size or limit that makes no sense. */
-lludp_region *lludp_region_create(const lludp_region_config *config);
+lludp_region *lludp_region_create_sized(const lludp_region_config *config, size_t config_size);
+static inline lludp_region *lludp_region_create(const lludp_region_config *config)
+{
+    return lludp_region_create_sized(config, sizeof *config);
+}
 
 /* Clients that remain are closed without a word to their viewers. Not from within a handler. */
 void lludp_region_destroy(lludp_region *region);
 
 /* Viewers that are present get one new handshake, however many calls precede the next update. */
-void lludp_region_set_settings(lludp_region *region, const lludp_region_settings *settings,
-                               const lludp_estate_settings *estate);
+void lludp_region_set_settings_sized(lludp_region *region, const lludp_region_settings *settings,
+                                     size_t settings_size, const lludp_estate_settings *estate,
+                                     size_t estate_size);
+static inline void lludp_region_set_settings(lludp_region *region,
+                                             const lludp_region_settings *settings,
+                                             const lludp_estate_settings *estate)
+{
+    lludp_region_set_settings_sized(region, settings, sizeof *settings, estate, sizeof *estate);
+}
 
 /* Likewise. The name is copied; without memory the old one stays. */
 lludp_status lludp_region_set_name(lludp_region *region, const char *name);
@@ -100,9 +118,17 @@ typedef struct lludp_region_statistics {
     uint64_t malformed;      /* datagrams that did not parse or decode */
     uint64_t unknown_sender; /* datagrams from no session */
     uint64_t refused;        /* with another's ids, reserved for servers, or past a limit */
+    /* May grow. */
 } lludp_region_statistics;
 
-lludp_region_statistics lludp_region_statistics_of(const lludp_region *region);
+void lludp_region_statistics_of_sized(const lludp_region *region,
+                                      lludp_region_statistics *statistics, size_t statistics_size);
+static inline lludp_region_statistics lludp_region_statistics_of(const lludp_region *region)
+{
+    lludp_region_statistics statistics;
+    lludp_region_statistics_of_sized(region, &statistics, sizeof statistics);
+    return statistics;
+}
 
 LLUDP_END_API
 

@@ -28,6 +28,7 @@ typedef struct lludp_estate_settings {
     bool deny_anonymous;
     bool deny_age_unverified;
     bool deny_bots;
+    /* May grow. */
 } lludp_estate_settings;
 
 typedef struct lludp_region_settings {
@@ -51,11 +52,17 @@ typedef struct lludp_region_settings {
     bool skip_collisions;
     bool skip_scripts;
     bool skip_physics;
+    /* May grow. */
 } lludp_region_settings;
 
 /* The RegionFlags of the handshake, SimStats and RegionInfo. */
-uint64_t lludp_region_flags(const lludp_region_settings *region,
-                            const lludp_estate_settings *estate);
+uint64_t lludp_region_flags_sized(const lludp_region_settings *region, size_t region_size,
+                                  const lludp_estate_settings *estate, size_t estate_size);
+static inline uint64_t lludp_region_flags(const lludp_region_settings *region,
+                                          const lludp_estate_settings *estate)
+{
+    return lludp_region_flags_sized(region, sizeof *region, estate, sizeof *estate);
+}
 
 LLUDP_END_API
 

@@ -57,6 +57,7 @@ typedef struct lludp_transfer {
     int32_t asset_type;
     lludp_uuid owner_id, item_id;
     lludp_uuid prim_id; /* null for an item in an inventory */
+    /* May grow. */
 } lludp_transfer;
 
 void lludp_on_transfer_wanted(lludp_region *region,
@@ -95,11 +96,19 @@ typedef struct lludp_file_request {
     void (*finish)(lludp_client *client, lludp_status status, uint8_t *data, size_t size,
                    void *context);
     void *context;
+    /* May grow. */
 } lludp_file_request;
 
 /* Fetches a file from the viewer. If this returns LLUDP_OK, `finish` is called exactly once, later,
  * and before the client's closed event. */
-lludp_status lludp_client_request_file(lludp_client *client, const lludp_file_request *request);
+lludp_status lludp_client_request_file_sized(lludp_client *client,
+                                             const lludp_file_request *request,
+                                             size_t request_size);
+static inline lludp_status lludp_client_request_file(lludp_client *client,
+                                                     const lludp_file_request *request)
+{
+    return lludp_client_request_file_sized(client, request, sizeof *request);
+}
 
 LLUDP_END_API
 

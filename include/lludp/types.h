@@ -1,4 +1,10 @@
-/* The plain values that the rest of the library is written in. */
+/* The plain values that the rest of the library is written in.
+ *
+ * A struct that ends in the comment "May grow" can gain members there, whose zero means the old
+ * behaviour; every other struct stays as it is. So that compiled programs keep working, a function
+ * that copies such a struct is inline, and tells its lludp_..._sized() twin how large the struct
+ * was for the program. Only bindings for other languages call the twins themselves. An enum can
+ * gain values too, so a switch needs a default. */
 #ifndef LLUDP_TYPES_H
 #define LLUDP_TYPES_H
 
@@ -18,6 +24,10 @@
 /* clang-format on */
 
 LLUDP_BEGIN_API
+
+/* In place of a struct's size: as large as the library knows it. Right for a struct that the
+ * library made, and in a program that links the library statically. */
+#define LLUDP_LIBRARY_SIZE SIZE_MAX
 
 typedef enum lludp_status {
     LLUDP_OK = 0,

@@ -26,13 +26,24 @@ typedef struct lludp_udp_config {
     uint32_t buffer_bytes;     /* asked of the kernel, each way; 0 keeps its default */
     uint32_t busy_interval_ms; /* how often a busy socket is read; 0 to watch it always */
     bool segmentation;         /* hand the kernel runs of datagrams as one (UDP GSO) */
+    /* May grow. */
 } lludp_udp_config;
 
 /* Loopback, any port, 4 MiB, 10 ms, with segmentation. */
-lludp_udp_config lludp_udp_defaults(void);
+void lludp_udp_defaults_sized(lludp_udp_config *config, size_t config_size);
+static inline lludp_udp_config lludp_udp_defaults(void)
+{
+    lludp_udp_config config;
+    lludp_udp_defaults_sized(&config, sizeof config);
+    return config;
+}
 
 /* NULL with errno set, such as to EADDRINUSE. */
-lludp_udp *lludp_udp_open(const lludp_udp_config *config);
+lludp_udp *lludp_udp_open_sized(const lludp_udp_config *config, size_t config_size);
+static inline lludp_udp *lludp_udp_open(const lludp_udp_config *config)
+{
+    return lludp_udp_open_sized(config, sizeof *config);
+}
 
 /* Does not touch the region, which must not be updated afterwards. Takes NULL. */
 void lludp_udp_close(lludp_udp *udp);
@@ -72,9 +83,17 @@ typedef struct lludp_udp_statistics {
     uint64_t kernel_drops;        /* arrived while the receive buffer was full; wraps at 2^32 */
     uint64_t truncated;           /* arrived longer than LLUDP_DATAGRAM_MAX, and dropped */
     uint64_t send_failures;       /* dropped, for a full buffer or an unusable destination */
+    /* May grow. */
 } lludp_udp_statistics;
 
-lludp_udp_statistics lludp_udp_statistics_of(const lludp_udp *udp);
+void lludp_udp_statistics_of_sized(const lludp_udp *udp, lludp_udp_statistics *statistics,
+                                   size_t statistics_size);
+static inline lludp_udp_statistics lludp_udp_statistics_of(const lludp_udp *udp)
+{
+    lludp_udp_statistics statistics;
+    lludp_udp_statistics_of_sized(udp, &statistics, sizeof statistics);
+    return statistics;
+}
 
 LLUDP_END_API
 

@@ -179,7 +179,7 @@ void circuit_send_state_message(struct circuit *circuit, lludp_category category
 {
     uint8_t plain[LLUDP_DATAGRAM_MAX - LLUDP_HEADER_SIZE];
     lludp_writer payload = lludp_writer_of(plain, sizeof plain);
-    if (lludp_message_encode(number, message, &payload) != LLUDP_OK)
+    if (lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &payload) != LLUDP_OK)
         return;
     uint8_t buffer[LLUDP_DATAGRAM_MAX];
     lludp_writer datagram = lludp_writer_of(buffer, sizeof buffer);

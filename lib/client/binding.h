@@ -1,4 +1,4 @@
-/* What the generated lludp_on_...() and lludp_send_...() functions call. */
+/* What the generated lludp_on_...() functions call. */
 #pragma once
 
 #include <lludp/messages.h>
@@ -11,5 +11,3 @@ typedef void (*handler_caller)(any_handler handler, lludp_client *client, const 
 /* A NULL handler ends the subscription. */
 void region_subscribe(lludp_region *region, lludp_message_number number, handler_caller call,
                       any_handler handler, void *context);
-
-lludp_status client_send(lludp_client *client, lludp_message_number number, const void *message);

@@ -179,9 +179,9 @@ static const struct {
     {LLUDP_MESSAGE_OBJECT_IMAGE, false, on_object_image},
     {LLUDP_MESSAGE_DE_REZ_OBJECT, false, on_de_rez},
     {LLUDP_MESSAGE_MULTIPLE_OBJECT_UPDATE, false, on_multiple_object_update},
-    {LLUDP_MESSAGE_GENERIC_MESSAGE, false, methods_on_generic_message},
-    {LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, false, methods_on_estate_message},
-    {LLUDP_MESSAGE_GODLIKE_MESSAGE, false, methods_on_godlike_message},
+    {LLUDP_MESSAGE_GENERIC_MESSAGE, false, methods_on_message},
+    {LLUDP_MESSAGE_ESTATE_OWNER_MESSAGE, false, methods_on_message},
+    {LLUDP_MESSAGE_GODLIKE_MESSAGE, false, methods_on_message},
 };
 
 void built_in_install(lludp_region *region)

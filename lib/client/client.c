@@ -1,5 +1,6 @@
 /* What a host can ask about a client, and the small things that every part does to one. */
 #include "base/arithmetic.h"
+#include "base/growth.h"
 #include "client/region.h"
 
 #include <stdarg.h>
@@ -94,17 +95,23 @@ bool lludp_client_is_root(const lludp_client *client)
     return client->view.root;
 }
 
-lludp_viewpoint lludp_client_viewpoint(const lludp_client *client)
+void lludp_client_viewpoint_sized(const lludp_client *client, lludp_viewpoint *viewpoint,
+                                  size_t viewpoint_size)
 {
     const struct view *view = &client->view;
-    lludp_viewpoint viewpoint = view->viewpoint;
+    lludp_viewpoint whole = view->viewpoint;
     if (view->own_avatar) /* its seat may have moved */
-        viewpoint.avatar = scene_world_position(view->scene, view->own_avatar);
-    return viewpoint;
+        whole.avatar = scene_world_position(view->scene, view->own_avatar);
+    copy_sized(viewpoint, viewpoint_size, &whole, sizeof whole);
 }
 
-lludp_status lludp_client_set_viewpoint(lludp_client *client, const lludp_viewpoint *viewpoint)
+lludp_status lludp_client_set_viewpoint_sized(lludp_client *client,
+                                              const lludp_viewpoint *viewpoint,
+                                              size_t viewpoint_size)
 {
+    lludp_viewpoint whole;
+    copy_sized(&whole, sizeof whole, viewpoint, viewpoint_size);
+    viewpoint = &whole;
     if (client->life != LIFE_OPEN)
         return LLUDP_CLOSED;
     if (client->view.root || !vec3_is_finite(viewpoint->camera) ||
@@ -158,11 +165,12 @@ unsigned lludp_client_features(const lludp_client *client)
     return client->view.features;
 }
 
-lludp_client_statistics lludp_client_statistics_of(const lludp_client *client)
+void lludp_client_statistics_of_sized(const lludp_client *client,
+                                      lludp_client_statistics *statistics, size_t statistics_size)
 {
     const struct circuit *circuit = &client->circuit;
     const struct view *view = &client->view;
-    return (lludp_client_statistics){
+    const lludp_client_statistics whole = {
         .datagrams_received = client->datagrams_received,
         .bytes_received = client->bytes_received,
         .datagrams_sent = circuit->datagrams_sent,
@@ -179,4 +187,5 @@ lludp_client_statistics lludp_client_statistics_of(const lludp_client *client)
         .requested_bytes_per_s = circuit->throttle.total_bytes_per_s,
         .allowed_bytes_per_s = circuit_rate_bytes_per_s(circuit),
     };
+    copy_sized(statistics, statistics_size, &whole, sizeof whole);
 }

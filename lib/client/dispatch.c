@@ -1,5 +1,7 @@
 #include "client/dispatch.h"
 
+#include "base/growth.h"
+
 #include <lludp/handling.h>
 
 #include <stdlib.h>
@@ -194,7 +196,8 @@ void dispatch_free(lludp_client *client)
     free(client->handlers);
 }
 
-lludp_status lludp_client_add_handler(lludp_client *client, const lludp_handler *handler)
+lludp_status lludp_client_add_handler_sized(lludp_client *client, const lludp_handler *handler,
+                                            size_t handler_size)
 {
     if (message_is_trusted(handler->number))
         return LLUDP_INVALID;
@@ -209,7 +212,7 @@ lludp_status lludp_client_add_handler(lludp_client *client, const lludp_handler 
         client->handlers = handlers;
         place = &handlers[client->handler_count++];
     }
-    *place = *handler;
+    copy_sized(place, sizeof *place, handler, handler_size);
     return LLUDP_OK;
 }
 

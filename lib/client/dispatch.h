@@ -31,9 +31,7 @@ bool dispatch_to_host(lludp_client *client, const struct message_type *type, con
 bool dispatch_to_any_handler(lludp_client *client, const struct incoming *incoming);
 void dispatch_past_built_in(lludp_client *client, const struct incoming *incoming);
 
-enum verdict methods_on_generic_message(lludp_client *client, const struct incoming *incoming);
-enum verdict methods_on_estate_message(lludp_client *client, const struct incoming *incoming);
-enum verdict methods_on_godlike_message(lludp_client *client, const struct incoming *incoming);
+enum verdict methods_on_message(lludp_client *client, const struct incoming *incoming);
 
 /* Offers the executor the jobs that it refused, or runs them if there is none. */
 void jobs_retry(lludp_region *region);

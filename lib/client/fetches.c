@@ -3,6 +3,7 @@
 #include "client/fetches.h"
 
 #include "base/arithmetic.h"
+#include "base/growth.h"
 #include "client/region.h"
 
 #include <stdlib.h>
@@ -33,8 +34,12 @@ static struct fetch **find(struct fetches *fetches, uint64_t id)
     return link;
 }
 
-lludp_status lludp_client_request_file(lludp_client *client, const lludp_file_request *request)
+lludp_status lludp_client_request_file_sized(lludp_client *client,
+                                             const lludp_file_request *request, size_t request_size)
 {
+    lludp_file_request whole;
+    copy_sized(&whole, sizeof whole, request, request_size);
+    request = &whole;
     struct fetches *fetches = &client->fetches;
     if (!request->finish)
         return LLUDP_INVALID;

@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "base/growth.h"
 #include "client/region.h"
 #include "stream/changes.h"
 
@@ -13,8 +14,7 @@
 /* Viewers only show these. */
 enum { CPU_CLASS = 9, CPU_RATIO = 1 };
 
-uint64_t lludp_region_flags(const lludp_region_settings *region,
-                            const lludp_estate_settings *estate)
+static uint64_t flags_of(const lludp_region_settings *region, const lludp_estate_settings *estate)
 {
     const bool bits[] = {
         [0] = region->allow_damage,
@@ -48,6 +48,16 @@ uint64_t lludp_region_flags(const lludp_region_settings *region,
     for (size_t bit = 0; bit < sizeof bits / sizeof bits[0]; bit++)
         flags |= (uint64_t)bits[bit] << bit;
     return flags;
+}
+
+uint64_t lludp_region_flags_sized(const lludp_region_settings *region, size_t region_size,
+                                  const lludp_estate_settings *estate, size_t estate_size)
+{
+    lludp_region_settings whole_region;
+    lludp_estate_settings whole_estate;
+    copy_sized(&whole_region, sizeof whole_region, region, region_size);
+    copy_sized(&whole_estate, sizeof whole_estate, estate, estate_size);
+    return flags_of(&whole_region, &whole_estate);
 }
 
 static lludp_uuid ground_for(const lludp_client *client, int layer)
@@ -130,11 +140,12 @@ static void owe_handshakes(lludp_region *region)
     }
 }
 
-void lludp_region_set_settings(lludp_region *region, const lludp_region_settings *settings,
-                               const lludp_estate_settings *estate)
+void lludp_region_set_settings_sized(lludp_region *region, const lludp_region_settings *settings,
+                                     size_t settings_size, const lludp_estate_settings *estate,
+                                     size_t estate_size)
 {
-    region->settings = *settings;
-    region->estate = *estate;
+    copy_sized(&region->settings, sizeof region->settings, settings, settings_size);
+    copy_sized(&region->estate, sizeof region->estate, estate, estate_size);
     owe_handshakes(region);
 }
 

@@ -3,6 +3,7 @@
  * Closing has three steps, so that it may begin anywhere, even inside that client's own handler.
  * It is marked; once no handler is running the host is told and the scene lets go; and the bare
  * circuit lingers until its last message has been acknowledged. */
+#include "base/growth.h"
 #include "client/bulk_data.h"
 #include "client/dispatch.h"
 
@@ -89,9 +90,12 @@ static void kick(lludp_client *client, lludp_close_reason reason, const char *te
     }
 }
 
-lludp_status lludp_region_expect(lludp_region *region, const lludp_session *session,
-                                 lludp_client **client)
+lludp_status lludp_region_expect_sized(lludp_region *region, const lludp_session *session,
+                                       size_t session_size, lludp_client **client)
 {
+    lludp_session whole;
+    copy_sized(&whole, sizeof whole, session, session_size);
+    session = &whole;
     *client = NULL;
     lludp_client *earlier = lludp_region_find_agent(region, session->agent_id);
     lludp_client *rival = region_client_in(region, &region->by_circuit_code, session->circuit_code);

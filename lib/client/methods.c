@@ -110,57 +110,45 @@ static void add_parameter(struct parameters *parameters, lludp_bytes bytes)
     parameters->texts[parameters->count++] = text;
 }
 
-static enum verdict call_method(lludp_client *client, const struct incoming *incoming,
-                                const struct method *method, const lludp_method_call *call)
-{
-    if (method)
-        method->handler(client, call, method->context);
-    else if (!dispatch_to_any_handler(client, incoming))
-        client_warn(client, "no handler for %s %.47s", incoming->type->name, call->method);
-    return VERDICT_CONSUMED;
-}
-
-enum verdict methods_on_generic_message(lludp_client *client, const struct incoming *incoming)
+static const struct method *find_generic(const lludp_client *client, const char *name)
 {
     static const struct method autopilot = {"autopilot", on_autopilot, NULL};
-    const lludp_generic_message *message = incoming->received.message;
-    const struct method *method = find(&client->region->generic_methods, message->method);
-    if (client->region->events.autopilot && strcasecmp(message->method, autopilot.name) == 0)
-        method = &autopilot;
-    if (!method)
-        method = find(&client->methods, message->method);
-
-    struct parameters parameters;
-    parameters.count = parameters.used = 0;
-    for (size_t i = 0; i < message->param_list_count; i++)
-        add_parameter(&parameters, message->param_list[i].parameter);
-    const lludp_method_call call = {message->method, message->invoice, message->transaction_id,
-                                    parameters.texts, parameters.count};
-    return call_method(client, incoming, method, &call);
+    if (client->region->events.autopilot && strcasecmp(name, autopilot.name) == 0)
+        return &autopilot;
+    const struct method *method = find(&client->region->generic_methods, name);
+    return method ? method : find(&client->methods, name);
 }
 
-enum verdict methods_on_estate_message(lludp_client *client, const struct incoming *incoming)
-{
-    const lludp_estate_owner_message *message = incoming->received.message;
-    struct parameters parameters;
-    parameters.count = parameters.used = 0;
-    for (size_t i = 0; i < message->param_list_count; i++)
-        add_parameter(&parameters, message->param_list[i].parameter);
-    const lludp_method_call call = {message->method, message->invoice, message->transaction_id,
-                                    parameters.texts, parameters.count};
-    return call_method(client, incoming, find(&client->region->estate_methods, message->method),
-                       &call);
-}
+/* The three messages have the same members, in structs of their own. */
+#define READ_CALL(type, received, call, parameters)                                                \
+    do {                                                                                           \
+        const type *message = (received).message;                                                  \
+        for (size_t i = 0; i < message->param_list_count; i++)                                     \
+            add_parameter(&(parameters), message->param_list[i].parameter);                        \
+        (call) = (lludp_method_call){message->method, message->invoice, message->transaction_id,   \
+                                     (parameters).texts, (parameters).count};                      \
+    } while (0)
 
-enum verdict methods_on_godlike_message(lludp_client *client, const struct incoming *incoming)
+enum verdict methods_on_message(lludp_client *client, const struct incoming *incoming)
 {
-    const lludp_godlike_message *message = incoming->received.message;
+    const struct message_type *type = incoming->type;
+    const bool is_generic = type->number == LLUDP_MESSAGE_GENERIC_MESSAGE;
     struct parameters parameters;
     parameters.count = parameters.used = 0;
-    for (size_t i = 0; i < message->param_list_count; i++)
-        add_parameter(&parameters, message->param_list[i].parameter);
-    const lludp_method_call call = {message->method, message->invoice, message->transaction_id,
-                                    parameters.texts, parameters.count};
-    return call_method(client, incoming, find(&client->region->estate_methods, message->method),
-                       &call);
+    lludp_method_call call;
+    if (is_generic)
+        READ_CALL(lludp_generic_message, incoming->received, call, parameters);
+    else if (type->number == LLUDP_MESSAGE_GODLIKE_MESSAGE)
+        READ_CALL(lludp_godlike_message, incoming->received, call, parameters);
+    else
+        READ_CALL(lludp_estate_owner_message, incoming->received, call, parameters);
+
+    const struct method *method = is_generic ? find_generic(client, call.method)
+                                             : find(&client->region->estate_methods, call.method);
+    if (method)
+        method->handler(client, &call, method->context);
+    else if (!dispatch_to_any_handler(client, incoming) &&
+             !client->region->routes[type->index].is_ignored)
+        client_warn(client, "no handler for %s %.47s", type->name, call.method);
+    return VERDICT_CONSUMED;
 }

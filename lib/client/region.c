@@ -1,5 +1,6 @@
 /* Making and ending a region, and the host's word of what has changed in it. */
 #include "base/arithmetic.h"
+#include "base/growth.h"
 #include "client/dispatch.h"
 #include "stream/changes.h"
 
@@ -7,9 +8,9 @@
 
 enum { REGION_STEP_M = 256, REGION_MAX_M = 4096, CLIENTS_MAX = 32767 };
 
-lludp_region_config lludp_region_defaults(void)
+void lludp_region_defaults_sized(lludp_region_config *config, size_t config_size)
 {
-    return (lludp_region_config){
+    const lludp_region_config defaults = {
         .name = "Region",
         .product = "Full Region",
         .version = "liblludp",
@@ -24,6 +25,7 @@ lludp_region_config lludp_region_defaults(void)
         .client_limit_bytes_per_s = 1250000,
         .reprioritise_distance_m = 32,
     };
+    copy_sized(config, config_size, &defaults, sizeof defaults);
 }
 
 static bool makes_sense(const lludp_region_config *config)
@@ -61,8 +63,11 @@ static bool allocate_parts(lludp_region *region)
            scene_init(&region->scene, config->size_m, region->capacity);
 }
 
-lludp_region *lludp_region_create(const lludp_region_config *config)
+lludp_region *lludp_region_create_sized(const lludp_region_config *config, size_t config_size)
 {
+    lludp_region_config whole;
+    copy_sized(&whole, sizeof whole, config, config_size);
+    config = &whole;
     lludp_region *region = makes_sense(config) ? calloc(1, sizeof *region) : NULL;
     if (!region)
         return NULL;
@@ -123,11 +128,12 @@ bool lludp_region_is_empty(const lludp_region *region)
     return region->index_limit == 0;
 }
 
-lludp_region_statistics lludp_region_statistics_of(const lludp_region *region)
+void lludp_region_statistics_of_sized(const lludp_region *region,
+                                      lludp_region_statistics *statistics, size_t statistics_size)
 {
-    lludp_region_statistics statistics = region->statistics;
-    statistics.entities = region->scene.count;
-    return statistics;
+    lludp_region_statistics whole = region->statistics;
+    whole.entities = region->scene.count;
+    copy_sized(statistics, statistics_size, &whole, sizeof whole);
 }
 
 static void owe_land(lludp_region *region, uint32_t first_piece, uint32_t end_piece)

@@ -51,11 +51,16 @@ static lludp_category category_of(const struct message_type *type, const void *m
     return is_offer ? LLUDP_CATEGORY_ASSET : type->category;
 }
 
-lludp_status client_send(lludp_client *client, lludp_message_number number, const void *message)
+lludp_status lludp_client_send(lludp_client *client, lludp_message_number number,
+                               const void *message, size_t message_size)
 {
+    const struct message_type *type = message_type_find(number);
+    if (!type || type->transport == TRANSPORT_NONE)
+        return LLUDP_INVALID;
     if (client->life != LIFE_OPEN)
         return LLUDP_CLOSED;
-    const struct message_type *type = message_type_find(number);
+    union message_room room;
+    message = message_widen(type, message, message_size, &room);
     const lludp_host *host = &client->region->config.host;
     if (type->transport != TRANSPORT_UDP && host->queue_event) {
         if (!message_is_valid(type, message))

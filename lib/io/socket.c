@@ -1,6 +1,8 @@
 /* Opening the socket, and what the kernel can tell about it. */
 #include "io/socket.h"
 
+#include "base/growth.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/sock_diag.h>
@@ -18,12 +20,13 @@ lludp_time_ms lludp_clock_ms(void)
     return (lludp_time_ms)now.tv_sec * 1000 + (lludp_time_ms)now.tv_nsec / 1000000;
 }
 
-lludp_udp_config lludp_udp_defaults(void)
+void lludp_udp_defaults_sized(lludp_udp_config *config, size_t config_size)
 {
-    return (lludp_udp_config){.address.ip = INADDR_LOOPBACK,
-                              .buffer_bytes = DEFAULT_BUFFER_BYTES,
-                              .busy_interval_ms = DEFAULT_BUSY_INTERVAL_MS,
-                              .segmentation = true};
+    const lludp_udp_config defaults = {.address.ip = INADDR_LOOPBACK,
+                                       .buffer_bytes = DEFAULT_BUFFER_BYTES,
+                                       .busy_interval_ms = DEFAULT_BUSY_INTERVAL_MS,
+                                       .segmentation = true};
+    copy_sized(config, config_size, &defaults, sizeof defaults);
 }
 
 static bool set_option(int descriptor, int level, int name, int value)

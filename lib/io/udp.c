@@ -2,6 +2,7 @@
  *
  * The socket turns busy when datagrams are found twice within the busy interval, and quiet again
  * when a whole interval has brought none. */
+#include "base/growth.h"
 #include "io/socket.h"
 
 #include <errno.h>
@@ -19,8 +20,11 @@ struct lludp_udp {
     lludp_time_ms quiet_after; /* one interval past the last read that found something */
 };
 
-lludp_udp *lludp_udp_open(const lludp_udp_config *config)
+lludp_udp *lludp_udp_open_sized(const lludp_udp_config *config, size_t config_size)
 {
+    lludp_udp_config whole;
+    copy_sized(&whole, sizeof whole, config, config_size);
+    config = &whole;
     lludp_udp *udp = calloc(1, sizeof *udp);
     if (!udp)
         return NULL;
@@ -60,9 +64,11 @@ lludp_address lludp_udp_address(const lludp_udp *udp)
     return udp->socket.address;
 }
 
-lludp_udp_statistics lludp_udp_statistics_of(const lludp_udp *udp)
+void lludp_udp_statistics_of_sized(const lludp_udp *udp, lludp_udp_statistics *statistics,
+                                   size_t statistics_size)
 {
-    return udp_socket_statistics(&udp->socket);
+    const lludp_udp_statistics whole = udp_socket_statistics(&udp->socket);
+    copy_sized(statistics, statistics_size, &whole, sizeof whole);
 }
 
 static void deliver(const lludp_datagram *datagram, void *context)

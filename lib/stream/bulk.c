@@ -8,7 +8,7 @@ static void queue(struct circuit *circuit, const struct message_type *type, cons
     uint8_t buffer[LLUDP_DATAGRAM_MAX - LLUDP_HEADER_SIZE];
     lludp_writer payload = lludp_writer_of(buffer, sizeof buffer);
     uint8_t flags = LLUDP_PACKET_RELIABLE | (type->zero_coded ? LLUDP_PACKET_ZERO_CODED : 0);
-    if (lludp_message_encode(type->number, message, &payload) != LLUDP_OK ||
+    if (lludp_message_encode(type->number, message, LLUDP_LIBRARY_SIZE, &payload) != LLUDP_OK ||
         circuit_queue(circuit, type->category, flags, lludp_written(&payload)) != LLUDP_OK)
         circuit->out_of_memory = true;
 }
@@ -32,7 +32,7 @@ uint32_t bulk_send(struct circuit *circuit, lludp_message_number number, const v
     uint8_t buffer[LLUDP_DATAGRAM_MAX];
     lludp_writer datagram = lludp_writer_of(buffer, sizeof buffer);
     lludp_write_header(&datagram, 0, 0);
-    if (lludp_message_encode(number, message, &datagram) == LLUDP_OK)
+    if (lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &datagram) == LLUDP_OK)
         circuit_send_unreliable(circuit, type->category, &datagram);
     return sequence;
 }

@@ -135,7 +135,8 @@ static bool write_first_block(const struct properties *properties, lludp_writer 
     uint8_t buffer[BLOCK_MAX];
     lludp_writer plain = lludp_writer_of(buffer, sizeof buffer);
     if (!read_first(properties, &block) ||
-        lludp_message_encode(LLUDP_MESSAGE_OBJECT_PROPERTIES, &message, &plain) != LLUDP_OK)
+        lludp_message_encode(LLUDP_MESSAGE_OBJECT_PROPERTIES, &message, sizeof message, &plain) !=
+            LLUDP_OK)
         return false;
     lludp_write_zero_coded(coded,
                            (lludp_bytes){buffer + LIST_PREFIX_SIZE, plain.size - LIST_PREFIX_SIZE});

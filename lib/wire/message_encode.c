@@ -3,6 +3,7 @@
  * A split message repeats all its other blocks in every datagram, and deals out the entries of its
  * splitting lists in order. Sizes are found by encoding, so they cannot disagree with it, and are
  * taken before zero coding. */
+#include "base/growth.h"
 #include "wire/layout.h"
 
 enum {
@@ -145,14 +146,24 @@ static bool gather(const struct message_type *type, const void *message, struct 
     return true;
 }
 
+const void *message_widen(const struct message_type *type, const void *message, size_t size,
+                          union message_room *room)
+{
+    if (size >= type->size || !message)
+        return message;
+    copy_sized(room, type->size, message, size);
+    return room;
+}
+
 lludp_status lludp_message_encode(lludp_message_number number, const void *message,
-                                  lludp_writer *writer)
+                                  size_t message_size, lludp_writer *writer)
 {
     const struct message_type *type = message_type_find(number);
     if (!type)
         return LLUDP_NOT_FOUND;
+    union message_room room;
     struct part whole;
-    if (!gather(type, message, &whole))
+    if (!gather(type, message_widen(type, message, message_size, &room), &whole))
         return LLUDP_INVALID;
     write_part(writer, type, &whole);
     return writer->failed ? LLUDP_TOO_LARGE : LLUDP_OK;

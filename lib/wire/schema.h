@@ -32,6 +32,15 @@ extern const struct message_type message_types[MESSAGE_TYPE_COUNT];
 /* NULL for a number outside the schema. */
 const struct message_type *message_type_find(lludp_message_number number);
 
+union message_room {
+    max_align_t alignment;
+    uint8_t bytes[1024]; /* the tables assert that each struct fits */
+};
+
+/* The program's struct, or a copy in `room` if the struct has grown since it was compiled. */
+const void *message_widen(const struct message_type *type, const void *message, size_t size,
+                          union message_room *room);
+
 /* Whether the protocol reserves the number for servers, in the schema or not. */
 bool message_is_trusted(lludp_message_number number);
 

@@ -31,7 +31,7 @@ static void check_encoding(lludp_message_number number, const void *message)
     static uint8_t second_bytes[2 * LLUDP_DATAGRAM_MAX];
     static lludp_decode_space space;
     lludp_writer first = lludp_writer_of(first_bytes, sizeof first_bytes);
-    lludp_status status = lludp_message_encode(number, message, &first);
+    lludp_status status = lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &first);
     if (status == LLUDP_INVALID) /* parallel lists of different lengths, or no UDP form */
         return;
     REQUIRE(status == LLUDP_OK);
@@ -42,7 +42,7 @@ static void check_encoding(lludp_message_number number, const void *message)
     second.size = 0;
     void *again = NULL;
     REQUIRE(lludp_message_decode(number, body, &space, &again) == LLUDP_OK);
-    REQUIRE(lludp_message_encode(number, again, &second) == LLUDP_OK);
+    REQUIRE(lludp_message_encode(number, again, LLUDP_LIBRARY_SIZE, &second) == LLUDP_OK);
     REQUIRE(same_bytes(lludp_written(&first), lludp_written(&second)));
 }
 

@@ -30,6 +30,7 @@ typedef struct lludp_uuid_name_request {
     lludp_uuid region_info4_group_id;
     const lludp_uuid_name_request_owner_ids *owner_ids;
     size_t owner_ids_count;
+    /* May grow. */
 }""", self.header.read_text(encoding="utf-8"))
 
     def test_an_unchanged_output_is_not_written_again(self) -> None:
@@ -42,7 +43,7 @@ typedef struct lludp_uuid_name_request {
         self.generate("Ping high 1 in\n unserved Nobody\n unserved asks.\n\nPong high 2 in\n")
         reference = (self.folder / "messages.md").read_text(encoding="utf-8")
         self.assertIn("| [Ping](#ping) | Nobody asks. |\n\n", reference)
-        listed = (self.folder / "include" / "unserved_messages.h").read_text(encoding="utf-8")
+        listed = (self.folder / "server" / "unserved_messages.h").read_text(encoding="utf-8")
         self.assertTrue(listed.endswith("UNSERVED_MESSAGES \\\n    LLUDP_MESSAGE_PING,\n"))
 
     def test_a_mistake_is_named_with_its_place(self) -> None:

@@ -12,11 +12,11 @@ from parse import SchemaError, parse_folder
 
 OUTPUTS = {
     "include/lludp/messages.h": api.header,
-    "include/unserved_messages.h": unserved.header,
     "lib/client/bindings.c": api.bindings,
     "lib/wire/message_counts.h": tables.counts,
     "lib/wire/message_tables.c": tables.source,
     "messages.md": reference.page,
+    "server/unserved_messages.h": unserved.header,
 }
 
 

@@ -22,6 +22,10 @@ LLUDP_BEGIN_API
 typedef struct lludp_region lludp_region;
 typedef struct lludp_client lludp_client;
 
+/* What each lludp_send_...() calls. LLUDP_INVALID for a message that is not sent to viewers. */
+lludp_status lludp_client_send(lludp_client *client, lludp_message_number number,
+    const void *message, size_t message_size);
+
 /* Members are in wire order. NOLINTBEGIN(clang-analyzer-optin.performance.Padding) */
 """
 
@@ -63,9 +67,13 @@ def subscriber_signature(message: Message) -> str:
             f"    void *context)")
 
 
-def sender_signature(message: Message) -> str:
-    return (f"lludp_status lludp_send_{message.stem}(lludp_client *client,\n"
-            f"    const {message.struct} *message)")
+def sender(message: Message) -> str:
+    return f"""\
+static inline lludp_status lludp_send_{message.stem}(lludp_client *client,
+    const {message.struct} *message)
+{{
+    return lludp_client_send(client, {message.constant}, message, sizeof *message);
+}}"""
 
 
 def declarations(message: Message) -> list[str]:
@@ -77,11 +85,12 @@ def declarations(message: Message) -> list[str]:
             members = [field_line(field) for field in block.fields]
             lines += struct_lines(message.struct_of(block), members)
     members = [line for block in message.blocks for line in member_lines(message, block)]
-    lines += struct_lines(message.struct, members or [member_line("char unused", ["no body"])])
+    members = members or [member_line("char unused", ["no body"])]
+    lines += struct_lines(message.struct, [*members, "    /* May grow. */"])
     if message.has_handler:
         lines.append(subscriber_signature(message) + ";")
     if message.transport:
-        lines.append(sender_signature(message) + ";")
+        lines.append(sender(message))
     return lines
 
 
@@ -106,17 +115,7 @@ static void call_{message.stem}(any_handler handler, lludp_client *client, const
 """
 
 
-def sender(message: Message) -> str:
-    return f"""
-{sender_signature(message)}
-{{
-    return client_send(client, {message.constant}, message);
-}}
-"""
-
-
 def bindings(schema: Schema) -> str:
     parts = ['/* Generated from protocol/. */\n#include "client/binding.h"\n']
     parts += [subscriber(message) for message in schema.messages if message.has_handler]
-    parts += [sender(message) for message in schema.messages if message.transport]
     return "".join(parts)

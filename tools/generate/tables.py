@@ -59,7 +59,7 @@ def block_row(block: Block, message: Message) -> str:
 
 
 def layout_lines(message: Message) -> list[str]:
-    lines = []
+    lines = [f'_Static_assert(sizeof({message.struct}) <= sizeof(union message_room), "");']
     for block in message.blocks:
         lines.append(f"static const struct message_field {fields_array(message, block)}[] = {{")
         lines += [field_row(field, message.struct_of(block)) for field in block.fields]

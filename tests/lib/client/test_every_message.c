@@ -144,7 +144,7 @@ static void assert_sent_by_udp(struct viewer *viewer, const struct message_type 
                                const void *message)
 {
     size_t before = viewer_count(viewer, type->number);
-    if (client_send(viewer->client, type->number, message) != LLUDP_OK)
+    if (lludp_client_send(viewer->client, type->number, message, type->size) != LLUDP_OK)
         fail_msg("%s cannot be sent", type->name);
     sim_run(viewer->sim, 70);
     const struct record *record = log_nth(&viewer->handled, type->number, before);
@@ -168,12 +168,14 @@ static void send_every_message(struct sim *sim)
             (type->transport == TRANSPORT_QUEUE_ELSE_UDP && !has_queue)) {
             assert_sent_by_udp(viewer, type, message);
         } else if (has_queue) {
-            assert_int_equal(client_send(viewer->client, type->number, message), LLUDP_OK);
+            assert_int_equal(lludp_client_send(viewer->client, type->number, message, type->size),
+                             LLUDP_OK);
             assert_string_equal(sim->scene.last_event, type->name);
             sim_run(sim, 70);
             assert_int_equal(viewer_count(viewer, type->number), 0);
         } else {
-            assert_int_equal(client_send(viewer->client, type->number, message), LLUDP_UNSUPPORTED);
+            assert_int_equal(lludp_client_send(viewer->client, type->number, message, type->size),
+                             LLUDP_UNSUPPORTED);
         }
         random_message_free(type, message);
     }

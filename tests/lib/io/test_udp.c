@@ -69,7 +69,7 @@ static void expected_viewer_is_answered_through_the_plain_loop(void **state)
     lludp_writer writer = lludp_writer_of(bytes, sizeof bytes);
     lludp_use_circuit_code hello = {session.circuit_code, session.session_id, session.agent_id};
     lludp_write_header(&writer, LLUDP_PACKET_RELIABLE, 1);
-    lludp_message_encode(LLUDP_MESSAGE_USE_CIRCUIT_CODE, &hello, &writer);
+    lludp_message_encode(LLUDP_MESSAGE_USE_CIRCUIT_CODE, &hello, sizeof hello, &writer);
     assert_int_equal(send(rig.viewer, bytes, writer.size, 0), writer.size);
 
     for (lludp_time_ms end = lludp_clock_ms() + PATIENCE_MS; !is_readable(rig.viewer, 0);) {

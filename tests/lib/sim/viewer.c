@@ -38,7 +38,7 @@ uint32_t viewer_send(struct viewer *viewer, uint8_t flags, lludp_message_number 
                      const void *message)
 {
     lludp_writer writer = lludp_writer_of(viewer->sim->payload, sizeof viewer->sim->payload);
-    assert_int_equal(lludp_message_encode(number, message, &writer), LLUDP_OK);
+    assert_int_equal(lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &writer), LLUDP_OK);
     return viewer_send_payload(viewer, flags, lludp_written(&writer));
 }
 

@@ -17,7 +17,7 @@ static lludp_status encode(lludp_message_number number, const void *message, llu
     lludp_write_message_number(&writer, number);
     size_t number_size = writer.size;
     writer.size = 0;
-    lludp_status status = lludp_message_encode(number, message, &writer);
+    lludp_status status = lludp_message_encode(number, message, LLUDP_LIBRARY_SIZE, &writer);
     *body = (lludp_bytes){buffer + number_size, writer.size - number_size};
     return status;
 }
