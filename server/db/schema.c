@@ -334,6 +334,7 @@ static const char VERSION_1[] =
     /* See grid/visits.h. */
     "CREATE TABLE visits ("
     "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  session_id {uuid},"
     "  region_id {uuid} REFERENCES regions (id),"
     "  arrived_at {integer} NOT NULL"
     ") {clustered};"

@@ -1,6 +1,7 @@
 #include "grid/account_upkeep.h"
 
 #include "grid/search.h"
+#include "grid/visits.h"
 
 bool accounts_list(struct db *db, struct account_page page,
                    void (*visit)(const struct account_listing *account, void *context),
@@ -52,8 +53,21 @@ bool accounts_set_password(struct db *db, lludp_uuid id, const struct password_h
                       db_text(password->text), error);
 }
 
+struct disabling {
+    lludp_uuid id;
+    bool is_disabled;
+};
+
+static bool write_disabling(struct db *db, void *context, struct error *error)
+{
+    const struct disabling *change = context;
+    return set_column(db, "UPDATE accounts SET is_disabled = $2 WHERE id = $1", change->id,
+                      db_integer(change->is_disabled), error) &&
+           (!change->is_disabled ||
+            visits_revoke(db, change->id, "This account has been disabled.", error));
+}
+
 bool accounts_set_disabled(struct db *db, lludp_uuid id, bool is_disabled, struct error *error)
 {
-    return set_column(db, "UPDATE accounts SET is_disabled = $2 WHERE id = $1", id,
-                      db_integer(is_disabled), error);
+    return db_transaction(db, write_disabling, &(struct disabling){id, is_disabled}, error);
 }

@@ -1,6 +1,9 @@
 /* The one way in which regions, and the people in them, are told of something that happened
- * elsewhere. A notice is sent inside a transaction, and arrives only if and when that commits.
- * Those of one commit queue arrive in order. Its body is copied as bytes, so nothing is shared.
+ * elsewhere, in this process or on another server. A body is copied as bytes, so nothing is shared.
+ *
+ * A notice that is sent inside a transaction arrives only if and when that commits. Those of one
+ * commit queue arrive in order, and so do those that one thread sends with no transaction. There
+ * is no order between the two ways.
  *
  * A notice to a region that is not running is dropped. Whatever must not be lost belongs in a
  * table, with the notice only saying that it is there. */
@@ -12,7 +15,7 @@
 
 enum { NOTICE_MAX_BYTES = 64 << 10 };
 
-/* Each has a handler in viewer/notices.c. */
+/* Each has a handler in region/notices.c or else in viewer/notices.c. */
 enum notice_kind {
     NOTICE_ALERT,     /* {text} */
     NOTICE_MESSAGE,   /* an instant message that is not kept; see messages_pack() */
@@ -31,7 +34,10 @@ enum notice_kind {
     NOTICE_MAP_DOTS,
     NOTICE_MAP_SOUGHT,
     NOTICE_MAP_FOUND,
-    NOTICE_DIRECTORY, /* {}: a neighbour has changed; region/notices.c handles it */
+    NOTICE_DIRECTORY,     /* {}: a neighbour has changed */
+    NOTICE_ADMISSION,     /* a question; see region/admission.h */
+    NOTICE_SESSION_ENDED, /* {session_id, reason} */
+    NOTICE_SUCCESSION,    /* a question; see region/succession.h */
     NOTICE_KIND_COUNT,
 };
 
@@ -44,6 +50,9 @@ struct notice {
 bool post_to_region(struct db *db, lludp_uuid region_id, const struct notice *notice,
                     struct error *error);
 
+/* To every running region of every server. */
+bool post_to_all_regions(struct db *db, const struct notice *notice, struct error *error);
+
 /* To wherever the recipient is. `*is_sent`, which may be NULL, is false if they are not online. */
 bool post_to_recipient(struct db *db, const struct notice *notice, bool *is_sent,
                        struct error *error);
@@ -51,13 +60,54 @@ bool post_to_recipient(struct db *db, const struct notice *notice, bool *is_sent
 /* Shows the text to that person, if they are online. */
 bool post_alert(struct db *db, lludp_uuid recipient_id, const char *text, struct error *error);
 
-/* The receiving side. */
+/* With no transaction: from any thread, without blocking. Within a process no database is used. */
 
 struct post;
 
+/* False if it is known at once that the notice will not arrive. */
+bool post_send(struct post *post, lludp_uuid region_id, const struct notice *notice);
+
+enum post_outcome {
+    POST_ANSWERED,
+    POST_UNDELIVERED, /* the region is not running or is too busy, and never saw the question */
+    POST_UNANSWERED,  /* the time ran out; the region may have acted on it, or may do so yet */
+};
+
+/* `answer` is the callee's to free, and NULL unless the outcome is POST_ANSWERED. It is called on
+ * any thread, perhaps before post_ask() returns, and must neither block nor use the post. */
+typedef void post_answered(enum post_outcome outcome, lludp_llsd *answer, void *context);
+
+struct post_question {
+    enum notice_kind kind;
+    lludp_uuid recipient_id; /* null if it is for the region itself */
+    lludp_llsd *body;        /* a map, which asking frees */
+    uint32_t timeout_ms;
+};
+
+/* Calls `answered` exactly once. A region asks through notices_ask() instead. `asker` is for
+ * post_give_up(). */
+void post_ask(struct post *post, lludp_uuid region_id, const struct post_question *question,
+              const void *asker, post_answered *answered, void *context);
+
+/* Ends that asker's open questions as POST_UNANSWERED. No call is under way once it returns. */
+void post_give_up(struct post *post, const void *asker);
+
+/* Where a question's answer goes. It may be kept, and answered later. */
+struct post_return {
+    lludp_uuid server_id;
+    lludp_uuid question_id;
+};
+
+struct post_return post_return_of(const struct notice *question);
+
+/* Frees `answer`. One that comes late, or second, is dropped. */
+void post_answer(struct post *post, const struct post_return *to, lludp_llsd *answer);
+
+/* The receiving side. */
+
 struct post_box {
     lludp_uuid region_id;
-    /* On the thread that committed; it must not block. `body` is binary LLSD. False if full. */
+    /* On any thread; it must not block. `body` is binary LLSD. False if full. */
     bool (*take)(enum notice_kind kind, lludp_uuid recipient_id, lludp_bytes body, void *context);
     void *context;
     struct post_box *next;

@@ -97,12 +97,16 @@ void presence_listen(struct presence *presence, const struct presence_listener *
     pthread_mutex_unlock(&presence->lock);
 }
 
-bool presence_begin(struct presence *presence, struct session *session)
+void session_draw_ids(struct session *session)
 {
     session->session_id = random_uuid();
     session->secure_session_id = random_uuid();
-    session->capability_secret = random_uuid();
     session->circuit_code = 1 + random_below(INT32_MAX); /* XML-RPC's integers are signed */
+}
+
+bool presence_begin(struct presence *presence, struct session *session)
+{
+    session->capability_secret = random_uuid();
     session->stage = SESSION_LOGGED_IN;
 
     pthread_mutex_lock(&presence->lock);

@@ -31,6 +31,7 @@ struct session {
     lludp_address login_peer;        /* where the login came from */
     lludp_address sim_address;       /* where the viewer was told to send UDP */
     char base_url[SESSION_URL_SIZE]; /* this server as the viewer reaches it; no final slash */
+    bool is_public;                  /* the viewer reaches servers by their public hosts */
     enum session_stage stage;
 };
 
@@ -45,14 +46,17 @@ struct capability_url {
 
 struct capability_url session_capability_url(const struct session *session, const char *name);
 
+/* Fills in the random ids and the circuit code, which are the same in every region. */
+void session_draw_ids(struct session *session);
+
 struct presence;
 
 /* NULL without memory. `max_sessions` counts logins that have not arrived yet too. */
 struct presence *presence_create(size_t max_sessions);
 void presence_destroy(struct presence *presence);
 
-/* Fills in the session's random ids and circuit code, and enters it. An earlier session of the same
- * agent ends. False if the table is full or memory is short. */
+/* Fills in the session's capability secret, and enters it. An earlier session of the same agent
+ * ends. False if the table is full or memory is short. */
 bool presence_begin(struct presence *presence, struct session *session);
 /* Does nothing if the session has already ended or been replaced. */
 void presence_end(struct presence *presence, lludp_uuid session_id);

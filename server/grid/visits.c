@@ -2,20 +2,63 @@
 
 #include "base/clock.h"
 #include "grid/friend_news.h"
+#include "grid/post.h"
 
 bool visits_find(struct db *db, lludp_uuid account_id, struct whereabouts *whereabouts,
                  struct error *error)
 {
     *whereabouts = (struct whereabouts){0};
     struct db_rows *rows =
-        db_query(db, "SELECT region_id, arrived_at FROM visits WHERE account_id = $1",
+        db_query(db, "SELECT region_id, arrived_at, session_id FROM visits WHERE account_id = $1",
                  DB_ARGUMENTS(db_uuid(account_id)), error);
     if (db_next(rows)) {
         whereabouts->region_id = db_column_uuid(rows, 0);
         whereabouts->is_online = !lludp_uuid_is_null(whereabouts->region_id);
         whereabouts->arrived_unix_s = db_column_integer(rows, 1);
+        whereabouts->session_id = db_column_uuid(rows, 2);
     }
     return db_finish(rows, error);
+}
+
+bool visits_post_end(struct db *db, lludp_uuid account_id, lludp_uuid session_id,
+                     const char *reason, struct error *error)
+{
+    if (lludp_uuid_is_null(session_id))
+        return true;
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd_set(body, "session_id", lludp_llsd_uuid(session_id));
+    lludp_llsd_set(body, "reason", lludp_llsd_string(reason));
+    const bool is_posted =
+        post_to_all_regions(db, &(struct notice){NOTICE_SESSION_ENDED, account_id, body}, error);
+    lludp_llsd_free(body);
+    return is_posted;
+}
+
+bool visits_claim(struct db *db, lludp_uuid account_id, lludp_uuid session_id,
+                  struct whereabouts *earlier, struct error *error)
+{
+    return visits_find(db, account_id, earlier, error) &&
+           db_run(db,
+                  "INSERT INTO visits (account_id, session_id, arrived_at) VALUES ($1, $2, 0)"
+                  " ON CONFLICT (account_id) DO UPDATE SET session_id = excluded.session_id",
+                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(session_id)), error) &&
+           visits_post_end(db, account_id, earlier->session_id, VISITS_REPLACED, error);
+}
+
+bool visits_release(struct db *db, lludp_uuid account_id, lludp_uuid session_id,
+                    struct error *error)
+{
+    return db_run(db,
+                  "UPDATE visits SET session_id = NULL WHERE account_id = $1 AND session_id = $2",
+                  DB_ARGUMENTS(db_uuid(account_id), db_uuid(session_id)), error);
+}
+
+bool visits_revoke(struct db *db, lludp_uuid account_id, const char *reason, struct error *error)
+{
+    struct whereabouts now;
+    return visits_find(db, account_id, &now, error) &&
+           visits_release(db, account_id, now.session_id, error) &&
+           visits_post_end(db, account_id, now.session_id, reason, error);
 }
 
 bool visits_begin(struct db *db, lludp_uuid account_id, lludp_uuid region_id, struct error *error)

@@ -77,9 +77,6 @@ static bool open_http(struct host *host, struct error *error)
 
     const struct login_config login = {
         .grid = host->grid,
-        .presence = first->presence,
-        .regions = &first->region,
-        .region_count = 1,
         .grid_name = "Skerry",
         .public_host = host->config.public_host,
     };

@@ -1,18 +1,18 @@
 /* An attempt passes from thread to thread, and only one has it at a time:
  *
  *   HTTP      reads the form and checks the rate limit
- *   hashing   checks the password, reads the inventory and begins the session
- *   region    admits the agent or refuses
- *   reads     writes the reply, which a large inventory makes too slow for the region's thread */
+ *   hashing   checks the password and reads the inventory
+ *   commits   makes it the account's session, and asks the region of an earlier one to settle
+ *   reads     plans where to go, asks each of those regions in turn, and writes the reply */
 #include "login/attempt.h"
 
 #include "base/address.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "grid/standing.h"
+#include "grid/visits.h"
 #include "login/reply.h"
-#include "region/estate_copy.h"
+#include "region/succession.h"
 
 #include <lludp/xmlrpc.h>
 
@@ -23,6 +23,8 @@
 
 enum { MESSAGE_SIZE = 128 };
 
+static const char BUSY[] = "Too many people are logging in at once. Try again in a minute.";
+
 struct attempt {
     struct login *login;
     struct http_request *request;
@@ -31,13 +33,12 @@ struct attempt {
     struct reach reach;
     struct login_form form;
     struct account account;
-    struct preferences preferences;
     struct economy economy;
-    struct destination destination;
     struct session session;
-    struct appearance appearance;
-    struct standing standing;
-    const char *region_refusal;
+    struct whereabouts earlier;
+    struct itinerary itinerary;
+    struct admission admission;                 /* the latest answer */
+    char first_refusal[ADMISSION_REFUSAL_SIZE]; /* of a region that answered, if any did */
     lludp_llsd *reply;
 };
 
@@ -62,7 +63,6 @@ static void finish(struct attempt *attempt)
 {
     struct login *login = attempt->login;
     send_reply(attempt->request, attempt->protocol, attempt->reply);
-    standing_free(&attempt->standing);
     sodium_memzero(attempt, sizeof *attempt);
     free(attempt);
 
@@ -108,78 +108,140 @@ static void refuse_credentials(struct attempt *attempt)
     refuse(attempt, "key", "The name or the password is wrong.");
 }
 
-static void conclude(struct attempt *attempt)
+static void pass_on(struct attempt *attempt, enum grid_queue queue, grid_job *job)
 {
-    const struct login_config *config = &attempt->login->config;
+    if (attempt->login->closing)
+        refuse(attempt, "connect", "The server is shutting down.");
+    else if (!grid_submit(attempt->login->config.grid, queue, job, attempt))
+        refuse(attempt, "connect", BUSY);
+}
+
+static void ask(struct attempt *attempt, lludp_uuid region_id, struct post_question question,
+                post_answered *answered)
+{
+    struct login *login = attempt->login;
+    post_ask(grid_post(login->config.grid), region_id, &question, login, answered, attempt);
+}
+
+static void welcome(struct attempt *attempt)
+{
     const struct session *session = &attempt->session;
-    if (attempt->region_refusal) {
-        presence_end(config->presence, session->session_id);
-        log_info("refused the login of %s %s: %s", session->first_name, session->last_name,
-                 attempt->region_refusal);
-        refuse(attempt, "connect", attempt->region_refusal);
-        return;
-    }
+    const struct itinerary *itinerary = &attempt->itinerary;
     log_info("%s %s logged in from %s with %s, and was sent to %s", session->first_name,
              session->last_name, address_format_ip(attempt->peer.ip).text, attempt->form.viewer,
-             address_format(session->sim_address).text);
-    struct destination home = destination_home(config, &attempt->account);
-    reply_add_arrival(attempt->reply, session, &attempt->destination, &home, config->grid_name,
-                      &attempt->economy);
+             address_format(attempt->admission.sim_address).text);
+    reply_add_arrival(attempt->reply, session, &attempt->admission, itinerary->trial.label,
+                      &itinerary->home, attempt->login->config.grid_name, &attempt->economy);
     finish(attempt);
 }
 
-static void conclude_job(struct db *db, void *context)
+static void turn_away(struct attempt *attempt)
 {
-    (void)db;
-    conclude(context);
+    const char *reason = attempt->first_refusal[0]
+                             ? attempt->first_refusal
+                             : "No region is running at the moment. Try again in a minute.";
+    log_info("refused the login of %s %s: %s", attempt->session.first_name,
+             attempt->session.last_name, reason);
+    refuse(attempt, "connect", reason);
 }
 
-static void on_admission(const struct region_admission *admission, void *context)
+static grid_job proceed;
+
+static void on_admission(enum post_outcome outcome, lludp_llsd *answer, void *context)
 {
     struct attempt *attempt = context;
-    attempt->region_refusal = admission->refusal;
-    attempt->destination.look_at = admission->look_at;
-    if (!grid_submit(attempt->login->config.grid, GRID_READS, conclude_job, attempt))
-        conclude(attempt);
+    attempt->admission = admission_read(outcome, answer);
+    lludp_llsd_free(answer);
+    if (outcome == POST_UNANSWERED)
+        itinerary_note_silence(&attempt->itinerary);
+    if (outcome == POST_ANSWERED && !attempt->first_refusal[0])
+        text_copy(attempt->first_refusal, sizeof attempt->first_refusal,
+                  attempt->admission.refusal);
+    pass_on(attempt, GRID_READS, proceed);
+}
+
+static void proceed(struct db *db, void *context)
+{
+    struct attempt *attempt = context;
+    struct error error;
+    if (attempt->admission.is_granted) {
+        welcome(attempt);
+    } else if (itinerary_advance(db, &attempt->itinerary, &error)) {
+        const struct destination *trial = &attempt->itinerary.trial;
+        const struct admission_request request = {.purpose = ADMISSION_LOGIN,
+                                                  .session = attempt->session,
+                                                  .start = trial->start,
+                                                  .position = trial->position,
+                                                  .look_at = trial->look_at};
+        ask(attempt, trial->region.record.id, admission_question(&request), on_admission);
+    } else if (error.kind == ERROR_NOT_FOUND) {
+        turn_away(attempt);
+    } else {
+        refuse_for_error(attempt, &error);
+    }
+}
+
+/* The account is read again, for the last place that an earlier session has left since. */
+static void plan(struct db *db, void *context)
+{
+    struct attempt *attempt = context;
+    struct error error;
+    if (accounts_find(db, attempt->session.agent_id, &attempt->account, &error) &&
+        itinerary_plan(db, &attempt->form, &attempt->account, &attempt->itinerary, &error))
+        proceed(db, attempt);
+    else
+        refuse_for_error(attempt, &error);
+}
+
+static void on_succession(enum post_outcome outcome, lludp_llsd *answer, void *context)
+{
+    (void)outcome;
+    lludp_llsd_free(answer);
+    pass_on(context, GRID_READS, plan);
+}
+
+static bool write_claim(struct db *db, void *context, struct error *error)
+{
+    struct attempt *attempt = context;
+    const struct session *session = &attempt->session;
+    return accounts_find(db, session->agent_id, &attempt->account, error) &&
+           visits_claim(db, session->agent_id, session->session_id, &attempt->earlier, error);
+}
+
+static void claim(struct db *db, void *context)
+{
+    struct attempt *attempt = context;
+    struct error error;
+    if (!db_transaction(db, write_claim, attempt, &error)) {
+        refuse_for_error(attempt, &error);
+        return;
+    }
+    const struct whereabouts *earlier = &attempt->earlier;
+    const lludp_uuid region_id =
+        earlier->is_online ? earlier->region_id : attempt->account.last_place.region_id;
+    if (lludp_uuid_is_null(earlier->session_id) || lludp_uuid_is_null(region_id))
+        pass_on(attempt, GRID_READS, plan);
+    else
+        ask(attempt, region_id, succession_question(attempt->account.id, earlier->session_id),
+            on_succession);
 }
 
 static void describe_session(struct attempt *attempt)
 {
-    const struct region_identity *region = region_identity(attempt->destination.region);
     const struct account_name *name = &attempt->account.name;
     struct session *session = &attempt->session;
     if (attempt->reach.is_public)
         attempt->reach.ip = public_host_refresh(&attempt->login->public_host, clock_now_ms());
     *session = (struct session){
         .agent_id = attempt->account.id,
-        .region_id = region->id,
-        .region_size_m = region->size_m,
         .login_peer = attempt->peer,
-        .sim_address = {attempt->reach.ip, region->address.port},
+        .sim_address.ip = attempt->reach.ip,
+        .is_public = attempt->reach.is_public,
     };
+    session_draw_ids(session);
     text_copy(session->first_name, sizeof session->first_name, name->first);
     text_copy(session->last_name, sizeof session->last_name, name->last);
     text_copy(session->base_url, sizeof session->base_url, attempt->reach.base_url);
-}
-
-static void announce(struct attempt *attempt)
-{
-    const struct destination *destination = &attempt->destination;
-    if (!presence_begin(attempt->login->config.presence, &attempt->session)) {
-        refuse(attempt, "connect", "The server is full. Try again when someone has left.");
-        return;
-    }
-    struct region_arrival arrival = {.session = attempt->session,
-                                     .start = destination->start,
-                                     .position = destination->position,
-                                     .look_at = destination->look_at,
-                                     .home = attempt->account.home,
-                                     .appearance = attempt->appearance,
-                                     .standing = &attempt->standing,
-                                     .god_level = attempt->account.god_level,
-                                     .rating = attempt->preferences.rating,
-                                     .hover_height_m = attempt->preferences.hover_height_m};
-    region_expect_agent(destination->region, &arrival, on_admission, attempt);
 }
 
 static void authenticate(struct db *db, void *context)
@@ -206,10 +268,8 @@ static void authenticate(struct db *db, void *context)
     failures_forgive(login->failures, attempt->peer.ip, &form->name);
 
     attempt->reply = lludp_llsd_map();
-    struct affiliations affiliations;
-    if (!standing_load(db, attempt->account.id, &attempt->standing, &affiliations, &error) ||
-        !appearances_load(db, attempt->account.id, &attempt->appearance, &error) ||
-        !preferences_load(db, attempt->account.id, &attempt->preferences, &error) ||
+    struct preferences preferences;
+    if (!preferences_load(db, attempt->account.id, &preferences, &error) ||
         !reply_add_friends(attempt->reply, db, attempt->account.id, &error) ||
         !reply_add_reminders(attempt->reply, db, attempt->account.id, &error) ||
         !economy_read(db, &attempt->economy, &error) ||
@@ -217,23 +277,17 @@ static void authenticate(struct db *db, void *context)
         refuse_for_error(attempt, &error);
         return;
     }
-    reply_add_preferences(attempt->reply, &attempt->preferences);
-    attempt->destination = destination_of(&login->config, form, &attempt->account);
-    if (!estate_copy_refresh(attempt->destination.region, db, &error)) {
-        refuse_for_error(attempt, &error);
-        return;
-    }
+    reply_add_preferences(attempt->reply, &preferences);
     describe_session(attempt);
-    announce(attempt);
+    pass_on(attempt, GRID_COMMITS, claim);
 }
 
 void attempt_start(struct login *login, struct http_request *request, enum login_protocol protocol,
                    const lludp_llsd *members, const struct reach *reach)
 {
-    static const char busy[] = "Too many people are logging in at once. Try again in a minute.";
     struct attempt *attempt = malloc(sizeof *attempt);
     if (!attempt) {
-        send_reply(request, protocol, reply_refusal("connect", busy));
+        send_reply(request, protocol, reply_refusal("connect", BUSY));
         return;
     }
     *attempt = (struct attempt){.login = login,
@@ -248,5 +302,5 @@ void attempt_start(struct login *login, struct http_request *request, enum login
 
     if (!refuse_if_limited(attempt) &&
         !grid_submit(login->config.grid, GRID_HASHING, authenticate, attempt))
-        refuse(attempt, "connect", busy);
+        refuse(attempt, "connect", BUSY);
 }

@@ -8,7 +8,7 @@
 #include <pthread.h>
 
 struct login {
-    struct login_config config; /* owns its regions' list and its grid name */
+    struct login_config config; /* owns its grid name */
     struct public_host public_host;
     struct failures *failures;
 

@@ -2,6 +2,8 @@
 #include "login/login.h"
 
 #include "base/text.h"
+#include "grid/grid.h"
+#include "grid/post.h"
 #include "login/attempt.h"
 #include "login/money_helper.h"
 
@@ -148,15 +150,12 @@ static bool configure(struct login *login, const struct login_config *config, st
     if (!*name || strlen(name) > MAX_GRID_NAME_BYTES || !text_is_printable(name))
         return error_set(error, "the grid's name must be 1 to %d bytes of printable UTF-8",
                          MAX_GRID_NAME_BYTES);
-    struct region **regions = calloc(config->region_count, sizeof(struct region *));
     login->config = *config;
-    login->config.regions = regions;
     login->config.grid_name = strdup(name);
     login->config.public_host = login->public_host.name;
     login->failures = failures_create();
-    if (!regions || !login->config.grid_name || !login->failures)
+    if (!login->config.grid_name || !login->failures)
         return error_no_memory(error);
-    memcpy(regions, config->regions, config->region_count * sizeof(struct region *));
     return public_host_init(&login->public_host, config->public_host, error);
 }
 
@@ -181,6 +180,7 @@ void login_destroy(struct login *login)
     if (!login)
         return;
     login->closing = true;
+    post_give_up(grid_post(login->config.grid), login);
     pthread_mutex_lock(&login->lock);
     while (login->attempt_count > 0)
         pthread_cond_wait(&login->all_done, &login->lock);
@@ -189,7 +189,6 @@ void login_destroy(struct login *login)
     pthread_cond_destroy(&login->all_done);
     pthread_mutex_destroy(&login->lock);
     failures_destroy(login->failures);
-    free((void *)login->config.regions);
     free((void *)login->config.grid_name);
     free(login);
 }

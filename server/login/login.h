@@ -2,19 +2,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "grid/presence.h"
 #include "http/server.h"
 
 struct grid;
-struct region;
 struct login;
 
 struct login_config {
     struct grid *grid;
-    struct presence *presence;
-    /* The running regions, at least one. People with nowhere else to go arrive in the first. */
-    struct region *const *regions;
-    size_t region_count;
     const char *grid_name;
     /* The name or IPv4 address by which clients beyond the local network reach this server, or
      * NULL. */

@@ -130,27 +130,27 @@ static lludp_llsd *vector_of(lludp_vec3 vector)
     return array;
 }
 
-static void add_places(lludp_llsd *reply, const struct destination *arrival,
+static void add_places(lludp_llsd *reply, const struct admission *arrival, const char *label,
                        const struct destination *home)
 {
-    const struct region_identity *region = region_identity(arrival->region);
-    set_integer(reply, "region_x", region->x_m);
-    set_integer(reply, "region_y", region->y_m);
-    set_integer(reply, "region_size_x", region->size_m);
-    set_integer(reply, "region_size_y", region->size_m);
-    set_text(reply, "start_location", arrival->label);
+    set_integer(reply, "region_x", arrival->x_m);
+    set_integer(reply, "region_y", arrival->y_m);
+    set_integer(reply, "region_size_x", arrival->size_m);
+    set_integer(reply, "region_size_y", arrival->size_m);
+    set_text(reply, "start_location", label);
     set_notation(reply, "look_at", vector_of(arrival->look_at));
 
     lludp_llsd *place = lludp_llsd_map();
     lludp_llsd *handle = lludp_llsd_set(place, "region_handle", lludp_llsd_array());
-    lludp_llsd_append(handle, lludp_llsd_real(region_identity(home->region)->x_m));
-    lludp_llsd_append(handle, lludp_llsd_real(region_identity(home->region)->y_m));
+    lludp_llsd_append(handle, lludp_llsd_real(home->region.record.grid_x * REGIONS_CELL_M));
+    lludp_llsd_append(handle, lludp_llsd_real(home->region.record.grid_y * REGIONS_CELL_M));
     lludp_llsd_set(place, "position", vector_of(home->position));
     lludp_llsd_set(place, "look_at", vector_of(home->look_at));
     set_notation(reply, "home", place);
 }
 
-static void add_session(lludp_llsd *reply, const struct session *session)
+static void add_session(lludp_llsd *reply, const struct session *session,
+                        const struct admission *arrival)
 {
     lludp_llsd_set(reply, "agent_id", lludp_llsd_uuid(session->agent_id));
     lludp_llsd_set(reply, "session_id", lludp_llsd_uuid(session->session_id));
@@ -158,10 +158,9 @@ static void add_session(lludp_llsd *reply, const struct session *session)
     set_integer(reply, "circuit_code", session->circuit_code);
     set_text(reply, "first_name", session->first_name);
     set_text(reply, "last_name", session->last_name);
-    set_text(reply, "sim_ip", address_format_ip(session->sim_address.ip).text);
-    set_integer(reply, "sim_port", session->sim_address.port);
-    set_text(reply, "seed_capability",
-             session_capability_url(session, SESSION_SEED_CAPABILITY).text);
+    set_text(reply, "sim_ip", address_format_ip(arrival->sim_address.ip).text);
+    set_integer(reply, "sim_port", arrival->sim_address.port);
+    set_text(reply, "seed_capability", arrival->seed.text);
 
     /* Without a map server of its own, a viewer shows Second Life's tiles. */
     char map_url[SESSION_URL_SIZE + 1];
@@ -223,16 +222,17 @@ void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferen
 }
 
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,
-                       const struct destination *arrival, const struct destination *home,
-                       const char *grid_name, const struct economy *economy)
+                       const struct admission *arrival, const char *label,
+                       const struct destination *home, const char *grid_name,
+                       const struct economy *economy)
 {
     char greeting[GREETING_SIZE];
     snprintf(greeting, sizeof greeting, "Welcome to %s", grid_name);
     set_text(reply, "login", "true");
     set_text(reply, "message", greeting);
     set_integer(reply, "seconds_since_epoch", clock_unix_s());
-    add_session(reply, session);
-    add_places(reply, arrival, home);
+    add_session(reply, session, arrival);
+    add_places(reply, arrival, label, home);
     add_terms(reply, economy);
 }
 

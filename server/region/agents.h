@@ -3,7 +3,11 @@
 
 #include "region/state.h"
 
-struct region_admission agents_admit(struct region *region, const struct region_arrival *arrival);
+/* Takes an agent that region/admission.h has let in, unless there is no room for its session. An
+ * earlier visit of the same person ends. */
+bool agents_admit(struct region *region, struct agent *agent);
+/* For one that was not admitted. Takes NULL. */
+void agents_free(struct agent *agent);
 
 /* NULL if that session is not here, not even as a child. */
 struct agent *agents_find(const struct region *region, lludp_uuid session_id);

@@ -46,7 +46,7 @@ void mailbox_shut(struct mailbox *mailbox, struct letter *last)
     pthread_mutex_unlock(&mailbox->lock);
 }
 
-void mailbox_deliver(struct mailbox *mailbox)
+bool mailbox_deliver(struct mailbox *mailbox)
 {
     pthread_mutex_lock(&mailbox->lock);
     struct letter *next = STAILQ_FIRST(&mailbox->letters);
@@ -54,9 +54,11 @@ void mailbox_deliver(struct mailbox *mailbox)
     mailbox->count = 0;
     pthread_mutex_unlock(&mailbox->lock);
 
+    const bool has_letters = next != NULL;
     while (next) {
         struct letter *letter = next;
         next = STAILQ_NEXT(letter, queued);
         letter->deliver(letter);
     }
+    return has_letters;
 }

@@ -35,5 +35,6 @@ void mailbox_reply(struct mailbox *mailbox, struct letter *letter);
 /* Refuses further posts. `last` follows those already taken. */
 void mailbox_shut(struct mailbox *mailbox, struct letter *last);
 
-/* The loop calls this. So may the thread that takes over once the loop has ended. */
-void mailbox_deliver(struct mailbox *mailbox);
+/* The loop calls this. So may the thread that takes over once the loop has ended. False if there
+ * was no letter. */
+bool mailbox_deliver(struct mailbox *mailbox);

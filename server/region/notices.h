@@ -1,4 +1,4 @@
-/* A region's part in the grid's post: it takes notices, and says who is here. */
+/* A region's part in the grid's post: it takes notices, and asks and answers questions. */
 #pragma once
 
 #include "region/state.h"
@@ -7,9 +7,16 @@
 bool notices_open(struct region *region, struct error *error);
 void notices_close(struct region *region);
 
-/* For the region's thread. Each is committed in the background. */
-void notices_note_arrival(struct region *region, const struct agent *agent);
-void notices_note_departure(struct region *region, const struct agent *agent);
+/* `answer` is borrowed, and NULL unless the outcome is POST_ANSWERED. */
+typedef void notices_answered(struct region *region, enum post_outcome outcome,
+                              const lludp_llsd *answer, void *context);
+
+/* On the region's thread: asks another region. If true, `answered` is called exactly once, later,
+ * on this thread; when the region stops, as POST_UNANSWERED. False without memory. Either way the
+ * question's body is freed. */
+bool notices_ask(struct region *region, lludp_uuid region_id, const struct post_question *question,
+                 notices_answered *answered, void *context);
+
 /* Posts what only this region knows to whoever asked. It takes `body`. A server that is too busy
  * drops it, so it is for questions that are asked again. */
 void notices_answer(const struct region *region, enum notice_kind kind, lludp_uuid recipient_id,

@@ -10,39 +10,6 @@ const struct region_identity *region_identity(const struct region *region)
     return &region->identity;
 }
 
-struct arrival_letter {
-    struct letter letter;
-    struct region *region;
-    struct region_arrival arrival;
-    void (*done)(const struct region_admission *admission, void *context);
-    void *context;
-};
-
-static void deliver_arrival(struct letter *letter)
-{
-    struct arrival_letter *request = (struct arrival_letter *)letter;
-    struct region_admission admission = agents_admit(request->region, &request->arrival);
-    request->done(&admission, request->context);
-    free(request);
-}
-
-void region_expect_agent(struct region *region, const struct region_arrival *arrival,
-                         void (*done)(const struct region_admission *admission, void *context),
-                         void *context)
-{
-    struct arrival_letter *request = malloc(sizeof *request);
-    if (request) {
-        *request =
-            (struct arrival_letter){{.deliver = deliver_arrival}, region, *arrival, done, context};
-        if (mailbox_post(&region->mailbox, &request->letter))
-            return;
-    }
-    free(request);
-    struct region_admission admission = {
-        .refusal = "The region is busy or shutting down. Try again in a moment."};
-    done(&admission, context);
-}
-
 struct seed_letter {
     struct letter letter;
     struct region *region;

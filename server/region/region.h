@@ -10,7 +10,6 @@
 #include "grid/presence.h"
 
 struct region;
-struct standing;
 
 /* Fixed while the region runs. */
 struct region_identity {
@@ -22,43 +21,6 @@ struct region_identity {
 };
 
 const struct region_identity *region_identity(const struct region *region);
-
-enum region_start {
-    REGION_START_DEFAULT, /* the region's own arrival point */
-    REGION_START_AT,      /* home */
-    REGION_START_NAMED,   /* a place that the viewer named */
-    REGION_START_LAST,    /* as saved; the region may know of a newer place, and then uses that */
-    REGION_START_LAST_OR_DEFAULT, /* likewise, where none is saved yet */
-};
-
-struct region_arrival {
-    struct session session;
-    enum region_start start;
-    /* Any values will do: the avatar is put inside the region and above the ground. */
-    lludp_vec3 position;
-    lludp_vec3 look_at;
-    struct account_place home;
-    uint8_t god_level; /* the account's */
-    enum rating_choice rating;
-    float hover_height_m;
-    struct appearance appearance;
-    struct standing *standing; /* NULL for none; the region takes what it holds before `done` */
-};
-
-struct region_admission {
-    /* NULL if the agent is admitted; otherwise why not, as a constant sentence for the user. */
-    const char *refusal;
-    lludp_vec3 position; /* where the avatar will appear */
-    lludp_vec3 look_at;  /* a level unit vector */
-};
-
-/* Announces a login, after presence_begin(). An earlier visit of the same agent ends. `done` is
- * called exactly once and must not block: on the region's thread, or before this returns if the
- * mailbox takes nothing. Once it is admitted, the region ends the session when the agent leaves or
- * never arrives; after a refusal the caller does. */
-void region_expect_agent(struct region *region, const struct region_arrival *arrival,
-                         void (*done)(const struct region_admission *admission, void *context),
-                         void *context);
 
 /* Tells the region that a session's seed capability has been answered, and which LLUDP_VIEWER_...
  * features the request revealed. */

@@ -27,7 +27,7 @@ static void on_check(uv_timer_t *timer)
 {
     struct region *region = timer->loop->data;
     const bool is_saved = region->agent_count == 0 && changes_are_on_disk(region) &&
-                          departures_are_saved(&region->departures);
+                          passages_are_saved(&region->passages);
     if (!is_saved && clock_now_ms() < region->restart.due_ms + MAX_CLOSED_MS)
         return;
     uv_timer_stop(timer);

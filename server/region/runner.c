@@ -8,6 +8,7 @@
 #include "region/notices.h"
 #include "region/state.h"
 #include "region/storage.h"
+#include "region/succession.h"
 #include "region/temporaries.h"
 
 /* None is freed before the region, since another thread may be reading it. */
@@ -54,6 +55,7 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->returns.timer);
     uv_timer_init(&region->loop, &region->temporaries_timer);
     uv_timer_init(&region->loop, &region->border_timer);
+    uv_timer_init(&region->loop, &region->succession_timer);
     return true;
 }
 
@@ -102,7 +104,6 @@ struct region *region_create(const struct region_config *config, struct error *e
         .record = *record,
         .grid = config->grid,
         .max_agents = config->max_agents,
-        .departures = {.grid = config->grid, .mailbox = &region->mailbox},
     };
     TAILQ_INIT(&region->agents);
     TAILQ_INIT(&region->children);
@@ -200,9 +201,9 @@ static void deliver_stop(struct letter *letter)
 static void finish_jobs(struct region *region)
 {
     do {
+        post_give_up(grid_post(region->grid), region);
         grid_drain(region->grid);
-        mailbox_deliver(&region->mailbox);
-    } while (region->departures.is_saving);
+    } while (mailbox_deliver(&region->mailbox));
 }
 
 void region_stop(struct region *region, const char *reason)
@@ -226,10 +227,11 @@ bool region_destroy(struct region *region, struct error *error)
 {
     finish_jobs(region);
     returns_close(region);
-    bool is_saved = departures_close(&region->departures, grid_db(region->grid), error);
+    bool is_saved = passages_close(region, grid_db(region->grid), error);
     is_saved = worn_saves_close(region, error) && is_saved;
     parcel_watch_save_dwell(region);
     is_saved = changes_close(region, error) && is_saved;
+    succession_close(region);
     close_loop(&region->loop);
     unload(region);
     free(region);

@@ -8,7 +8,6 @@
 #include "grid/regions.h"
 #include "grid/standing.h"
 #include "region/changes.h"
-#include "region/departures.h"
 #include "region/effort.h"
 #include "region/mailbox.h"
 #include "region/mapping.h"
@@ -16,6 +15,7 @@
 #include "region/observer.h"
 #include "region/parcel_objects.h"
 #include "region/parcel_watch.h"
+#include "region/passages.h"
 #include "region/physics.h"
 #include "region/region.h"
 #include "region/restart.h"
@@ -87,7 +87,7 @@ struct region {
     struct restart restart;
     struct changes changes;
     struct worn_saves worn_saves;
-    struct departures departures;
+    struct passages passages;
     struct returns returns;
     struct auto_return auto_return;
     struct parcel_watch parcel_watch;
@@ -102,7 +102,9 @@ struct region {
     uv_loop_t loop;
     struct mailbox mailbox;
     struct post_box post_box;
-    struct passage *_Atomic passages; /* not yet committed, the newest first; see notices.c */
+    LIST_HEAD(, application) applications; /* see admission.c */
+    struct succession *successions;
+    uv_timer_t succession_timer;
     uv_timer_t step_timer;
     uv_timer_t farewell_timer;
     uv_timer_t temporaries_timer;

@@ -90,7 +90,7 @@ static void on_period(uv_timer_t *timer)
     struct region_load load = load_of_period(upkeep);
     begin_period(upkeep);
     upkeep_renew_id_limits(region);
-    departures_save(&region->departures);
+    passages_retry(region);
     parcel_watch_patrol(region, load.period_s);
     parcel_objects_schedule(region);
 
@@ -99,7 +99,7 @@ static void on_period(uv_timer_t *timer)
         if (++upkeep->periods_since_login == PERIODS_UNTIL_SETTLED)
             memory_return_unused();
     } else if (++upkeep->empty_periods >= PERIODS_UNTIL_REST &&
-               departures_are_saved(&region->departures)) {
+               passages_are_saved(&region->passages)) {
         asset_cache_clear(grid_asset_cache(region->grid));
         memory_return_unused();
         uv_timer_stop(timer);

@@ -124,6 +124,15 @@ bool worn_saves_await_item(const struct worn_saves *saves, lludp_uuid item_id)
     return false;
 }
 
+bool worn_saves_await_wearer(const struct worn_saves *saves, lludp_uuid wearer_id)
+{
+    for (const struct worn_save *save = saves->pending; save; save = save->next) {
+        if (lludp_uuid_equal(save->object.copy->owner_id, wearer_id))
+            return true;
+    }
+    return false;
+}
+
 void worn_saves_flush(struct region *region, struct object *attachment)
 {
     struct worn_saves *saves = &region->worn_saves;

@@ -40,6 +40,9 @@ void worn_saves_supersede(struct worn_saves *saves, lludp_uuid item_id);
 /* Whether the item is older than what was taken off. */
 bool worn_saves_await_item(const struct worn_saves *saves, lludp_uuid item_id);
 
+/* Whether anything that this person has worn is still to be saved. */
+bool worn_saves_await_wearer(const struct worn_saves *saves, lludp_uuid wearer_id);
+
 /* If so, an item that is read now may be about to change. */
 static inline bool worn_saves_are_under_way(const struct worn_saves *saves)
 {

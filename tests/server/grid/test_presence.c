@@ -18,6 +18,7 @@ static int tear_down(void **state)
 static struct session begin(struct presence *presence, uint8_t agent)
 {
     struct session session = {.agent_id = {{agent}}};
+    session_draw_ids(&session);
     assert_true(presence_begin(presence, &session));
     return session;
 }

@@ -15,6 +15,7 @@ struct session site_log_in(struct site *site, lludp_uuid agent_id)
 {
     struct session session = {
         .agent_id = agent_id, .region_size_m = 256, .base_url = "http://grid.example:9000"};
+    session_draw_ids(&session);
     assert_true(presence_begin(site->presence, &session));
     return session;
 }
