@@ -7,6 +7,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE SKERRY_SHARED="${SKERRY_SHARED}")
+set_source_files_properties(server/cli/test_serve_options.c PROPERTIES COMPILE_DEFINITIONS
+                            SAMPLE_CONFIG="${PROJECT_SOURCE_DIR}/skerry.ini")
 target_link_libraries(test_support PUBLIC lludp_usage PkgConfig::TEST_LIBRARIES)
 
 # Each FOLDER/**/test_NAME.c is one program. The folder's other sources are helpers for them.

@@ -8,11 +8,21 @@
 
 enum log_level { LOG_LEVEL_DEBUG, LOG_LEVEL_INFO, LOG_LEVEL_WARNING, LOG_LEVEL_ERROR };
 
+enum log_format { LOG_FORMAT_TEXT, LOG_FORMAT_JSON };
+
 /* Longer messages are cut. */
 enum { LOG_MAX_MESSAGE_SIZE = 2048 };
 
 /* Lines below `level` are dropped. It starts at LOG_LEVEL_INFO. */
 void log_set_level(enum log_level level);
+
+/* Also finds out whether the log goes to systemd's journal, and if so marks each line's level. */
+void log_set_format(enum log_format format);
+
+const char *log_level_name(enum log_level level);
+
+/* Whether what is written to a descriptor is kept in that journal. */
+bool log_is_journal(int descriptor);
 
 void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 

@@ -2,12 +2,15 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/config_file.h"
 #include "grid/grid.h"
 
 enum {
@@ -16,8 +19,9 @@ enum {
     GOT_HELP = 'h',
     GOT_DATA = 256,
     GOT_DATABASE,
+    GOT_CONFIG,
     GOT_FIRST_OWN_OPTION,
-    COMMON_OPTION_COUNT = 3,
+    COMMON_OPTION_COUNT = 4,
     HELP_COLUMN = 26,
 };
 
@@ -26,6 +30,8 @@ static const struct command_option DATA_OPTION = {"data", "DIR",
                                                   "the world's folder (default: ./data)"};
 static const struct command_option DATABASE_OPTION = {
     "database", "URL", "keep the world in PostgreSQL instead: postgresql://..."};
+static const struct command_option CONFIG_OPTION = {
+    "config", "FILE", "settings, which options override (default: DIR/" CONFIG_FILE_NAME ")"};
 static const struct command_option HELP_OPTION = {"help", NULL, "show this help"};
 
 enum exit_status command_fail(const struct error *error)
@@ -97,6 +103,7 @@ static void print_command_help(const struct command *command)
     printf("\n\n%s\n\nOptions:\n", command->summary);
     print_option(&DATA_OPTION);
     print_option(&DATABASE_OPTION);
+    print_option(&CONFIG_OPTION);
     for (size_t i = 0; i < option_count(command); i++)
         print_option(&command->options[i]);
     print_option(&HELP_OPTION);
@@ -134,16 +141,45 @@ static enum exit_status refuse_option(const struct call *call, int result, const
     return command_wrong_call(call, "there is no option %.*s", length, argument);
 }
 
-static enum exit_status check_place_and_run(const struct call *call)
+/* Only a file that is not there is passed over: one that cannot be read may name another world. */
+static bool read_folders_settings(struct serve_options *settings, const char *folder,
+                                  struct error *error)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/" CONFIG_FILE_NAME, folder);
+    if (lstat(path, &status) != 0)
+        return true;
+    return config_file_read(settings, path, error) &&
+           (!settings->data_folder[0] ||
+            error_set(error, "%s is in a data folder, so it cannot name one; remove its data key",
+                      path));
+}
+
+/* `call` has only what the command line gave. */
+static enum exit_status find_place_and_run(struct call call, const char *config_path)
 {
     struct error error;
-    if (!*call->data_folder)
-        return command_wrong_call(call, "--data needs a value");
-    if (db_is_postgres_url(call->data_folder))
-        return command_wrong_call(call, "--data takes a folder; pass a URL as --database");
-    if (call->database_url && !db_check_postgres_url(call->database_url, &error))
-        return command_wrong_call(call, "--database: %s", error.text);
-    return call->command->run(call);
+    if (call.data_folder && !*call.data_folder)
+        return command_wrong_call(&call, "--data needs a value");
+    if (call.data_folder && db_is_postgres_url(call.data_folder))
+        return command_wrong_call(&call, "--data takes a folder; pass a URL as --database");
+    if (call.database_url && !db_check_postgres_url(call.database_url, &error))
+        return command_wrong_call(&call, "--database: %s", error.text);
+    if (config_path && (!*config_path || db_is_postgres_url(config_path)))
+        return command_wrong_call(&call, "--config needs a file");
+
+    struct serve_options settings = serve_options_defaults();
+    if (config_path && !config_file_read(&settings, config_path, &error))
+        return command_fail(&error);
+    if (!call.data_folder)
+        call.data_folder = settings.data_folder[0] ? settings.data_folder : DEFAULT_DATA_FOLDER;
+    if (!config_path && !read_folders_settings(&settings, call.data_folder, &error))
+        return command_fail(&error);
+    if (!call.database_url && settings.database_url[0])
+        call.database_url = settings.database_url;
+    call.settings = &settings;
+    return call.command->run(&call);
 }
 
 /* `arguments[0]` is the command's last word. */
@@ -152,12 +188,14 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
     struct option options[COMMAND_MAX_OPTIONS + COMMON_OPTION_COUNT + 1] = {
         describe_for_getopt(&DATA_OPTION, GOT_DATA),
         describe_for_getopt(&DATABASE_OPTION, GOT_DATABASE),
+        describe_for_getopt(&CONFIG_OPTION, GOT_CONFIG),
         describe_for_getopt(&HELP_OPTION, GOT_HELP)};
     for (size_t i = 0; i < option_count(command); i++)
         options[i + COMMON_OPTION_COUNT] =
             describe_for_getopt(&command->options[i], GOT_FIRST_OWN_OPTION + (int)i);
 
-    struct call call = {.command = command, .data_folder = DEFAULT_DATA_FOLDER};
+    struct call call = {.command = command};
+    const char *config_path = NULL;
     size_t given = 0;
     /* The leading - has operands returned in place, even under POSIXLY_CORRECT. */
     for (int result; (result = getopt_long(count, arguments, "-:h", options, NULL)) != -1;) {
@@ -170,6 +208,8 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
             call.data_folder = value;
         else if (result == GOT_DATABASE)
             call.database_url = value;
+        else if (result == GOT_CONFIG)
+            config_path = value;
         else if (result >= GOT_FIRST_OWN_OPTION)
             call.options[result - GOT_FIRST_OWN_OPTION] = value;
         else if (result != GOT_OPERAND)
@@ -187,7 +227,7 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
         return command_wrong_call(&call, "%s needs %s", command->name, command->operands[given]);
     if (given > wanted)
         return command_wrong_call(&call, "too many arguments (put quotes around one with a space)");
-    return check_place_and_run(&call);
+    return find_place_and_run(call, config_path);
 }
 
 /* How many of the arguments agree with the command's name; `is_whole` if that is all of it. */

@@ -19,9 +19,10 @@ struct command_option {
 
 struct call;
 struct grid;
+struct serve_options;
 
-/* Both lists end at their first empty entry. Every command also takes --data, --database and
- * --help. */
+/* Both lists end at their first empty entry. Every command also takes --data, --database,
+ * --config and --help. */
 struct command {
     const char *name; /* one or two words */
     const char *summary;
@@ -34,6 +35,8 @@ struct call {
     const struct command *command;
     const char *data_folder;
     const char *database_url; /* NULL for the folder's own; never to be shown */
+    const struct serve_options
+        *settings; /* the defaults, with the configuration file's over them */
     const char *operands[COMMAND_MAX_OPERANDS];
     /* By index in the command's list: NULL if absent, "" if present and it takes no value. */
     const char *options[COMMAND_MAX_OPTIONS];

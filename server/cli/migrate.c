@@ -40,7 +40,8 @@ static enum exit_status run(const struct call *call)
     if (!db_check_postgres_url(url, &error))
         return command_wrong_call(call, "--to: %s", error.text);
     if (call->database_url)
-        return command_wrong_call(call, "migrate reads a data folder; pass --data, not --database");
+        return command_wrong_call(call, "migrate reads a data folder; pass --data, with no "
+                                        "database among the options or settings");
 
     struct db_copy_totals totals = {0};
     struct grid *grid = transfer_open_existing(call, &error);
@@ -48,10 +49,10 @@ static enum exit_status run(const struct call *call)
     grid_close(grid);
     if (!is_copied)
         return command_fail(&error);
-    printf(
-        "Copied %" PRId64 " rows in %zu tables, and the counts agree.\n"
-        "From now on pass that URL as --database. Without it, commands use the old copy in %s.\n",
-        totals.row_count, totals.table_count, call->data_folder);
+    printf("Copied %" PRId64 " rows in %zu tables, and the counts agree.\n"
+           "From now on pass that URL as --database, or set it as `database` in the configuration "
+           "file.\nWithout it, commands use the old copy in %s.\n",
+           totals.row_count, totals.table_count, call->data_folder);
     return EXIT_OK;
 }
 

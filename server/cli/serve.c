@@ -11,7 +11,7 @@
 #include "cli/serve_options.h"
 #include "host/host.h"
 
-enum { OPTION_LISTEN, OPTION_PUBLIC_HOST, OPTION_MAX_AGENTS, OPTION_CONFIG };
+enum { OPTION_LISTEN, OPTION_PUBLIC_HOST, OPTION_MAX_AGENTS };
 
 /* In the order of creation. */
 struct server {
@@ -87,6 +87,7 @@ static enum exit_status serve(const struct call *call, const struct serve_option
     signal(SIGPIPE, SIG_IGN);
     memory_share_heaps();
     log_set_level(options->log_level);
+    log_set_format(options->log_format);
 
     struct server server = {0};
     struct error error;
@@ -107,19 +108,13 @@ static enum exit_status run(const struct call *call)
     static const char *const KEYS[] = {[OPTION_LISTEN] = "listen",
                                        [OPTION_PUBLIC_HOST] = "public_host",
                                        [OPTION_MAX_AGENTS] = "max_agents"};
-    struct serve_options options = serve_options_defaults();
+    struct serve_options options = *call->settings;
     struct error error;
-    const char *path = call->options[OPTION_CONFIG];
-    if (path && !serve_options_read(&options, path, &error))
-        return command_fail(&error);
     for (size_t i = 0; i < sizeof KEYS / sizeof KEYS[0]; i++) {
         if (call->options[i] && !serve_options_set(&options, KEYS[i], call->options[i], &error))
             return command_wrong_call(call, "--%s: %s", call->command->options[i].name, error.text);
     }
-    struct call configured = *call;
-    if (!call->database_url && options.database_url[0])
-        configured.database_url = options.database_url;
-    return serve(&configured, &options);
+    return serve_options_complete(&options, &error) ? serve(call, &options) : command_fail(&error);
 }
 
 const struct command serve_command = {
@@ -131,7 +126,6 @@ const struct command serve_command = {
             [OPTION_PUBLIC_HOST] = {"public-host", "NAME",
                                     "how viewers beyond the local network reach this server"},
             [OPTION_MAX_AGENTS] = {"max-agents", "N", "overrides the region's own limit"},
-            [OPTION_CONFIG] = {"config", "FILE", "further settings; these options override it"},
         },
     .run = run,
 };
