@@ -25,7 +25,7 @@ static bool fail_with(int code, struct error *error)
     return error_set(error, "%s", strerror(code));
 }
 
-static bool open_draft(struct draft *draft, const char *path, struct error *error)
+static bool open_draft(struct draft *draft, const char *path, bool needs_name, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -37,7 +37,8 @@ static bool open_draft(struct draft *draft, const char *path, struct error *erro
         return fail_with(ENAMETOOLONG, error);
     snprintf(copy, sizeof copy, "%s", path);
     snprintf(draft->folder, sizeof draft->folder, "%s", dirname(copy));
-    draft->descriptor = open(draft->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    if (!needs_name)
+        draft->descriptor = open(draft->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
     if (draft->descriptor < 0) {
         draft->descriptor =
             open(draft->temporary_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
@@ -71,16 +72,30 @@ static bool publish(struct draft *draft, const char *path, struct error *error)
     return true;
 }
 
+static bool finish(struct draft *draft, bool is_filled, const char *path, struct error *error)
+{
+    const bool is_written = is_filled && publish(draft, path, error);
+    if (draft->descriptor >= 0)
+        close(draft->descriptor);
+    if (!is_written && draft->has_name)
+        unlink(draft->temporary_path);
+    return is_written;
+}
+
 bool whole_file_fill(const char *path, whole_file_filler *fill, void *context, struct error *error)
 {
     struct draft draft = {.descriptor = -1};
-    const bool is_written = open_draft(&draft, path, error) &&
-                            fill(draft.descriptor, context, error) && publish(&draft, path, error);
-    if (draft.descriptor >= 0)
-        close(draft.descriptor);
-    if (!is_written && draft.has_name)
-        unlink(draft.temporary_path);
-    return is_written;
+    const bool is_filled =
+        open_draft(&draft, path, false, error) && fill(draft.descriptor, context, error);
+    return finish(&draft, is_filled, path, error);
+}
+
+bool whole_file_make(const char *path, whole_file_maker *make, void *context, struct error *error)
+{
+    struct draft draft = {.descriptor = -1};
+    const bool is_filled =
+        open_draft(&draft, path, true, error) && make(draft.temporary_path, context, error);
+    return finish(&draft, is_filled, path, error);
 }
 
 static bool write_content(int descriptor, void *context, struct error *error)

@@ -66,7 +66,7 @@ static bool read_as_header(const struct csv_record *record, void *context)
 }
 
 /* Each line is tried by itself, since a title need not be valid CSV. */
-static bool find_header(const struct csv_file *file, struct header *header, struct error *error)
+static bool find_header(const struct text_file *file, struct header *header, struct error *error)
 {
     for (size_t line = 1; line <= SHEET_MAX_HEADER_LINE; line++) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
@@ -195,8 +195,8 @@ bool account_sheet_read(const char *path, struct account_sheet *sheet, sheet_com
                         void *context, struct error *error)
 {
     *sheet = (struct account_sheet){0};
-    struct csv_file file;
-    if (!csv_file_load(path, SHEET_MAX_BYTES, &file, error))
+    struct text_file file;
+    if (!text_file_load(path, SHEET_MAX_BYTES, "CSV UTF-8", &file, error))
         return false;
     struct reading reading = {
         .sheet = sheet, .complain = complain, .context = context, .error = error};

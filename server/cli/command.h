@@ -43,10 +43,14 @@ struct call {
 };
 
 extern const struct command serve_command;
+extern const struct command backup_command;
+extern const struct command restore_command;
 extern const struct command check_command;
 extern const struct command migrate_command;
 extern const struct command region_add_command;
+extern const struct command region_import_command;
 extern const struct command region_list_command;
+extern const struct command region_remove_command;
 extern const struct command import_command;
 extern const struct command export_command;
 extern const struct command terrain_import_command;

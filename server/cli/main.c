@@ -6,7 +6,9 @@
 static const struct command *const COMMANDS[] = {
     &serve_command,
     &region_add_command,
+    &region_import_command,
     &region_list_command,
+    &region_remove_command,
     &import_command,
     &export_command,
     &terrain_import_command,
@@ -20,6 +22,8 @@ static const struct command *const COMMANDS[] = {
     &user_disable_command,
     &user_enable_command,
     &user_quota_command,
+    &backup_command,
+    &restore_command,
     &check_command,
     &migrate_command,
     &user_rating_command,

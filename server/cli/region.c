@@ -1,36 +1,22 @@
-/* skerry region add and list. */
+/* skerry region add, list and remove. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cli/regions_ini.h"
 #include "cli/transfer.h"
 #include "formats/binding.h"
 #include "grid/estate.h"
+#include "region/founding.h"
 
-enum { OPTION_AT, OPTION_SIZE };
-
-static bool parse_place(const char *text, struct region_record *region)
-{
-    char x[sizeof "65535 "] = "";
-    const size_t length = strcspn(text, ",");
-    int64_t east, north;
-    if (!text[length] || length >= sizeof x)
-        return false;
-    memcpy(x, text, length);
-    if (!text_to_integer(x, 0, REGIONS_MAX_GRID_POSITION, &east) ||
-        !text_to_integer(text + length + 1, 0, REGIONS_MAX_GRID_POSITION, &north))
-        return false;
-    region->grid_x = (uint32_t)east;
-    region->grid_y = (uint32_t)north;
-    return true;
-}
+enum { OPTION_AT, OPTION_SIZE, OPTION_FORCE = 0 };
 
 static enum exit_status run_add(const struct call *call)
 {
     struct region_record region = {.estate_id = ESTATE_FIRST_ID};
     const char *place = call->options[OPTION_AT], *size = call->options[OPTION_SIZE];
     int64_t size_m = REGIONS_CELL_M;
-    if (!place || !parse_place(place, &region))
+    if (!place || !regions_parse_place(place, &region))
         return command_wrong_call(call, "pass --at X,Y, a place on the map such as 1001,1000");
     if (size && !text_to_integer(size, 0, UINT32_MAX, &size_m))
         return command_wrong_call(call, "--size takes a number of metres, such as 512");
@@ -67,6 +53,47 @@ static enum exit_status run_list(const struct call *call)
     return EXIT_OK;
 }
 
+struct removal {
+    struct region_record region;
+    struct region_hold hold;
+    bool is_forced;
+};
+
+static bool remove_region(struct db *db, void *context, struct error *error)
+{
+    const struct removal *removal = context;
+    struct region_record other;
+    bool is_developed = false;
+    if (!removal->is_forced && !founding_is_developed(db, &removal->region, &is_developed, error))
+        return false;
+    if (is_developed)
+        return error_set(error,
+                         "%s has objects, parcels or terrain of its own; save them with \"skerry "
+                         "export --region\", then pass --force",
+                         removal->region.name);
+    return founding_remove(db, &removal->region, &removal->hold, error) &&
+           (regions_find_default(db, &other, error) ||
+            (error->kind == ERROR_NOT_FOUND &&
+             error_set(error, "a world needs one region; add another first")));
+}
+
+static enum exit_status run_remove(const struct call *call)
+{
+    struct error error;
+    struct removal removal = {.is_forced = call->options[OPTION_FORCE] != NULL};
+    struct grid *grid = transfer_open_existing(call, &error);
+    const bool is_removed =
+        grid && transfer_find_region(grid_db(grid), call->operands[0], &removal.region, &error) &&
+        regions_hold(grid, &removal.region, "skerry region remove", &removal.hold, &error) &&
+        db_transaction(grid_db(grid), remove_region, &removal, &error);
+    regions_release(&removal.hold);
+    grid_close(grid);
+    if (!is_removed)
+        return command_fail(&error);
+    printf("Removed the region %s.\n", removal.region.name);
+    return EXIT_OK;
+}
+
 const struct command region_add_command = {
     .name = "region add",
     .summary = "Add an empty region",
@@ -83,4 +110,13 @@ const struct command region_list_command = {
     .name = "region list",
     .summary = "List the regions: name, place and size, with tabs between",
     .run = run_list,
+};
+
+const struct command region_remove_command = {
+    .name = "region remove",
+    .summary = "Remove a region",
+    .operands = {"NAME"},
+    .options = {[OPTION_FORCE] = {"force", NULL,
+                                  "also if that deletes objects, parcels or terrain"}},
+    .run = run_remove,
 };

@@ -1,4 +1,4 @@
-/* Moves a whole database from SQLite to PostgreSQL. */
+/* Copies a whole database. */
 #pragma once
 
 #include "db/db.h"
@@ -13,3 +13,9 @@ struct db_copy_totals {
  * `source` meanwhile, and it is not changed. */
 bool db_copy_to_postgres(struct db *source, const char *url, struct db_copy_totals *totals,
                          struct error *error);
+
+/* Copies one moment of a database of either engine, which others may be writing, to an empty file
+ * as a SQLite database. The file is of no use after a failure, and is not yet synced after success.
+ */
+bool db_copy_to_file(struct db *source, const char *path, struct db_copy_totals *totals,
+                     struct error *error);

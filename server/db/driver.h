@@ -20,8 +20,9 @@ struct db_driver {
     const struct db_spelling *spellings; /* ends with an empty entry */
     const char *begin_transaction;
     const char *begin_snapshot;
-    const char *lock_schema; /* a script that starts a transaction's migrations */
-    const char *find_faults; /* see db_query_faults() */
+    const char *lock_schema;     /* a script that starts a transaction's migrations */
+    const char *lift_time_limit; /* a script after which the transaction's statements may be slow */
+    const char *find_faults;     /* see db_query_faults() */
     int max_transaction_attempts;
 
     void (*close)(struct db_connection *connection);

@@ -383,6 +383,7 @@ static const struct db_driver DRIVER = {
     .begin_transaction = "BEGIN ISOLATION LEVEL SERIALIZABLE",
     .begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .lock_schema = LOCK_SCHEMA,
+    .lift_time_limit = "SET LOCAL statement_timeout = 0",
     .find_faults = FIND_FAULTS,
     .max_transaction_attempts = MAX_TRANSACTION_ATTEMPTS,
     .close = close_connection,

@@ -284,6 +284,7 @@ static const struct db_driver DRIVER = {
     .begin_transaction = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN",
     .lock_schema = "", /* a transaction has the whole file */
+    .lift_time_limit = "",
     .find_faults = FIND_FAULTS,
     .max_transaction_attempts = MAX_TRANSACTION_ATTEMPTS,
     .close = close_connection,

@@ -24,8 +24,6 @@
 
 enum { MAX_THREADS_PER_QUEUE = 4, WELCOME_GRID_POSITION = 1000 };
 
-static const char DATABASE_FILE[] = "skerry.db";
-
 /* Within these bounds, one thread for each processor. */
 static const struct queue_shape {
     unsigned min_threads, max_threads;
@@ -107,7 +105,7 @@ static bool create_world(struct db *db, void *context, struct error *error)
     if (!count_estates(db, &estate_count, error))
         return false;
     struct region_record welcome = {
-        .name = "Welcome",
+        .name = REGIONS_FIRST_NAME,
         .estate_id = ESTATE_FIRST_ID,
         .grid_x = WELCOME_GRID_POSITION,
         .grid_y = WELCOME_GRID_POSITION,
@@ -150,9 +148,9 @@ static bool start_queue(const struct grid *grid, struct queue *queue,
            error_set(error, "cannot start threads: %s; raise this user's limits", strerror(errno));
 }
 
-static bool prepare_path(const char *folder, char path[PATH_MAX], struct error *error)
+bool grid_prepare_folder(const char *folder, char path[PATH_MAX], struct error *error)
 {
-    if (snprintf(path, PATH_MAX, "%s/%s", folder, DATABASE_FILE) >= PATH_MAX)
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, GRID_DATABASE_FILE) >= PATH_MAX)
         return error_set(error, "the data folder's path is too long; pass another --data");
     return prepare_folder(folder, error);
 }
@@ -160,7 +158,7 @@ static bool prepare_path(const char *folder, char path[PATH_MAX], struct error *
 static bool start(struct grid *grid, struct error *error)
 {
     char path[PATH_MAX] = "";
-    if (!grid->is_in_postgres && !prepare_path(grid->place, path, error))
+    if (!grid->is_in_postgres && !grid_prepare_folder(grid->place, path, error))
         return false;
     grid->asset_cache = asset_cache_create(ASSET_CACHE_BYTES);
     grid->post = post_create();

@@ -4,12 +4,19 @@
  * them with grid_db(); the region and HTTP threads call them only from a job. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "db/db.h"
 
 struct asset_cache;
 struct grid;
 struct post;
+
+#define GRID_DATABASE_FILE "skerry.db"
+
+/* Only creates the folder if it is missing, and gives the path of its database. */
+bool grid_prepare_folder(const char *folder, char path[PATH_MAX], struct error *error);
 
 /* Creates the folder, private to its user, and a fresh world in it if there is none yet. Several
  * processes may have one folder open. */

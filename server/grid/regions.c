@@ -115,6 +115,16 @@ static bool check_name_is_free(struct db *db, lludp_uuid id, const char *name, s
                           "there is already a region called %s; choose another name", other.name);
 }
 
+static bool check_id_is_free(struct db *db, lludp_uuid id, struct error *error)
+{
+    struct region_record other = {0};
+    if (!read_first(db_query(db, SELECT_REGION " WHERE id = $1", DB_ARGUMENTS(db_uuid(id)), error),
+                    &other, error))
+        return error->kind == ERROR_NOT_FOUND;
+    return error_set_kind(error, ERROR_REFUSED, "the region %s has the id %s already; give another",
+                          other.name, lludp_uuid_format(id).text);
+}
+
 static bool check_place_is_free(struct db *db, const struct region_record *record,
                                 struct error *error)
 {
@@ -138,7 +148,8 @@ static bool create_region(struct db *db, void *context, struct error *error)
 {
     struct region_record *record = context;
     int64_t port_offset;
-    if (!check_name_is_free(db, record->id, record->name, error) ||
+    if (!check_id_is_free(db, record->id, error) ||
+        !check_name_is_free(db, record->id, record->name, error) ||
         !check_place_is_free(db, record, error) ||
         !db_query_integer(db, "SELECT max(port_offset) + 1 FROM regions", DB_NO_ARGUMENTS,
                           &port_offset, error))

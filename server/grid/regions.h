@@ -10,6 +10,9 @@ enum {
     REGIONS_MAX_GRID_POSITION = 65535,
 };
 
+/* Of a fresh world's one region. */
+#define REGIONS_FIRST_NAME "Welcome"
+
 /* Cells of the grid; the far ends are included. */
 struct cell_range {
     uint32_t west, south, east, north;

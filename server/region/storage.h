@@ -38,6 +38,9 @@ bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
 bool storage_replace(struct db *db, const struct region_hold *hold, const struct world *world,
                      struct error *error);
 
+/* Inside the caller's transaction, which has checked the hold. */
+bool storage_erase(struct db *db, lludp_uuid region_id, struct error *error);
+
 /* One object of a running world, inside the caller's transaction; see objects.h. Only this makes a
  * row: a save of changes must never insert, or a late one would bring back a removed object. */
 bool storage_insert_object(struct db *db, const struct region_hold *hold,

@@ -18,7 +18,7 @@ static struct db_value buffer_value(const struct buffer *buffer)
     return buffer->failed ? db_null() : db_blob(buffer->data, buffer->size);
 }
 
-static bool delete_contents(struct db *db, lludp_uuid region_id, struct error *error)
+bool storage_erase(struct db *db, lludp_uuid region_id, struct error *error)
 {
     const struct db_arguments region = DB_ARGUMENTS(db_uuid(region_id));
     return db_run(db, "DELETE FROM prim_ids WHERE region_id = $1", region, error) &&
@@ -116,7 +116,7 @@ static bool replace_contents(struct db *db, void *context, struct error *error)
     const struct world *world = saving->world;
     bool is_saved = regions_check_hold(db, saving->hold, error) &&
                     regions_resize(db, saving->hold->region_id, world->size_m, error) &&
-                    delete_contents(db, saving->hold->region_id, error) &&
+                    storage_erase(db, saving->hold->region_id, error) &&
                     insert_world(db, saving, error) &&
                     land_snapshot_write_all(db, saving->hold, world, error);
     for (size_t i = 0; is_saved && i < world->object_count; i++)

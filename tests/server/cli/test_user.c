@@ -152,6 +152,31 @@ static void a_file_with_no_accounts_is_a_failure(void **state)
     assert_run(SKERRY(scratch, "", "user", "import", "."), 1, "Is a directory");
 }
 
+static void only_the_new_password_logs_in_after_passwd(void **state)
+{
+    struct scratch *scratch = *state;
+    assert_run(add(scratch, "Ann Lee", "first"), 0, "");
+    assert_run(SKERRY(scratch, "second\n", "user", "passwd", "ann.lee", "--password-stdin"), 0,
+               "Ann Lee has a new password");
+    assert_run(SKERRY(scratch, "", "user", "passwd", "Ann Lee", "--password-stdin"), 1, "empty");
+    assert_run(SKERRY(scratch, "x", "user", "passwd", "Bob Ray", "--password-stdin"), 1,
+               "no account Bob Ray");
+    assert_false(program_user_can_log_in(scratch, "Ann Lee", "first"));
+    assert_true(program_user_can_log_in(scratch, "Ann Lee", "second"));
+}
+
+static void a_disabled_account_is_listed_so_and_cannot_log_in_until_enabled(void **state)
+{
+    struct scratch *scratch = *state;
+    assert_run(import(scratch, "first,last,password\nBob,Ray,b\nAnn,Lee,a\n"), 0, "");
+    assert_run(SKERRY(scratch, "", "user", "disable", "Ann Lee"), 0, "can no longer log in");
+    assert_run(SKERRY(scratch, "", "user", "list"), 0, "\tuser\tdisabled\tnever\nBob Ray\t");
+    assert_false(program_user_can_log_in(scratch, "Ann Lee", "a"));
+    assert_true(program_user_can_log_in(scratch, "Bob Ray", "b"));
+    assert_run(SKERRY(scratch, "", "user", "enable", "Ann Lee"), 0, "");
+    assert_true(program_user_can_log_in(scratch, "Ann Lee", "a"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +185,8 @@ int main(void)
         FOLDER_TEST(a_refused_account_creates_no_folder),
         FOLDER_TEST(adding_a_name_again_keeps_the_first_password),
         FOLDER_TEST(accounts_can_be_added_while_a_server_holds_the_world),
+        FOLDER_TEST(only_the_new_password_logs_in_after_passwd),
+        FOLDER_TEST(a_disabled_account_is_listed_so_and_cannot_log_in_until_enabled),
         FOLDER_TEST(imported_accounts_log_in_with_their_own_passwords),
         FOLDER_TEST(one_bad_line_imports_nothing_and_shows_no_password),
         FOLDER_TEST(a_name_that_is_taken_imports_nothing),
