@@ -59,14 +59,14 @@ bool first_start_create_admin(struct db *db, FILE *out, struct error *error)
     return true;
 }
 
-void first_start_print_directions(FILE *out, const char *host, uint16_t port)
+void first_start_print_directions(FILE *out, const char *base_url)
 {
     fprintf(out,
-            "Login address: http://%s:%u/\n\n"
+            "Login address: %s/\n\n"
             "To connect with Firestorm (its OpenSim build):\n"
             "  1. Open Preferences > OpenSim.\n"
             "  2. Paste the login address under \"Add new grid\", then press Apply and OK.\n"
             "  3. Choose that grid on the login screen, and enter your name and password.\n\n",
-            host, port);
+            base_url);
     fflush(out);
 }

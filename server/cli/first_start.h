@@ -10,4 +10,4 @@
 bool first_start_create_admin(struct db *db, FILE *out, struct error *error);
 
 /* Prints the login address and how to add it to Firestorm. Call it once logins are open. */
-void first_start_print_directions(FILE *out, const char *host, uint16_t port);
+void first_start_print_directions(FILE *out, const char *base_url);

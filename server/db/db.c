@@ -57,6 +57,7 @@ void db_close(struct db *db)
 
 static void note_failure(struct db *db, const struct error *error)
 {
+    db->totals.failures += db->state == DB_IDLE && error->kind == ERROR_FAILED;
     if (db->state != DB_IN_FAILED_TRANSACTION)
         db->failure = *error;
     if (db->state == DB_IN_TRANSACTION)
@@ -126,6 +127,7 @@ static void put_statement_back(struct db_rows *rows)
 struct db_rows *db_query(struct db *db, const char *sql, struct db_arguments arguments,
                          struct error *error)
 {
+    db->totals.statements++;
     struct db_rows *rows = NULL;
     if (check_not_failed(db, error) && check_arguments(arguments, error))
         rows = take_statement(db, sql, error);
@@ -230,6 +232,15 @@ void *db_context(const struct db *db)
     return db->context;
 }
 
+void db_collect_totals(struct db *db, struct db_totals *sum)
+{
+    sum->statements += db->totals.statements;
+    sum->commits += db->totals.commits;
+    sum->conflicts += db->totals.conflicts;
+    sum->failures += db->totals.failures;
+    db->totals = (struct db_totals){0};
+}
+
 bool db_add_sequel(struct db *db, struct db_sequel *sequel, struct error *error)
 {
     if (!check_not_failed(db, error))
@@ -260,6 +271,8 @@ static bool run_between_begin_and_commit(struct db *db, const char *begin, enum 
     const bool committed = work(db, context, error) && check_not_failed(db, error) &&
                            db->driver->commit(db->connection, error);
     db->state = DB_IDLE;
+    db->totals.commits += committed && state == DB_IN_TRANSACTION;
+    db->totals.failures += !committed && error->kind == ERROR_FAILED;
     if (!committed)
         db->driver->roll_back(db->connection);
     run_sequels(db, committed);
@@ -286,6 +299,7 @@ bool db_transaction(struct db *db, db_work *work, void *context, struct error *e
         if (error->kind != ERROR_BUSY || attempt == db->driver->max_transaction_attempts ||
             clock_now_ms() > deadline_ms)
             return false;
+        db->totals.conflicts++;
         /* Random, so that two rivals do not meet again. */
         poll(NULL, 0, (int)random_below((uint32_t)attempt * PAUSE_PER_ATTEMPT_MS));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/db.h"
+#include "db/totals.h"
 
 /* Each driver defines these for itself. */
 struct db_connection;
@@ -56,6 +57,7 @@ struct db {
     enum db_state state;
     struct db_sequel *first_sequel, *last_sequel;
     void *context;
+    struct db_totals totals;
     struct error failure; /* the latest; in a failed transaction, the first */
 };
 

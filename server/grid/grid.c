@@ -17,6 +17,7 @@
 
 #include "grid/asset_cache.h"
 #include "grid/estate.h"
+#include "grid/figures.h"
 #include "grid/inventory.h"
 #include "grid/library.h"
 #include "grid/post.h"
@@ -39,15 +40,17 @@ struct queue {
     lludp_pool *pool;
     struct db *idle[MAX_THREADS_PER_QUEUE];
     unsigned idle_count;
+    struct queue_figures figures;
 };
 
 struct grid {
     struct db *db;
     struct asset_cache *asset_cache;
     struct post *post;
-    pthread_mutex_t mutex; /* guards the idle connections and unfinished_jobs */
+    pthread_mutex_t mutex; /* guards the idle connections, the figures and unfinished_jobs */
     pthread_cond_t drained;
     size_t unfinished_jobs;
+    struct db_totals db_totals;
     struct queue queues[GRID_QUEUE_COUNT];
     bool is_in_postgres;
     char place[]; /* the folder or the URL */
@@ -58,6 +61,7 @@ struct task {
     struct queue *queue;
     grid_job *job;
     void *context;
+    uint64_t submitted_ns;
 };
 
 static void create_parents(const char *folder)
@@ -143,6 +147,7 @@ static bool start_queue(const struct grid *grid, struct queue *queue,
         if (!queue->idle[queue->idle_count])
             return false;
     }
+    queue->figures.threads = threads;
     queue->pool = lludp_pool_create(threads, shape->max_jobs);
     return queue->pool ||
            error_set(error, "cannot start threads: %s; raise this user's limits", strerror(errno));
@@ -251,15 +256,24 @@ static void run_task(void *context)
 {
     const struct task task = *(struct task *)context;
     free(context);
+    struct queue_figures *figures = &task.queue->figures;
+    const uint64_t start_ns = uv_hrtime();
 
     pthread_mutex_lock(&task.grid->mutex);
     struct db *db = task.queue->idle[--task.queue->idle_count];
+    figures->waiting--;
+    figures->running++;
+    figures->waited_ns += start_ns - task.submitted_ns;
     pthread_mutex_unlock(&task.grid->mutex);
 
     task.job(db, task.context);
 
     pthread_mutex_lock(&task.grid->mutex);
     task.queue->idle[task.queue->idle_count++] = db;
+    figures->running--;
+    figures->finished++;
+    figures->worked_ns += uv_hrtime() - start_ns;
+    db_collect_totals(db, &task.grid->db_totals);
     if (--task.grid->unfinished_jobs == 0)
         pthread_cond_broadcast(&task.grid->drained);
     pthread_mutex_unlock(&task.grid->mutex);
@@ -270,15 +284,27 @@ bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *
     struct task *task = malloc(sizeof *task);
     if (!task)
         return false;
-    *task = (struct task){grid, &grid->queues[queue], job, context};
+    *task = (struct task){grid, &grid->queues[queue], job, context, uv_hrtime()};
 
     pthread_mutex_lock(&grid->mutex);
     const bool accepted = lludp_pool_submit(task->queue->pool, run_task, task);
     grid->unfinished_jobs += accepted;
+    grid->queues[queue].figures.waiting += accepted;
+    grid->queues[queue].figures.refused += !accepted;
     pthread_mutex_unlock(&grid->mutex);
     if (!accepted)
         free(task);
     return accepted;
+}
+
+struct grid_figures grid_figures(struct grid *grid)
+{
+    pthread_mutex_lock(&grid->mutex);
+    struct grid_figures figures = {.db = grid->db_totals};
+    for (int i = 0; i < GRID_QUEUE_COUNT; i++)
+        figures.queues[i] = grid->queues[i].figures;
+    pthread_mutex_unlock(&grid->mutex);
+    return figures;
 }
 
 void grid_drain(struct grid *grid)

@@ -66,10 +66,9 @@ static bool load_regions(struct host *host, struct error *error)
 static bool open_http(struct host *host, struct error *error)
 {
     struct tenant *first = TAILQ_FIRST(&host->tenants);
-    const struct http_config http = {
-        .address = host->config.listen,
-        .max_connections = make_room_for_connections(region_capacity(first->region)),
-    };
+    struct http_config http = host->config.http;
+    http.address = host->config.listen;
+    http.max_connections = make_room_for_connections(region_capacity(first->region));
     host->http = http_server_create(&http, error);
     host->capabilities = host->http ? capabilities_create(host->http, error) : NULL;
     if (!host->capabilities || !map_server_open(&host->map, host->grid, host->http, error))
@@ -77,7 +76,9 @@ static bool open_http(struct host *host, struct error *error)
 
     const struct login_config login = {
         .grid = host->grid,
-        .grid_name = "Skerry",
+        .grid_name = host->config.grid_name,
+        .welcome_message = host->config.welcome_message,
+        .urls = host->config.urls,
         .public_host = host->config.public_host,
     };
     host->login = login_create(&login, host->http, error);
@@ -106,6 +107,11 @@ struct host *host_create(struct grid *grid, const struct host_config *config, st
 struct http_server *host_http(struct host *host)
 {
     return host->http;
+}
+
+struct login *host_login(struct host *host)
+{
+    return host->login;
 }
 
 bool host_start(struct host *host, struct error *error)

@@ -8,15 +8,20 @@
 #include "grid/economy.h"
 #include "grid/grid.h"
 #include "http/server.h"
+#include "login/reach.h"
 #include "viewer/frontend.h"
 
 struct host;
+struct login;
 struct region;
 
 struct host_config {
     lludp_address listen;    /* for HTTP; each region takes the lowest free UDP port from here on */
     const char *public_host; /* or NULL */
     uint32_t max_agents;     /* in each region; 0 for its own limit */
+    const char *grid_name, *welcome_message; /* the second may be NULL */
+    struct http_config http;                 /* but for its address and its limit */
+    struct url_rules urls;
     struct economy economy;
     struct frontend_config frontend;
 };
@@ -26,6 +31,7 @@ struct host_config {
 struct host *host_create(struct grid *grid, const struct host_config *config, struct error *error);
 
 struct http_server *host_http(struct host *host);
+struct login *host_login(struct host *host);
 
 bool host_start(struct host *host, struct error *error);
 

@@ -163,6 +163,13 @@ bool certificate_present(struct certificate *certificate, struct MHD_Connection 
     return true;
 }
 
+struct certificate *certificate_share(struct certificate *certificate)
+{
+    if (certificate)
+        certificate->users++;
+    return certificate;
+}
+
 void certificate_release(struct certificate *certificate)
 {
     if (!certificate || --certificate->users > 0)

@@ -19,5 +19,6 @@ int64_t certificate_expiry_unix_s(const struct certificate *certificate);
 /* Before the handshake. If true, the connection must release it when it closes. */
 bool certificate_present(struct certificate *certificate, struct MHD_Connection *connection);
 
-/* From any thread. Takes NULL. */
+/* Both are for any thread, and take NULL. Loading and each sharing need one release. */
+struct certificate *certificate_share(struct certificate *certificate);
 void certificate_release(struct certificate *certificate);

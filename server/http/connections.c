@@ -70,7 +70,7 @@ bool connections_init(struct connections *connections, const struct http_config 
 {
     *connections = (struct connections){.proxies = config->proxies,
                                         .required_url = config->required_url,
-                                        .certificate = config->certificate,
+                                        .certificate = certificate_share(config->certificate),
                                         .limit = config->max_connections,
                                         .outbox = outbox_create()};
     shares_init(&connections->shares);

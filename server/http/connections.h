@@ -27,7 +27,7 @@ struct connections {
     bool stopping;
 };
 
-/* False, with errno set, if the system refuses. Takes the certificate even so. */
+/* False, with errno set, if the system refuses. */
 bool connections_init(struct connections *connections, const struct http_config *config);
 /* After the daemon has stopped. */
 void connections_free(struct connections *connections);

@@ -141,7 +141,6 @@ struct http_server *http_server_create(const struct http_config *config, struct 
 {
     struct http_server *server = calloc(1, sizeof *server);
     if (!server) {
-        certificate_release(config->certificate);
         error_no_memory(error);
         return NULL;
     }
@@ -171,7 +170,7 @@ uint16_t http_server_port(const struct http_server *server)
 
 void http_server_renew_certificate(struct http_server *server, struct certificate *certificate)
 {
-    certificate_release(atomic_exchange(&server->renewed, certificate));
+    certificate_release(atomic_exchange(&server->renewed, certificate_share(certificate)));
 }
 
 struct http_figures http_server_figures(const struct http_server *server)

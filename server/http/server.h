@@ -16,7 +16,7 @@ struct http_config {
     unsigned max_connections;
     unsigned idle_timeout_s; /* 0 for the default. A request awaiting its reply is not idle. */
     struct proxies proxies;
-    /* If there is one, HTTPS is served too, on a second port of that address. It is taken. */
+    /* If there is one, HTTPS is served too, on a second port of that address. It is shared. */
     struct certificate *certificate;
     uint16_t https_port;
     /* If set, plain HTTP is only for this machine and for routes that allow it, and the rest is
@@ -40,8 +40,8 @@ struct http_route {
 enum { HTTP_STATUS_CLASSES = 6 };
 
 struct http_figures {
-    size_t connections, max_connections;
-    size_t body_bytes, reply_bytes; /* held now */
+    uint64_t connections, max_connections;
+    uint64_t body_bytes, reply_bytes; /* held now */
     uint64_t accepted, evicted;
     uint64_t replies[HTTP_STATUS_CLASSES]; /* by the status's first digit */
     uint64_t replied_bytes;
@@ -59,7 +59,7 @@ bool http_server_add_route(struct http_server *server, const struct http_route *
 bool http_server_start(struct http_server *server, struct error *error);
 uint16_t http_server_port(const struct http_server *server);
 
-/* From any thread, for a server that began with a certificate. It is taken, and presented from the
+/* From any thread, for a server that began with a certificate. It is shared, and presented from the
  * next connection on. */
 void http_server_renew_certificate(struct http_server *server, struct certificate *certificate);
 

@@ -40,6 +40,7 @@ struct attempt {
     struct admission admission;                 /* the latest answer */
     char first_refusal[ADMISSION_REFUSAL_SIZE]; /* of a region that answered, if any did */
     lludp_llsd *reply;
+    enum login_outcome outcome;
 };
 
 /* Takes `reply`. */
@@ -62,6 +63,9 @@ static void send_reply(struct http_request *request, enum login_protocol protoco
 static void finish(struct attempt *attempt)
 {
     struct login *login = attempt->login;
+    pthread_mutex_lock(&login->lock);
+    login->outcomes[attempt->outcome]++;
+    pthread_mutex_unlock(&login->lock);
     send_reply(attempt->request, attempt->protocol, attempt->reply);
     sodium_memzero(attempt, sizeof *attempt);
     free(attempt);
@@ -95,6 +99,7 @@ static bool refuse_if_limited(struct attempt *attempt)
     char message[MESSAGE_SIZE];
     snprintf(message, sizeof message, "Too many failed logins. Try again in %" PRIu64 " s.",
              (wait_ms + 999) / 1000);
+    attempt->outcome = LOGIN_RATE_LIMITED;
     refuse(attempt, "connect", message);
     return true;
 }
@@ -105,6 +110,7 @@ static void refuse_credentials(struct attempt *attempt)
     failures_add(attempt->login->failures, attempt->peer.ip, &attempt->form.name, clock_now_ms());
     log_info("refused a login from %s: wrong name or password",
              address_format_ip(attempt->peer.ip).text);
+    attempt->outcome = LOGIN_WRONG_PASSWORD;
     refuse(attempt, "key", "The name or the password is wrong.");
 }
 
@@ -130,8 +136,9 @@ static void welcome(struct attempt *attempt)
     log_info("%s %s logged in from %s with %s, and was sent to %s", session->first_name,
              session->last_name, address_format_ip(attempt->peer.ip).text, attempt->form.viewer,
              address_format(attempt->admission.sim_address).text);
+    attempt->outcome = LOGIN_ADMITTED;
     reply_add_arrival(attempt->reply, session, &attempt->admission, itinerary->trial.label,
-                      &itinerary->home, attempt->login->config.grid_name, &attempt->economy);
+                      &itinerary->home, attempt->login->greeting, &attempt->economy);
     finish(attempt);
 }
 
@@ -142,6 +149,7 @@ static void turn_away(struct attempt *attempt)
                              : "No region is running at the moment. Try again in a minute.";
     log_info("refused the login of %s %s: %s", attempt->session.first_name,
              attempt->session.last_name, reason);
+    attempt->outcome = LOGIN_REFUSED;
     refuse(attempt, "connect", reason);
 }
 

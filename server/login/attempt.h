@@ -7,14 +7,19 @@
 
 #include <pthread.h>
 
+enum { LOGIN_GREETING_SIZE = 256 };
+
 struct login {
     struct login_config config; /* owns its grid name */
+    char greeting[LOGIN_GREETING_SIZE];
+    uint16_t http_port;
     struct public_host public_host;
     struct failures *failures;
 
     pthread_mutex_t lock;
     pthread_cond_t all_done;
     size_t attempt_count;
+    uint64_t outcomes[LOGIN_OUTCOME_COUNT];
     atomic_bool closing;
 };
 

@@ -18,14 +18,15 @@ enum {
     FAULT_NO_SUCH_METHOD = -32601,
 };
 
-static struct reach reach_for(const struct login *login, const struct http_request *request)
+struct reach login_reach(const struct login *login, const struct http_request *request)
 {
     const struct approach approach = {
         .peer = http_request_peer(request),
-        .local = http_request_local(request),
+        .local = {http_request_local(request).ip, login->http_port},
         .host_header = http_request_header(request, "Host"),
-        .is_proxied = http_request_header(request, "Forwarded") ||
-                      http_request_header(request, "X-Forwarded-For"),
+        .is_proxied = http_request_is_proxied(request),
+        .is_secure = http_request_is_secure(request),
+        .is_local = http_request_is_local(request),
     };
     return reach_choose(&login->public_host, &approach);
 }
@@ -68,7 +69,7 @@ static void handle_login(struct http_request *request, void *context)
         http_reply_text(request, HTTP_BAD_REQUEST,
                         "the body must be an XML-RPC call with one struct, or an LLSD map");
     } else {
-        struct reach reach = reach_for(login, request);
+        struct reach reach = login_reach(login, request);
         attempt_start(login, request, is_call ? LOGIN_XMLRPC : LOGIN_LLSD, members, &reach);
     }
     lludp_llsd_free(body);
@@ -99,7 +100,7 @@ static void make_nickname(char *nickname, size_t size, const char *grid_name)
 static void handle_grid_info(struct http_request *request, void *context)
 {
     const struct login *login = context;
-    struct reach reach = reach_for(login, request);
+    struct reach reach = login_reach(login, request);
     char login_url[SESSION_URL_SIZE + 1];
     char nickname[MAX_GRID_NAME_BYTES + 1];
     snprintf(login_url, sizeof login_url, "%s/", reach.base_url);
@@ -134,8 +135,9 @@ static bool add_routes(struct login *login, struct http_server *http, struct err
 {
     const struct http_route routes[] = {
         {"/", HTTP_POST, MAX_LOGIN_BODY_BYTES, .handle = handle_login, .context = login},
-        {"/get_grid_info", HTTP_GET, .handle = handle_grid_info, .context = login},
-        {"/healthz", HTTP_GET, .handle = handle_health},
+        {"/get_grid_info", HTTP_GET, .handle = handle_grid_info, .context = login,
+         .allows_plain = true},
+        {"/healthz", HTTP_GET, .handle = handle_health, .allows_plain = true},
     };
     for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
         if (!http_server_add_route(http, &routes[i], error))
@@ -156,7 +158,14 @@ static bool configure(struct login *login, const struct login_config *config, st
     login->failures = failures_create();
     if (!login->config.grid_name || !login->failures)
         return error_no_memory(error);
-    return public_host_init(&login->public_host, config->public_host, error);
+    if (config->welcome_message)
+        text_copy(login->greeting, sizeof login->greeting, config->welcome_message);
+    else
+        snprintf(login->greeting, sizeof login->greeting, "Welcome to %s", name);
+    if (!public_host_init(&login->public_host, config->public_host, error))
+        return false;
+    login->public_host.urls = config->urls;
+    return true;
 }
 
 struct login *login_create(const struct login_config *config, struct http_server *http,
@@ -169,10 +178,20 @@ struct login *login_create(const struct login_config *config, struct http_server
     }
     pthread_mutex_init(&login->lock, NULL);
     pthread_cond_init(&login->all_done, NULL);
+    login->http_port = http_server_port(http);
     if (configure(login, config, error) && add_routes(login, http, error))
         return login;
     login_destroy(login);
     return NULL;
+}
+
+struct login_figures login_figures(struct login *login)
+{
+    pthread_mutex_lock(&login->lock);
+    struct login_figures figures = {.in_progress = login->attempt_count};
+    memcpy(figures.outcomes, login->outcomes, sizeof figures.outcomes);
+    pthread_mutex_unlock(&login->lock);
+    return figures;
 }
 
 void login_destroy(struct login *login)

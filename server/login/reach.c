@@ -56,22 +56,18 @@ uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms)
 
 static bool is_private(uint32_t ip)
 {
-    static const struct {
-        uint32_t network;
-        unsigned prefix_bits;
-    } networks[] = {
-        {0x7F000000, 8},  /* loopback */
-        {0x0A000000, 8},  /* 10.0.0.0 */
-        {0xAC100000, 12}, /* 172.16.0.0 */
-        {0xC0A80000, 16}, /* 192.168.0.0 */
-        {0xA9FE0000, 16}, /* link-local */
-        {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
+    static const struct network_list networks = {
+        6,
+        {
+            {0x7F000000, 8},  /* loopback */
+            {0x0A000000, 8},  /* 10.0.0.0 */
+            {0xAC100000, 12}, /* 172.16.0.0 */
+            {0xC0A80000, 16}, /* 192.168.0.0 */
+            {0xA9FE0000, 16}, /* link-local */
+            {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
+        },
     };
-    for (size_t i = 0; i < sizeof networks / sizeof networks[0]; i++) {
-        if ((ip ^ networks[i].network) >> (32 - networks[i].prefix_bits) == 0)
-            return true;
-    }
-    return false;
+    return network_list_contains(&networks, ip);
 }
 
 /* A nearby peer is really far away if it asked for the public name, or for an address other than
@@ -90,12 +86,27 @@ static bool came_from_outside(const struct public_host *host, const struct appro
     return is_address && ntohl(address.s_addr) != approach->local.ip;
 }
 
+struct reach reach_by(const struct public_host *host, bool is_public, bool is_secure,
+                      lludp_address local)
+{
+    const struct url_rules *urls = &host->urls;
+    struct reach reach = {.is_public = is_public && host->name[0]};
+    reach.ip = reach.is_public ? host->ip : local.ip;
+    is_secure = urls->https_port && (is_secure || (reach.is_public && urls->requires_https));
+    const struct address_text local_text = address_format_ip(local.ip);
+    if (reach.is_public && urls->public_url)
+        text_copy(reach.base_url, sizeof reach.base_url, urls->public_url);
+    else
+        snprintf(reach.base_url, sizeof reach.base_url, "%s://%s:%u", is_secure ? "https" : "http",
+                 reach.is_public ? host->name : local_text.text,
+                 is_secure ? urls->https_port : local.port);
+    return reach;
+}
+
+/* Where HTTPS is required, neighbours too need the name that the certificate is for. */
 struct reach reach_choose(const struct public_host *host, const struct approach *approach)
 {
-    struct reach reach = {.is_public = host->name[0] && came_from_outside(host, approach)};
-    reach.ip = reach.is_public ? host->ip : approach->local.ip;
-    struct address_text local = address_format_ip(approach->local.ip);
-    snprintf(reach.base_url, sizeof reach.base_url, "http://%s:%u",
-             reach.is_public ? host->name : local.text, approach->local.port);
-    return reach;
+    const bool must_use_name = host->urls.requires_https && !approach->is_local;
+    return reach_by(host, must_use_name || came_from_outside(host, approach), approach->is_secure,
+                    approach->local);
 }

@@ -13,8 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GREETING_SIZE = 256 };
-
 struct skeleton {
     lludp_llsd *folders;
     lludp_uuid root_id;
@@ -223,11 +221,9 @@ void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferen
 
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,
                        const struct admission *arrival, const char *label,
-                       const struct destination *home, const char *grid_name,
+                       const struct destination *home, const char *greeting,
                        const struct economy *economy)
 {
-    char greeting[GREETING_SIZE];
-    snprintf(greeting, sizeof greeting, "Welcome to %s", grid_name);
     set_text(reply, "login", "true");
     set_text(reply, "message", greeting);
     set_integer(reply, "seconds_since_epoch", clock_unix_s());

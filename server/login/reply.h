@@ -20,7 +20,7 @@ void reply_add_preferences(lludp_llsd *reply, const struct preferences *preferen
 /* Everything else that a successful login is told. */
 void reply_add_arrival(lludp_llsd *reply, const struct session *session,
                        const struct admission *arrival, const char *label,
-                       const struct destination *home, const char *grid_name,
+                       const struct destination *home, const char *greeting,
                        const struct economy *economy);
 
 /* Viewers show `message`. The reason "key" makes them forget the password. */

@@ -36,7 +36,7 @@ struct region_figures {
     lludp_uuid id;
     char name[REGIONS_NAME_SIZE];
     uint32_t root_agents, child_agents, arriving_agents, stalled_agents, agent_limit;
-    size_t objects, prims, worn_prims, parcels;
+    uint64_t objects, prims, worn_prims, parcels;
 
     struct region_load load; /* of the last few seconds; idle if there are no agents */
     uint64_t processor_ns;   /* used by the region's thread */
@@ -49,7 +49,7 @@ struct region_figures {
     uint64_t queued_bytes, queued_entities, unacknowledged;
     uint32_t mean_round_trip_ms, max_round_trip_ms;
 
-    size_t unsaved_objects;
+    uint64_t unsaved_objects;
     uint64_t saves, failed_saves; /* batches */
     bool is_saving_failing;
 

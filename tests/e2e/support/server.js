@@ -82,7 +82,7 @@ class Server extends Process {
   async ready() {
     await until('the server to open', () => {
       assert.equal(this.status, undefined, `the server exited:\n${this.stderr}`);
-      return this.stdout.includes(`:${this.port}`);
+      return this.stdout.includes('Login address: ');
     });
   }
 

@@ -52,7 +52,7 @@ static void the_directions_give_the_login_address(void **state)
     struct printed printed = {""};
     FILE *out = fmemopen(printed.text, sizeof printed.text, "w");
     assert_non_null(out);
-    first_start_print_directions(out, "world.example.org", 9100);
+    first_start_print_directions(out, "http://world.example.org:9100");
     fclose(out);
     assert_non_null(strstr(printed.text, "http://world.example.org:9100/\n"));
     assert_non_null(strstr(printed.text, "Firestorm"));

@@ -16,8 +16,10 @@ static uint32_t ip_of(const char *text)
 static struct reach choose(const struct public_host *host, const char *peer, const char *local,
                            const char *header, bool is_proxied)
 {
-    return reach_choose(
-        host, &(struct approach){{ip_of(peer), 1}, {ip_of(local), 9000}, header, is_proxied});
+    return reach_choose(host, &(struct approach){.peer = {ip_of(peer), 1},
+                                                 .local = {ip_of(local), 9000},
+                                                 .host_header = header,
+                                                 .is_proxied = is_proxied});
 }
 
 static void near_clients_get_the_local_address_and_far_ones_the_public_host(void **state)
@@ -61,6 +63,35 @@ static void without_a_public_host_no_header_changes_the_answer(void **state)
     assert_string_equal(reach.base_url, "http://10.0.0.2:9000");
 }
 
+static void urls_keep_the_scheme_unless_a_proxy_or_a_rule_gives_another(void **state)
+{
+    (void)state;
+    static const struct {
+        struct url_rules rules;
+        const char *peer;
+        bool is_secure;
+        const char *url;
+    } cases[] = {
+        {{NULL, 9443, false}, "198.51.100.7", false, PUBLIC_URL},
+        {{NULL, 9443, false}, "198.51.100.7", true, "https://grid.example:9443"},
+        {{NULL, 9443, false}, "10.0.0.9", true, "https://10.0.0.2:9443"},
+        {{NULL, 9443, true}, "10.0.0.9", false, "https://grid.example:9443"},
+        {{NULL, 9443, true}, "127.0.0.1", false, "http://10.0.0.2:9000"},
+        {{NULL, 0, false}, "198.51.100.7", true, PUBLIC_URL},
+        {{"https://front.example", 0, false}, "198.51.100.7", false, "https://front.example"},
+        {{"https://front.example", 0, false}, "10.0.0.9", false, "http://10.0.0.2:9000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct public_host host = {.name = "grid.example", .urls = cases[i].rules};
+        const struct approach approach = {.peer.ip = ip_of(cases[i].peer),
+                                          .local = {ip_of("10.0.0.2"), 9000},
+                                          .is_secure = cases[i].is_secure,
+                                          .is_local = address_is_loopback(ip_of(cases[i].peer))};
+        const struct reach reach = reach_choose(&host, &approach);
+        assert_string_equal(reach.base_url, cases[i].url);
+    }
+}
+
 static void a_name_is_resolved_and_later_resolved_again(void **state)
 {
     (void)state;
@@ -91,6 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(near_clients_get_the_local_address_and_far_ones_the_public_host),
         cmocka_unit_test(without_a_public_host_no_header_changes_the_answer),
+        cmocka_unit_test(urls_keep_the_scheme_unless_a_proxy_or_a_rule_gives_another),
         cmocka_unit_test(a_name_is_resolved_and_later_resolved_again),
         cmocka_unit_test(an_unusable_public_host_is_explained),
     };
