@@ -2,14 +2,18 @@
 #
 #   make          the optimised server, build/skerry
 #   make run      serve; ARGS="--listen 0.0.0.0:9000" passes options
+#   make install  the server and liblludp, under PREFIX (/usr/local) and DESTDIR
+#   make deb      Debian packages, in build/packages
 #   make test     every test
 #   make bench    the benchmarks; ARGS="join-20 crowd-100" chooses, and ARGS=--help lists them
 #   make lint     formatting, static analysis and the direction of includes
 #   make fuzz     each fuzz target for FUZZ_SECONDS, from FUZZ_SEED if one is given
 #   make format   reformat the C sources
+#   make api      add what is new in the public API to lib/api.txt
 #   make clean
 
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 30
 FUZZ_SEED ?= 0
 
@@ -17,16 +21,23 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 OPTIMISED = $(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo
 NODE_MODULES = tests/e2e/node_modules/.package-lock.json
 
-.PHONY: all run test bench lint fuzz format clean test-tree checked-tree checked
+.PHONY: all run install deb test bench lint fuzz format api clean
+.PHONY: build-tree test-tree checked-tree checked installable
 .NOTPARALLEL:
 
-all:
-	@tools/install-packages build
-	$(OPTIMISED)
+all: build-tree
 	cmake --build build --target skerry
 
 run: all
 	build/skerry serve $(ARGS)
+
+install: installable
+	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+
+deb: installable
+	@tools/install-packages deb
+	cpack --config build/CPackConfig.cmake
 
 test: test-tree $(NODE_MODULES)
 	cmake --build build
@@ -48,8 +59,19 @@ format:
 	@tools/install-packages lint
 	git ls-files -z --cached --others --exclude-standard '*.[ch]' | xargs -0 clang-format -i
 
+api: build-tree
+	cmake --build build --target lludp_shared
+	tools/api.py update build
+
 clean:
 	rm -rf build tests/e2e/node_modules
+
+build-tree:
+	@tools/install-packages build
+	$(OPTIMISED)
+
+installable: build-tree
+	cmake --build build --target installable
 
 test-tree:
 	@tools/install-packages build test

@@ -49,3 +49,8 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME tools COMMAND Python3::Interpreter -B -m unittest discover --verbose
                             --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/tools)
+
+add_test(NAME packaging COMMAND Python3::Interpreter -B -m unittest discover --verbose
+                                --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
+set_tests_properties(packaging PROPERTIES
+                     ENVIRONMENT "SKERRY_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER}")

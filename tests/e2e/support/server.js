@@ -18,7 +18,7 @@ import { createSchema, POSTGRES } from './postgres.js';
 import { until } from './wait.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-const BINARY = path.resolve(ROOT, process.env.SKERRY_BINARY ?? 'build/skerry');
+export const BINARY = path.resolve(ROOT, process.env.SKERRY_BINARY ?? 'build/skerry');
 const SHARED = path.resolve(ROOT, process.env.SKERRY_SHARED ?? '../shared');
 
 export const HOST = '127.0.0.1';
