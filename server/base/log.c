@@ -36,7 +36,7 @@ const char *log_level_name(enum log_level level)
 }
 
 /* The variable alone proves nothing: it is inherited, also where the stream is not. */
-bool log_is_journal(int descriptor)
+static bool is_journal(int descriptor)
 {
     const char *stream = getenv("JOURNAL_STREAM");
     struct stat status;
@@ -51,7 +51,7 @@ bool log_is_journal(int descriptor)
 void log_set_format(enum log_format format)
 {
     chosen_format = format;
-    goes_to_journal = log_is_journal(STDERR_FILENO);
+    goes_to_journal = is_journal(STDERR_FILENO);
 }
 
 /* `text` is UTF-8 with no control character, and `out` has room for twice as much. */

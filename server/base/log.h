@@ -21,9 +21,6 @@ void log_set_format(enum log_format format);
 
 const char *log_level_name(enum log_level level);
 
-/* Whether what is written to a descriptor is kept in that journal. */
-bool log_is_journal(int descriptor);
-
 void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 
 #define log_debug(...) log_write(LOG_LEVEL_DEBUG, __VA_ARGS__)

@@ -339,10 +339,6 @@ static void choose_route(const struct connections *connections, struct exchange 
         if (!path_matches(route->path, head->path))
             continue;
         exchange->refusal = route->methods & head->method ? NULL : &wrong_method;
-        if (!exchange->refusal && !route->allows_plain && must_be_secure(connections, head)) {
-            exchange->refusal = &not_secure;
-            return;
-        }
         if (!exchange->refusal) {
             exchange->route = route;
             exchange->body_limit =
@@ -359,6 +355,8 @@ static void receive_head(struct connections *connections, struct connection *con
     struct exchange *exchange = &connection->exchange;
     exchange->phase = PHASE_RECEIVING;
     choose_route(connections, exchange, head);
+    if (must_be_secure(connections, head) && !(exchange->route && exchange->route->allows_plain))
+        exchange->refusal = &not_secure;
     exchange->share = shares_take(&connections->shares, head->origin.peer.ip);
     if (!exchange->share)
         exchange->refusal = &overloaded;

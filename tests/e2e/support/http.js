@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import http from 'node:http';
+import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 
 import xml2js from 'xml2js';
@@ -12,7 +13,8 @@ import { LAST_NAME, PASSWORD } from './server.js';
 export function request(url, { body, ...options } = {}) {
   return new Promise((resolve, reject) => {
     const method = body === undefined ? 'GET' : 'POST';
-    const call = http.request(url, { method, agent: false, ...options }, (reply) => {
+    const client = `${url}`.startsWith('https:') ? https : http;
+    const call = client.request(url, { method, agent: false, ...options }, (reply) => {
       const { statusCode: status, headers } = reply;
       buffer(reply).then((bytes) => resolve({ status, headers, body: bytes }), reject);
     });

@@ -1,6 +1,8 @@
 /* The log, read back from a file that stands in for standard error. */
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -64,6 +66,32 @@ static void a_users_text_cannot_forge_a_line(void **state)
     assert_ends(file);
 }
 
+static void write_as_a_service(void)
+{
+    struct stat status;
+    fstat(STDERR_FILENO, &status);
+    char stream[64];
+    snprintf(stream, sizeof stream, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    setenv("JOURNAL_STREAM", stream, true);
+    log_set_format(LOG_FORMAT_TEXT);
+    log_warning("%s", "a\n<0>b");
+    log_set_format(LOG_FORMAT_JSON);
+    log_error("c");
+    setenv("JOURNAL_STREAM", "1:2", true);
+    log_set_format(LOG_FORMAT_TEXT);
+    log_info("inherited");
+}
+
+static void the_journal_is_told_each_lines_level(void **state)
+{
+    FILE *file = capture_log(*state, write_as_a_service);
+    char line[256];
+    assert_string_equal(fgets(line, sizeof line, file), "<4>a\\x0a<0>b\n");
+    assert_memory_equal(fgets(line, sizeof line, file), "<3>{\"time\":", strlen("<3>{\"time\":"));
+    assert_next_line(file, "info: inherited\n");
+    assert_ends(file);
+}
+
 static void *write_many(void *context)
 {
     for (int i = 0; i < LINES_PER_THREAD; i++)
@@ -93,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(lines_below_the_level_are_dropped),
         FOLDER_TEST(a_users_text_cannot_forge_a_line),
+        FOLDER_TEST(the_journal_is_told_each_lines_level),
         FOLDER_TEST(lines_from_several_threads_stay_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-enum { ECHO_LIMIT = 100000, MAX_CONNECTIONS = 4, FALLBACK_MS = 100 };
+enum { ECHO_LIMIT = 100000, MAX_CONNECTIONS = 4, FALLBACK_MS = 100, HUGE_BYTES = 70 << 20 };
 
 struct site {
     struct http_server *server;
@@ -30,6 +30,13 @@ static void digits(struct http_request *request, void *context)
     char *text = strdup("0123456789");
     const struct http_part part = {{(uint8_t *)text, 10}, 0, 10, free, text};
     http_reply_range(request, HTTP_TYPE_TEXT, &part);
+}
+
+/* Its pages are never written to, and so take no memory. */
+static void huge(struct http_request *request, void *context)
+{
+    (void)context;
+    http_reply(request, HTTP_OK, HTTP_TYPE_TEXT, calloc(1, HUGE_BYTES), HUGE_BYTES);
 }
 
 static void describe(struct http_request *request, void *context)
@@ -70,6 +77,7 @@ static void open_site(struct site *site, unsigned idle_timeout_s)
     const struct http_route routes[] = {
         {"/echo", HTTP_POST, ECHO_LIMIT, .handle = echo},
         {"/digits", HTTP_GET, .handle = digits},
+        {"/huge", HTTP_GET, .handle = huge},
         {"/describe/*", HTTP_GET, .handle = describe},
         {"/park", HTTP_GET, .handle = park, .context = site},
     };
@@ -323,6 +331,42 @@ static void dawdlers_make_room_but_a_waiting_request_keeps_its_place(void **stat
         web_close(&dawdlers[i]);
 }
 
+static void one_address_with_many_connections_displaces_only_its_own(void **state)
+{
+    struct site *site = *state;
+    web_write(&site->client, bytes_of("POST /echo HTTP/1.1\r\nContent-Length: 4\r\n\r\nsl"));
+    struct web_client dawdlers[20 * MAX_CONNECTIONS];
+    for (size_t i = 0; i < COUNT_OF(dawdlers); i++)
+        dawdlers[i] = web_connect_from(LOOPBACK + 1, site->port);
+    assert_int_equal(web_get(&dawdlers[COUNT_OF(dawdlers) - 1], "/digits"), 200);
+    web_write(&site->client, bytes_of("ow"));
+    assert_int_equal(web_receive(&site->client), 200);
+    assert_true(web_body_is(&site->client, "slow"));
+    for (size_t i = 0; i < COUNT_OF(dawdlers); i++)
+        web_close(&dawdlers[i]);
+}
+
+/* Reads no more than the status. */
+static int start_download(struct web_client *client)
+{
+    char start[sizeof "HTTP/1.1 200"] = "";
+    web_send(client, "GET", "/huge", "", bytes_of(""));
+    assert_int_equal(recv(client->socket, start, sizeof start - 1, MSG_WAITALL), sizeof start - 1);
+    return (int)strtol(strchr(start, ' '), NULL, 10);
+}
+
+static void one_address_that_reads_nothing_leaves_room_for_others(void **state)
+{
+    struct site *site = *state;
+    struct web_client hoarders[] = {web_connect_from(LOOPBACK + 1, site->port),
+                                    web_connect_from(LOOPBACK + 1, site->port)};
+    assert_int_equal(start_download(&hoarders[0]), 200);
+    assert_int_equal(start_download(&hoarders[1]), 503);
+    assert_int_equal(start_download(&site->client), 200);
+    for (size_t i = 0; i < COUNT_OF(hoarders); i++)
+        web_close(&hoarders[i]);
+}
+
 static void an_idle_connection_times_out_but_a_waiting_request_does_not(void **state)
 {
     struct site *site = *state;
@@ -354,6 +398,8 @@ int main(void)
         SITE_TEST(stopping_refuses_waiting_requests_and_frees_the_port_at_once),
         SITE_TEST(a_port_in_use_is_explained),
         SITE_TEST(dawdlers_make_room_but_a_waiting_request_keeps_its_place),
+        SITE_TEST(one_address_with_many_connections_displaces_only_its_own),
+        SITE_TEST(one_address_that_reads_nothing_leaves_room_for_others),
         SITE_TEST(an_idle_connection_times_out_but_a_waiting_request_does_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

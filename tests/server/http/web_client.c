@@ -11,9 +11,17 @@ enum { PATIENCE_MS = 60000, SILENCE_MS = 50, READ_SIZE = 64 << 10 };
 
 struct web_client web_connect(uint16_t port)
 {
+    return web_connect_from(LOOPBACK, port);
+}
+
+struct web_client web_connect_from(uint32_t ip, uint16_t port)
+{
     struct web_client client = {.socket = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(LOOPBACK)}};
+    const struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr = {htonl(ip)}};
+    assert_true(ip == LOOPBACK ||
+                bind(client.socket, (const struct sockaddr *)&own, sizeof own) == 0);
     assert_int_equal(connect(client.socket, (struct sockaddr *)&address, sizeof address), 0);
     return client;
 }

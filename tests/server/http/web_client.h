@@ -18,6 +18,8 @@ struct web_client {
 };
 
 struct web_client web_connect(uint16_t port);
+/* From another loopback address. */
+struct web_client web_connect_from(uint32_t ip, uint16_t port);
 void web_close(struct web_client *client);
 
 void web_write(struct web_client *client, lludp_bytes bytes);
