@@ -2,8 +2,6 @@
  * what it hits, so that the next sweep starts clear of it. */
 #include "world/obstacles.h"
 
-#include "world/space.h"
-
 static const float SKIN_M = 0.01F;
 static const float TOUCHING_M = 0.03F;
 static const float REBOUND_M = 0.002F; /* so that rounding does not catch a slide on its own wall */
@@ -19,16 +17,27 @@ static bool is_physical(const struct prim *prim, void *context)
     return object_has_flag(prim->object, LLUDP_OBJECT_PHYSICAL);
 }
 
-static const struct space_filter PHYSICAL_PRIMS = {.accepts = is_physical};
+static struct space_filter solid_prims(const struct obstacles *obstacles)
+{
+    return (struct space_filter){.nearby = &obstacles->nearby};
+}
+
+static struct space_filter physical_prims(const struct obstacles *obstacles)
+{
+    return (struct space_filter){.accepts = is_physical, .nearby = &obstacles->nearby};
+}
 
 static bool note_prim(struct prim *prim, void *context)
 {
     struct obstacles *obstacles = context;
-    if (!object_has_flag(prim->object, LLUDP_OBJECT_PHANTOM)) {
-        obstacles->has_prims = true;
-        obstacles->has_physical |= is_physical(prim, NULL);
-    }
-    return !obstacles->has_physical;
+    struct space_nearby *nearby = &obstacles->nearby;
+    if (object_has_flag(prim->object, LLUDP_OBJECT_PHANTOM))
+        return true;
+    obstacles->has_prims = true;
+    obstacles->has_physical |= is_physical(prim, NULL);
+    if (nearby->count < SPACE_NEARBY_MAX_PRIMS)
+        nearby->prims[nearby->count] = prim;
+    return ++nearby->count <= SPACE_NEARBY_MAX_PRIMS || !obstacles->has_physical;
 }
 
 struct obstacles obstacles_near(struct world *world, float height_m, vec3s from, vec3s to,
@@ -38,7 +47,8 @@ struct obstacles obstacles_near(struct world *world, float height_m, vec3s from,
     struct bounds near =
         bounds_join(figure_bounds(obstacles.figure, from), figure_bounds(obstacles.figure, to));
     near.min.z -= depth_m;
-    space_visit(world, bounds_widen(near, TOUCHING_M), note_prim, &obstacles);
+    obstacles.nearby.bounds = bounds_widen(near, TOUCHING_M);
+    space_visit(world, obstacles.nearby.bounds, note_prim, &obstacles);
     return obstacles;
 }
 
@@ -99,11 +109,11 @@ static bool stands_as_wall(struct touch *touch)
 static bool sweep(struct obstacles *obstacles, vec3s at, vec3s motion, struct space_hit *hit)
 {
     const struct figure figure = obstacles->figure;
-    bool has_hit = space_sweep(obstacles->world, figure_trunk(figure, at), motion, NULL, hit);
+    const struct space_filter solid = solid_prims(obstacles), physical = physical_prims(obstacles);
+    bool has_hit = space_sweep(obstacles->world, figure_trunk(figure, at), motion, &solid, hit);
     struct space_hit low;
     if (obstacles->has_physical && (motion.x != 0 || motion.y != 0) &&
-        space_sweep(obstacles->world, figure_to_ankles(figure, at), motion, &PHYSICAL_PRIMS,
-                    &low) &&
+        space_sweep(obstacles->world, figure_to_ankles(figure, at), motion, &physical, &low) &&
         (!has_hit || low.touch.fraction < hit->touch.fraction)) {
         *hit = low;
         has_hit = true;
@@ -174,8 +184,9 @@ static enum tread tread(struct obstacles *obstacles, vec3s at, float depth_m, fl
     const vec3s start = figure_trunk(figure, at).bottom;
     const float feet_m = at.z - figure.half_height_m;
     const vec3s motion = {{0, 0, feet_m - depth_m - (start.z - radius_m)}};
+    const struct space_filter solid = solid_prims(obstacles);
     struct space_hit hit;
-    if (!space_sweep(obstacles->world, (struct capsule){start, start, radius_m}, motion, NULL,
+    if (!space_sweep(obstacles->world, (struct capsule){start, start, radius_m}, motion, &solid,
                      &hit))
         return TREAD_NOTHING;
     const struct touch *touch = &hit.touch;
@@ -235,11 +246,11 @@ static void add_walls(struct walls *walls, struct world *world, struct capsule c
 struct walls obstacles_find_walls(struct obstacles *obstacles, vec3s at, bool is_on_foot)
 {
     const struct figure figure = obstacles->figure;
+    const struct space_filter solid = solid_prims(obstacles), physical = physical_prims(obstacles);
     struct walls walls = {0};
     if (obstacles->has_prims)
-        add_walls(&walls, obstacles->world, figure_trunk(figure, at), NULL, is_on_foot);
+        add_walls(&walls, obstacles->world, figure_trunk(figure, at), &solid, is_on_foot);
     if (obstacles->has_physical)
-        add_walls(&walls, obstacles->world, figure_to_ankles(figure, at), &PHYSICAL_PRIMS,
-                  is_on_foot);
+        add_walls(&walls, obstacles->world, figure_to_ankles(figure, at), &physical, is_on_foot);
     return walls;
 }

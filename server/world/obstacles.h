@@ -2,13 +2,14 @@
 #pragma once
 
 #include "world/figure.h"
-#include "world/world.h"
+#include "world/space.h"
 
 struct obstacles {
     struct world *world;
     struct figure figure;
     bool has_prims;    /* if not, nothing below makes a query */
     bool has_physical; /* among them */
+    struct space_nearby nearby;
 
     /* What has been met so far. */
     bool was_touched;

@@ -38,6 +38,16 @@ enum solidity space_prim_shape(struct world *world, const struct prim *prim, str
 /* Likewise, but whatever its flags and physics shape type say. Trees and grass have none. */
 enum solidity space_prim_look(struct world *world, const struct prim *prim, struct shape *shape);
 
+enum { SPACE_NEARBY_MAX_PRIMS = 32 };
+
+/* What one space_visit() found, for queries that follow before the world changes. Those that stay
+ * within its bounds need not search again. */
+struct space_nearby {
+    struct bounds bounds;
+    uint32_t count; /* past the limit, the list is of no use */
+    struct prim *prims[SPACE_NEARBY_MAX_PRIMS];
+};
+
 /* Which prims a query sees. NULL, or all zeros, means the solid ones. */
 struct space_filter {
     const struct object *ignored;
@@ -45,7 +55,8 @@ struct space_filter {
     void *context;
     /* For rays: also prims that are not solid, as they are drawn. Never trees or grass. */
     bool sees_phantoms;
-    bool skips_terrain; /* for rays */
+    bool skips_terrain;                /* for rays */
+    const struct space_nearby *nearby; /* optional, for capsules; it may leave out phantoms */
 };
 
 struct space_hit {

@@ -36,6 +36,26 @@ static struct search search_of(struct world *world, const struct space_filter *f
     };
 }
 
+static bool bounds_hold(const struct bounds *outer, const struct bounds *inner)
+{
+    return outer->min.x <= inner->min.x && outer->min.y <= inner->min.y &&
+           outer->min.z <= inner->min.z && outer->max.x >= inner->max.x &&
+           outer->max.y >= inner->max.y && outer->max.z >= inner->max.z;
+}
+
+static void visit_near(struct search *search, struct bounds near, space_visitor *visit)
+{
+    const struct space_nearby *nearby = search->filter.nearby;
+    if (!nearby || nearby->count > SPACE_NEARBY_MAX_PRIMS || !bounds_hold(&nearby->bounds, &near)) {
+        space_visit(search->world, near, visit, search);
+        return;
+    }
+    for (uint32_t i = 0; i < nearby->count; i++) {
+        if (bounds_overlap(&nearby->prims[i]->place.bounds, &near))
+            visit(nearby->prims[i], search);
+    }
+}
+
 static enum solidity shape_for(struct search *search, const struct prim *prim, struct shape *shape)
 {
     const struct space_filter *filter = &search->filter;
@@ -79,7 +99,7 @@ size_t space_overlap(struct world *world, struct capsule capsule, const struct s
 {
     struct search search = search_of(world, filter, capsule, glms_vec3_zero(), hits);
     search.capacity = capacity;
-    space_visit(world, capsule_bounds(capsule), overlap_prim, &search);
+    visit_near(&search, capsule_bounds(capsule), overlap_prim);
     return search.count;
 }
 
@@ -139,7 +159,7 @@ bool space_sweep(struct world *world, struct capsule capsule, vec3s motion,
                  const struct space_filter *filter, struct space_hit *hit)
 {
     struct search search = search_of(world, filter, capsule, motion, hit);
-    space_visit(world, swept_bounds(&search.probe, 0, 1), sweep_prim, &search);
+    visit_near(&search, swept_bounds(&search.probe, 0, 1), sweep_prim);
     return search.count > 0;
 }
 
