@@ -69,7 +69,8 @@ lludp_status lludp_client_move_into_region(lludp_client *client, lludp_vec3 posi
 /* The avatar has left for another region, and the viewer goes on looking in. Call it before
  * removing the avatar, its attachments, or a seat that is `in_transit`: this viewer carries those
  * along, so only the others are sent their kills. A later CompleteAgentMovement brings no new
- * handshake. */
+ * handshake. A child that sends UseCircuitCode from a new address starts afresh there, and is
+ * `connected` again. */
 void lludp_client_make_child(lludp_client *client);
 bool lludp_client_is_root(const lludp_client *client);
 

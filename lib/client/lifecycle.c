@@ -43,16 +43,9 @@ static uint32_t free_index(lludp_region *region)
     return region->capacity;
 }
 
-static void install(lludp_region *region, lludp_client *client, uint32_t index)
+static void open_streams(lludp_client *client)
 {
-    client->region = region;
-    client->id = (uint64_t)++region->next_serial << 32 | index;
-    region->clients[index] = client;
-    region->due[index] = 0;
-    if (index >= region->index_limit)
-        region->index_limit = index + 1;
-    region->statistics.clients++;
-
+    lludp_region *region = client->region;
     struct circuit *circuit = &client->circuit;
     circuit_init(circuit, &region->uplink, region->config.client_limit_bytes_per_s);
     client->land = (struct land_view){.land = &region->land, .circuit = circuit, .client = client};
@@ -62,12 +55,33 @@ static void install(lludp_region *region, lludp_client *client, uint32_t index)
     client->view = (struct view){.scene = &region->scene,
                                  .circuit = circuit,
                                  .client = client,
-                                 .due = &region->due[index],
+                                 .due = &region->due[client_index(client)],
                                  .agent_id = client->session.agent_id};
     view_open(&client->view);
     float middle_m = (float)region->config.size_m / 2;
     view_set_camera(&client->view, (lludp_vec3){middle_m, middle_m, 0}, (lludp_vec3){0},
                     client->view.viewpoint.draw_distance_m);
+}
+
+static void close_streams(lludp_client *client)
+{
+    circuit_forget_state(&client->circuit);
+    view_close(&client->view);
+    land_view_free(&client->land);
+    properties_free(&client->properties);
+    editing_expire(&client->editing, LLUDP_NEVER);
+}
+
+static void install(lludp_region *region, lludp_client *client, uint32_t index)
+{
+    client->region = region;
+    client->id = (uint64_t)++region->next_serial << 32 | index;
+    region->clients[index] = client;
+    region->due[index] = 0;
+    if (index >= region->index_limit)
+        region->index_limit = index + 1;
+    region->statistics.clients++;
+    open_streams(client);
 }
 
 static void unlist(lludp_region *region, const lludp_session *session)
@@ -126,20 +140,53 @@ lludp_status lludp_region_expect_sized(lludp_region *region, const lludp_session
     return LLUDP_OK;
 }
 
-static lludp_client *expected_by(const lludp_region *region, const lludp_use_circuit_code *request)
+/* Some clients drop a region's circuit without a word when they leave it, and return from a new
+ * port. */
+static bool is_returning(const lludp_client *client, lludp_address peer)
+{
+    return client->session.child && !client->view.root &&
+           address_key(peer) != address_key(client->circuit.peer);
+}
+
+static lludp_client *expected_by(const lludp_region *region, lludp_address peer,
+                                 const lludp_use_circuit_code *request)
 {
     lludp_client *client = region_client_in(region, &region->by_circuit_code, request->code);
-    bool matches = client && client->stage == LLUDP_STAGE_EXPECTED &&
+    bool matches = client &&
+                   (client->stage == LLUDP_STAGE_EXPECTED || is_returning(client, peer)) &&
                    lludp_uuid_equal(request->id, client->session.agent_id) &&
                    lludp_uuid_equal(request->session_id, client->session.session_id);
     return matches ? client : NULL;
 }
 
+/* Back to being expected, with what the host has set. */
+static void forget_circuit(lludp_client *client)
+{
+    bulk_data_close(client);
+    const unsigned features = client->view.features;
+    const lludp_viewpoint viewpoint = client->view.viewpoint;
+    const uint32_t share_bytes_per_s = client->circuit.throttle.share_bytes_per_s;
+    close_streams(client);
+    id_map_remove(&client->region->by_address, address_key(client->circuit.peer));
+    circuit_free(&client->circuit);
+
+    open_streams(client);
+    view_add_features(&client->view, features);
+    view_look_in(&client->view, &viewpoint);
+    throttle_set_share(&client->circuit.throttle, share_bytes_per_s);
+    client->agent_updates = (struct agent_update_filter){0};
+    client->arriving = client->paused = client->handshake_in_flight = false;
+    client_enter_stage(client, LLUDP_STAGE_EXPECTED);
+}
+
 lludp_client *client_admit(lludp_region *region, const lludp_datagram *datagram,
                            const lludp_use_circuit_code *request)
 {
-    if (!expected_by(region, request))
+    lludp_client *client = expected_by(region, datagram->peer, request);
+    if (!client)
         return NULL;
+    if (client->stage != LLUDP_STAGE_EXPECTED)
+        forget_circuit(client);
     /* A viewer that has restarted on the same port must hear nothing meant for its old self. */
     uint64_t key = address_key(datagram->peer);
     lludp_client *former = region_client_in(region, &region->by_address, key);
@@ -149,7 +196,7 @@ lludp_client *client_admit(lludp_region *region, const lludp_datagram *datagram,
         if ((former = region_client_in(region, &region->by_address, key)))
             client_destroy(former);
     }
-    lludp_client *client = expected_by(region, request);
+    client = expected_by(region, datagram->peer, request);
     if (!client || !id_map_set(&region->by_address, key, client_index(client) + 1))
         return NULL;
 
@@ -210,11 +257,7 @@ void client_log_out(lludp_client *client)
 static void let_go(lludp_client *client)
 {
     lludp_region *region = client->region;
-    circuit_forget_state(&client->circuit);
-    view_close(&client->view);
-    land_view_free(&client->land);
-    properties_free(&client->properties);
-    editing_expire(&client->editing, LLUDP_NEVER);
+    close_streams(client);
     method_table_free(&client->methods);
     dispatch_free(client);
     jobs_abandon(client);

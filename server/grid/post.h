@@ -38,6 +38,9 @@ enum notice_kind {
     NOTICE_ADMISSION,     /* a question; see region/admission.h */
     NOTICE_SESSION_ENDED, /* {session_id, reason} */
     NOTICE_SUCCESSION,    /* a question; see region/succession.h */
+    NOTICE_BORDER_NEWS,   /* see region/border_news.h */
+    NOTICE_BORDER_CHAT,   /* see region/hearing.c */
+    NOTICE_OUTLOOK,       /* see region/outlooks.c */
     NOTICE_KIND_COUNT,
 };
 

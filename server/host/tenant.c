@@ -11,10 +11,13 @@ enum { SPARE_SESSIONS = 1024 };
 static bool assemble(struct tenant *tenant, const struct region_config *config,
                      const struct frontend_config *frontend, struct error *error)
 {
-    tenant->region = region_create(config, error);
+    struct region_config completed = *config;
+    completed.silence_timeout_ms = frontend->silence_timeout_ms;
+    tenant->region = region_create(&completed, error);
     if (!tenant->region)
         return false;
-    tenant->presence = presence_create((size_t)region_capacity(tenant->region) + SPARE_SESSIONS);
+    tenant->presence = presence_create((size_t)region_capacity(tenant->region) +
+                                       region_child_capacity(tenant->region) + SPARE_SESSIONS);
     tenant->events = tenant->presence ? event_queues_create(tenant->presence, 0) : NULL;
     if (!tenant->events)
         return error_no_memory(error);

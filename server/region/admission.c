@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "grid/visits.h"
 #include "region/agents.h"
+#include "region/children.h"
 #include "region/entry.h"
 #include "region/estate_copy.h"
 #include "region/landing.h"
@@ -51,6 +52,7 @@ static const struct admission_rules LOGIN_RULES = {.check = check_login};
 
 static const struct admission_rules *const RULES[ADMISSION_PURPOSE_COUNT] = {
     [ADMISSION_LOGIN] = &LOGIN_RULES,
+    [ADMISSION_CHILD] = &CHILD_RULES,
 };
 
 static void describe_person(struct agent *agent, const struct account *account,

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "region/borders.h"
 #include "region/children.h"
+#include "region/outlooks.h"
 #include "region/wearing.h"
 
 static struct agent *find_person(const struct agent_list *agents, lludp_uuid agent_id)
@@ -52,6 +54,7 @@ void agents_enlist(struct region *region, struct agent *agent)
     TAILQ_INSERT_TAIL(list, agent, among_agents);
     ++*(agent->child ? &region->child_count : &region->agent_count);
     upkeep_wake(region);
+    borders_wake(region);
 }
 
 static void unlist(struct region *region, struct agent *agent)
@@ -94,6 +97,7 @@ bool agents_arrive(struct region *region, struct agent *agent)
         agents_enlist(region, agent);
         region->observer.viewing_set(agent, NULL, 0);
     }
+    borders_wake(region);
     agent->avatar.actor = &agent->actor;
     crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
     presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
@@ -109,6 +113,7 @@ static void take_off_attachments(struct region *region, struct agent *agent)
 
 void agents_become_child(struct region *region, struct agent *agent, lludp_uuid root_region_id)
 {
+    outlooks_bequeath(region, agent, root_region_id);
     region->observer.agent_becomes_child(agent, region->observer.context);
     take_off_attachments(region, agent);
     crowd_stand_up(&region->crowd, &agent->avatar, clock_now_ms());
@@ -124,6 +129,9 @@ void agents_become_child(struct region *region, struct agent *agent, lludp_uuid 
 
 void agents_leave(struct region *region, struct agent *agent)
 {
+    outlooks_close(region, agent);
+    if (agent->child)
+        children_say_goodbye(region, agent);
     selections_clear(region, agent);
     history_free(&agent->history);
     if (agent->has_arrived) {

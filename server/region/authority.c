@@ -21,6 +21,14 @@ static bool may(const struct region *region, const struct agent *agent, const st
            error_set_kind(error, ERROR_REFUSED, "you may %s only on your own land", deed);
 }
 
+bool authority_is_present(const struct agent *agent, struct error *error)
+{
+    return agent->has_arrived ||
+           error_set_kind(error, ERROR_REFUSED, "%s",
+                          agent->child ? "you are in another region; cross the border first"
+                                       : "you have not arrived yet");
+}
+
 bool authority_over_environment(const struct region *region, const struct agent *agent,
                                 const struct parcel *parcel, struct error *error)
 {
@@ -34,8 +42,8 @@ bool authority_over_environment(const struct region *region, const struct agent 
 bool authority_choose_home(const struct region *region, const struct agent *agent, lludp_vec3 feet,
                            lludp_vec3 look_at, struct account_place *home, struct error *error)
 {
-    if (!agent->has_arrived)
-        return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
+    if (!authority_is_present(agent, error))
+        return false;
     if (!isfinite(feet.x) || !isfinite(feet.y) || !isfinite(feet.z))
         return error_set_kind(error, ERROR_REFUSED, "that is no place in this region");
     const lludp_vec3 here = agent->avatar.body.motion.position;
@@ -52,6 +60,8 @@ bool authority_choose_home(const struct region *region, const struct agent *agen
 bool authority_to_make_landmark(const struct region *region, const struct agent *agent,
                                 struct error *error)
 {
+    if (agent->child)
+        return authority_is_present(agent, error);
     return actor_rules_estate(&agent->actor) ||
            region->world->settings.flags & SETTING_ALLOW_LANDMARKS ||
            error_set_kind(error, ERROR_REFUSED, "this estate does not allow landmarks");
@@ -73,7 +83,7 @@ struct prim *authority_find_prim_by_id(const struct region *region, const struct
 
 bool authority_finds(const struct agent *agent, const struct prim *prim, struct error *error)
 {
-    return (agent && agent->has_arrived && prim) ||
+    return (agent && agent_can_see(agent) && prim) ||
            error_set_kind(error, ERROR_REFUSED, "it is not in your region");
 }
 

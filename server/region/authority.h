@@ -5,6 +5,9 @@
 #include "region/state.h"
 #include "world/rights.h"
 
+/* For what takes an avatar in this region. */
+bool authority_is_present(const struct agent *agent, struct error *error);
+
 /* `parcel` is NULL for the whole region. */
 bool authority_over_environment(const struct region *region, const struct agent *agent,
                                 const struct parcel *parcel, struct error *error);
@@ -22,7 +25,8 @@ struct prim *authority_find_prim(const struct region *region, const struct agent
 struct prim *authority_find_prim_by_id(const struct region *region, const struct agent *agent,
                                        lludp_uuid id);
 
-/* Refuses if either is NULL, for one that was not found, or the agent has not arrived. */
+/* Refuses if either is NULL, for one that was not found, or the agent is yet to be sent
+ * the scene. A child passes. */
 bool authority_finds(const struct agent *agent, const struct prim *prim, struct error *error);
 
 /* Whether the agent may do that to the prim's object now, changes_are_possible() included. Either

@@ -3,22 +3,32 @@
 #include "region/avatars.h"
 
 #include "base/clock.h"
+#include "region/authority.h"
+#include "region/children.h"
+#include "region/hearing.h"
 #include "world/checks.h"
 #include "world/land_rights.h"
 #include "world/seats.h"
+
+/* A child's lies beyond the border. NULL if it is not known yet. */
+static const lludp_vec3 *position_of(const struct agent *agent)
+{
+    if (agent->child)
+        return agent->child->is_placed ? &agent->child->position : NULL;
+    return agent->has_arrived ? &agent->avatar.body.motion.position : NULL;
+}
 
 static void show_effects(struct region *region)
 {
     if (region->effects.count == 0)
         return;
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, region)
     {
         const struct effect *chosen[EFFECTS_MAX_PER_VIEWER];
-        const size_t count = agent->has_arrived
-                                 ? effects_choose(&region->effects, agent->session.agent_id,
-                                                  agent->avatar.body.motion.position, chosen)
-                                 : 0;
+        const lludp_vec3 *position = position_of(agent);
+        const size_t count =
+            position ? effects_choose(&region->effects, agent->actor.id, *position, chosen) : 0;
         if (count > 0)
             region->observer.effects_seen(agent, chosen, count);
     }
@@ -129,9 +139,10 @@ void avatars_play_sound(struct region *region, struct agent *agent, lludp_uuid s
     const struct sound sound = {sound_id, agent->session.agent_id,
                                 agent->avatar.body.motion.position, number_clamp(gain, 0, 1)};
     struct agent *listener;
-    TAILQ_FOREACH(listener, &region->agents, among_agents)
+    FOR_EACH_VIEWER(listener, region)
     {
-        if (listener->has_arrived && sound_reaches(&sound, listener->avatar.body.motion.position) &&
+        const lludp_vec3 *position = position_of(listener);
+        if (position && sound_reaches(&sound, *position) &&
             land_carries_sound(agent->avatar.parcel, listener->avatar.parcel))
             region->observer.sound_heard(listener, &sound, region->observer.context);
     }
@@ -141,7 +152,9 @@ enum sit_outcome avatars_sit(struct region *region, struct agent *agent, struct 
                              struct seat *seat, struct error *error)
 {
     const struct prim *prim = world_find_prim_by_id(region->world, request.prim_id);
-    if (!agent->has_arrived || !prim || prim->object->is_reserved) {
+    if (!authority_is_present(agent, error))
+        return SIT_REFUSED;
+    if (!prim || prim->object->is_reserved) {
         error_set_kind(error, ERROR_NOT_FOUND, "it is not an object in your region");
         return SIT_REFUSED;
     }
@@ -174,13 +187,6 @@ bool avatars_chat(struct region *region, struct agent *agent, uint8_t type, int3
         return true;
     if (!chat_spend(&agent->chat_allowance, clock_now_ms()))
         return false;
-
-    struct agent *listener;
-    TAILQ_FOREACH(listener, &region->agents, among_agents)
-    {
-        if (listener->has_arrived && chat_reaches(&line, listener->avatar.body.motion.position) &&
-            land_carries_chat(agent->avatar.parcel, listener->avatar.parcel))
-            region->observer.chat_heard(listener, agent->actor.id, agent->name, &line);
-    }
+    hearing_spread(region, agent, &line);
     return true;
 }

@@ -80,6 +80,10 @@ bool contents_have_place_for(const struct region *region, const struct agent *ag
         return error_set_kind(error, ERROR_REFUSED, "an object cannot hold a link");
     if (attachments_find_item(&agent->avatar, item->id))
         return error_set_kind(error, ERROR_REFUSED, "you are wearing it; take it off first");
+    /* A child might be wearing it in its own region. */
+    if (item->asset_type == ASSET_OBJECT && !(inventory_owner_rights(item) & PERMISSION_COPY) &&
+        !authority_is_present(agent, error))
+        return false;
     return rights_allow_depositing(&agent->actor, prim->object, inventory_owner_rights(item),
                                    item->asset_type == ASSET_SCRIPT, error) &&
            changes_are_possible(region, prim, error) &&
@@ -206,7 +210,7 @@ bool contents_set_script_stopped(struct region *region, const struct agent *agen
 static struct prim *prim_to_change(const struct region *region, struct contents_change *change,
                                    struct error *error)
 {
-    const struct agent *agent = agents_find_by_id(region, change->agent_id);
+    const struct agent *agent = agents_find_viewer_of(region, change->agent_id);
     struct prim *prim = authority_find_prim_by_id(region, agent, change->prim_id);
     const struct prim_item *item =
         find_for(region, agent, prim, ACTION_OPEN, change->item_id, error);

@@ -33,8 +33,8 @@ bool creation_begin_prim(struct region *region, const struct agent *agent,
                          const struct new_prim *wanted, const struct preferences *preferences,
                          struct object_set *set, struct error *error)
 {
-    if (!agent->has_arrived)
-        return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
+    if (!authority_is_present(agent, error))
+        return false;
     struct object *object = forming_create(&wanted->recipe, error);
     if (!add_to_set(set, object, &agent->actor, wanted->group_id, error))
         return false;
@@ -120,7 +120,8 @@ bool creation_begin_copies(struct region *region, struct agent *agent,
                            const struct duplication *wanted, struct object_set *set,
                            struct error *error)
 {
-    const bool is_ready = copy_all(region, agent, wanted, set, error) &&
+    const bool is_ready = authority_is_present(agent, error) &&
+                          copy_all(region, agent, wanted, set, error) &&
                           place_copies(region->world, wanted, set, error);
     return begin(region, agent, set, is_ready, error);
 }

@@ -42,13 +42,19 @@ static const char *restart_rule(const struct region *region, const struct agent 
     return region->restart.is_closed ? "The region is restarting. Try again in a moment." : NULL;
 }
 
-const char *entry_reason_to_refuse(const struct region *region, const struct agent *agent)
+const char *entry_reason_to_hide(const struct region *region, const struct agent *agent)
 {
-    static entry_rule *const RULES[] = {estate_rule, rating_rule, restart_rule, room_rule};
+    static entry_rule *const RULES[] = {estate_rule, rating_rule, restart_rule};
     const char *reason = NULL;
     for (size_t i = 0; !reason && i < sizeof RULES / sizeof RULES[0]; i++)
         reason = RULES[i](region, agent);
     return reason;
+}
+
+const char *entry_reason_to_refuse(const struct region *region, const struct agent *agent)
+{
+    const char *reason = entry_reason_to_hide(region, agent);
+    return reason ? reason : room_rule(region, agent);
 }
 
 static bool enforce_on(struct region *region, struct agent *agent, entry_rule *rule)
@@ -62,7 +68,7 @@ static bool enforce_on(struct region *region, struct agent *agent, entry_rule *r
 static void enforce(struct region *region, entry_rule *rule)
 {
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, region)
     {
         enforce_on(region, agent, rule);
     }

@@ -6,6 +6,8 @@
 
 /* NULL if the agent, who is not in the region yet, may enter; otherwise a sentence for its user. */
 const char *entry_reason_to_refuse(const struct region *region, const struct agent *agent);
+/* The same for looking in, which a full region allows. */
+const char *entry_reason_to_hide(const struct region *region, const struct agent *agent);
 
 /* Ends the visits of those whom the estate now excludes. */
 void entry_enforce_estate(struct region *region);

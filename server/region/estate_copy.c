@@ -74,7 +74,7 @@ void estate_copy_take_up(struct region *region, const struct estate *estate)
         adopt_unowned(region);
 
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, region)
     {
         const struct actor before = agent->actor;
         estate_copy_set_standing(region, agent);

@@ -39,14 +39,14 @@ static bool draw(struct region *region, const struct agent *agent, struct object
 bool grabs_move(struct region *region, struct agent *agent, struct grab grab, struct error *error)
 {
     struct prim *prim = authority_find_prim_by_id(region, agent, grab.prim_id);
-    if (!agent->has_arrived || (prim && prim->object->wearer))
+    if (!agent_can_see(agent) || (prim && prim->object->wearer))
         return true;
     const bool may_be_touch =
         prim && (prim->flags | object_root(prim->object)->flags) & LLUDP_OBJECT_TOUCHABLE;
     if (!authority_over_object(region, agent, prim, ACTION_MOVE, error) || !prim)
         return may_be_touch;
     if (dynamics_can_move(region->world, prim->object))
-        return draw(region, agent, prim->object, grab, error);
+        return authority_is_present(agent, error) && draw(region, agent, prim->object, grab, error);
     return may_be_touch || put(region, agent, prim, grab, error);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "region/state.h"
+#include "region/borders.h"
 
 enum { RETRY_DELAY_MS = 2000 };
 
@@ -84,6 +84,7 @@ static void finish(struct letter *letter)
         free(neighbourhood->at);
         neighbourhood->at = job->neighbours;
         neighbourhood->count = job->count;
+        borders_wake(region);
         if (region->observer.neighbourhood_changed)
             region->observer.neighbourhood_changed(region->observer.context);
         if (neighbourhood->is_owed)

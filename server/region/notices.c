@@ -7,6 +7,9 @@
 #include "grid/visits.h"
 #include "region/admission.h"
 #include "region/agents.h"
+#include "region/borders.h"
+#include "region/hearing.h"
+#include "region/outlooks.h"
 #include "region/succession.h"
 
 static void refresh_neighbourhood(struct region *region, struct agent *recipient,
@@ -20,9 +23,9 @@ static void refresh_neighbourhood(struct region *region, struct agent *recipient
 /* The kinds that need no viewer. `recipient` is as for the observer, which gets all others. */
 static void (*const HANDLERS[NOTICE_KIND_COUNT])(struct region *region, struct agent *recipient,
                                                  const struct notice *notice) = {
-    [NOTICE_DIRECTORY] = refresh_neighbourhood,
-    [NOTICE_ADMISSION] = admission_take_question,
-    [NOTICE_SESSION_ENDED] = succession_end_session,
+    [NOTICE_DIRECTORY] = refresh_neighbourhood,     [NOTICE_BORDER_NEWS] = borders_take_news,
+    [NOTICE_BORDER_CHAT] = hearing_take_line,       [NOTICE_OUTLOOK] = outlooks_inherit,
+    [NOTICE_ADMISSION] = admission_take_question,   [NOTICE_SESSION_ENDED] = succession_end_session,
     [NOTICE_SUCCESSION] = succession_take_question,
 };
 

@@ -12,7 +12,7 @@
 
 bool parcels_admit_request(struct agent *agent, struct error *error)
 {
-    if (!agent->has_arrived)
+    if (!agent_can_see(agent))
         return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
     return allowance_spend(&agent->land_allowance, PARCELS_BURST, PARCELS_PER_S, clock_now_ms()) ||
            error_set_kind(error, ERROR_REFUSED, "you are asking too fast; wait a moment");

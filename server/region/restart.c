@@ -44,7 +44,7 @@ static void close_region(struct region *region)
     log_info("%s is restarting", region->identity.name);
     region->restart.is_closed = true;
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, region)
     {
         region->observer.agent_dismissed(agent,
                                          "The region is restarting. Log in again in a moment.");

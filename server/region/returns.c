@@ -75,7 +75,7 @@ static void release(struct region *region)
 
 static void conclude(struct region *region, const struct consignment *consignment)
 {
-    struct agent *owner = agents_find_by_id(region, consignment->owner_id);
+    struct agent *owner = agents_find_viewer_of(region, consignment->owner_id);
     if (owner && consignment->reason && consignment->returned_count > 0)
         region->observer.objects_returned(owner, consignment->returned_count, consignment->reason,
                                           region->observer.context);
@@ -96,7 +96,7 @@ static void finish_batch(struct letter *letter)
     if (batch->succeeded) {
         consignment->returned_count += batch->set.count;
         struct agent *heir =
-            batch->is_discarded ? NULL : agents_find_by_id(region, batch->item.item.owner_id);
+            batch->is_discarded ? NULL : agents_find_viewer_of(region, batch->item.item.owner_id);
         if (heir)
             region->observer.item_received(heir, &batch->item.item);
     } else {

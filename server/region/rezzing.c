@@ -171,8 +171,8 @@ static bool claim_item(struct region *region, const struct agent *agent, struct 
 bool rezzing_begin(struct region *region, const struct agent *agent, struct rezzing *rezzing,
                    struct error *error)
 {
-    if (!agent->has_arrived)
-        return error_set_kind(error, ERROR_REFUSED, "you have not arrived yet");
+    if (!authority_is_present(agent, error))
+        return false;
     if (!place(region->world, rezzing, error) || !claim_item(region, agent, rezzing, error))
         return false;
     label(&agent->actor, rezzing);

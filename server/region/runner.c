@@ -104,6 +104,7 @@ struct region *region_create(const struct region_config *config, struct error *e
         .record = *record,
         .grid = config->grid,
         .max_agents = config->max_agents,
+        .silence_timeout_ms = config->silence_timeout_ms,
     };
     TAILQ_INIT(&region->agents);
     TAILQ_INIT(&region->children);
@@ -126,6 +127,11 @@ uint32_t region_agent_limit(const struct region *region)
 uint32_t region_capacity(const struct region *region)
 {
     return region->capacity;
+}
+
+uint32_t region_child_capacity(const struct region *region)
+{
+    return REGION_CHILDREN_PER_AGENT * region->capacity;
 }
 
 bool region_rename(struct region *region, const char *name)
@@ -218,6 +224,7 @@ void region_stop(struct region *region, const char *reason)
     uv_timer_stop(&region->step_timer);
     uv_timer_stop(&region->restart.timer);
     uv_timer_stop(&region->upkeep.timer);
+    uv_timer_stop(&region->border_timer);
     mapping_stop(region);
     physics_stop(region);
     finish_jobs(region);

@@ -14,11 +14,14 @@ enum { REGION_FAREWELL_MS = 2000 };
 /* So that the agent limit can be raised from a viewer. */
 enum { REGION_MIN_CAPACITY = 250 };
 
+enum { REGION_CHILDREN_PER_AGENT = 4 };
+
 struct region_config {
     struct grid *grid;
     struct region_record record;
     lludp_address address;
-    uint32_t max_agents; /* 0 for the region's own limit */
+    uint32_t max_agents;         /* 0 for the region's own limit */
+    uint32_t silence_timeout_ms; /* how long a child outlives word from its avatar's region */
 };
 
 /* Takes the hold on the region and loads its world. */
@@ -28,6 +31,9 @@ uint32_t region_agent_limit(const struct region *region);
 
 /* How many agents to make room for. It is fixed at loading, and the limit cannot rise past it. */
 uint32_t region_capacity(const struct region *region);
+
+/* How many children to make room for, besides. */
+uint32_t region_child_capacity(const struct region *region);
 
 /* On the region's thread, once the name is stored. False without memory. */
 bool region_rename(struct region *region, const char *name);

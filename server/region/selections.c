@@ -131,7 +131,7 @@ static void tell_selectors(const struct region *region, const struct prim *prim,
     if (prim->selection_count == 0)
         return;
     struct agent *agent;
-    TAILQ_FOREACH(agent, &region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, region)
     {
         uint32_t place;
         if (find_entry(&agent->selection, prim->local_id, &place))

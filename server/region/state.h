@@ -84,6 +84,7 @@ struct region {
     uint32_t agent_count, child_count;
     uint32_t max_agents; /* 0 leaves it to the world's settings */
     uint32_t capacity;
+    uint32_t silence_timeout_ms;
     struct restart restart;
     struct changes changes;
     struct worn_saves worn_saves;
@@ -110,3 +111,21 @@ struct region {
     uv_timer_t temporaries_timer;
     uv_timer_t border_timer;
 };
+
+/* Walks the root agents and then the children. NULL starts it, and ends it. */
+static inline struct agent *region_next_viewer(const struct region *region,
+                                               const struct agent *agent)
+{
+    struct agent *next = agent ? TAILQ_NEXT(agent, among_agents) : TAILQ_FIRST(&region->agents);
+    return next || (agent && agent->child) ? next : TAILQ_FIRST(&region->children);
+}
+
+#define FOR_EACH_VIEWER(agent, region)                                                             \
+    for ((agent) = region_next_viewer(region, NULL); agent;                                        \
+         (agent) = region_next_viewer(region, agent))
+
+/* Whether it has been sent the scene, and so may act on it: from within, or across a border. */
+static inline bool agent_can_see(const struct agent *agent)
+{
+    return agent->has_arrived || agent->child;
+}

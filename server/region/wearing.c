@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
+#include "region/authority.h"
 #include "region/object_items.h"
 #include "world/attachments.h"
 
@@ -127,7 +128,8 @@ bool wearing_attach(struct region *region, struct agent *agent, struct object *o
 {
     struct avatar *avatar = &agent->avatar;
     const unsigned freed_point = replaces ? object->attachment_point : 0;
-    bool is_on = attachments_have_room(region->world, avatar, object, replaces, error);
+    bool is_on = authority_is_present(agent, error) &&
+                 attachments_have_room(region->world, avatar, object, replaces, error);
     for (struct object *old; is_on && (old = attachments_find_point(avatar, freed_point));)
         wearing_take_off(region, old);
     is_on = is_on && attachments_add(region->world, avatar, object, error);

@@ -194,7 +194,7 @@ static void on_textures_request(lludp_client *client, const lludp_method_call *c
         !lludp_uuid_parse(call->parameters[0], strlen(call->parameters[0]), &id))
         return;
     const lludp_client *wearer = lludp_region_find_agent(frontend->lludp, id);
-    if (!wearer)
+    if (!wearer || agent_of(wearer)->child)
         return;
     const struct agent *agent = visit_of(wearer)->agent;
     const struct appearance *appearance = &agent->appearance;

@@ -66,6 +66,10 @@ static void on_complete_movement(lludp_client *client, const lludp_complete_agen
     struct agent *agent = visit_of(client)->agent;
     if (agent->has_arrived)
         return;
+    if (agent->child) {
+        lludp_client_make_child(client); /* no avatar is on its way here */
+        return;
+    }
     if (!agents_arrive(frontend->region, agent) ||
         entities_add_avatar(frontend, agent) != LLUDP_OK ||
         lludp_client_move_into_region(client, agent->start_position, agent->start_look_at,

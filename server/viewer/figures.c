@@ -32,7 +32,7 @@ static void describe_agent(const struct frontend *frontend, const struct agent *
     figures->visit_s = (uint32_t)((now_ms - visit->expected_ms) / MS_PER_S);
     figures->link = lludp_client_statistics_of(visit->client);
     figures->stall[0] = '\0';
-    if (arrival_is_stalled(visit, now_ms))
+    if (!agent->child && arrival_is_stalled(visit, now_ms))
         arrival_explain_stall(frontend, visit, figures->stall);
 }
 
@@ -58,7 +58,7 @@ static void add_agents(const struct frontend *frontend, bool with_agents,
     uint64_t round_trips_ms = 0;
     uint32_t measured = 0;
     const struct agent *agent;
-    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, frontend->region)
     {
         struct agent_figures unlisted;
         struct agent_figures *one =
@@ -86,7 +86,7 @@ static void describe_region(const struct frontend *frontend, struct region_figur
     figures->prims = world->prim_count;
     figures->worn_prims = world->worn_prim_count;
     figures->parcels = world->land.parcel_count;
-    const bool is_reporting = !TAILQ_EMPTY(&region->agents) && frontend->load.period_s > 0;
+    const bool is_reporting = region_next_viewer(region, NULL) && frontend->load.period_s > 0;
     figures->load = is_reporting ? frontend->load : (struct region_load){.punctuality = 1};
     figures->processor_ns = clock_thread_ns();
     figures->traffic = lludp_region_statistics_of(frontend->lludp);
@@ -106,10 +106,8 @@ static void take_snapshot(struct agent *nobody, void *observer_context, void *co
     const struct frontend *frontend = observer_context;
     const struct order order = *(struct order *)context;
     free(context);
-    size_t listed = 0;
-    const struct agent *agent;
-    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
-    listed += order.with_agents;
+    const struct region *region = frontend->region;
+    const size_t listed = order.with_agents ? region->agent_count + region->child_count : 0;
     struct region_figures *figures = calloc(1, sizeof *figures + listed * sizeof *figures->agents);
     if (figures) {
         figures->answer_ns = uv_hrtime() - order.placed_ns;

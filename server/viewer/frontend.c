@@ -58,7 +58,8 @@ static lludp_region *create_lludp(struct frontend *frontend, const struct fronte
         .warn = warn,
     };
     config.executor = lookup_executor(frontend->region);
-    config.max_clients = region_capacity(frontend->region) + LEAVING_CLIENTS;
+    config.max_clients = region_capacity(frontend->region) +
+                         region_child_capacity(frontend->region) + LEAVING_CLIENTS;
     config.max_entities = WORLD_MAX_PRIMS + WORLD_MAX_WORN_PRIMS + config.max_clients;
     config.admission_timeout_ms =
         unless_zero(given->admission_timeout_ms, config.admission_timeout_ms);
@@ -110,12 +111,7 @@ static void on_stopping(const char *reason, void *context)
 {
     const struct frontend *frontend = context;
     const struct agent *agent;
-    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
-    {
-        const struct visit *visit = agent->viewer;
-        lludp_client_kick(visit->client, reason);
-    }
-    TAILQ_FOREACH(agent, &frontend->region->children, among_agents)
+    FOR_EACH_VIEWER(agent, frontend->region)
     {
         lludp_client_kick(client_of(agent), reason);
     }

@@ -156,7 +156,7 @@ static void apply(struct agent *agent, void *frontend, void *context)
         lludp_llsd_set(entry, "Face", lludp_llsd_integer(face));
         lludp_llsd_set(entry, "MaterialID", binary_id(id));
     }
-    if (asking->has_refusal && agent && agent->has_arrived)
+    if (asking->has_refusal && agent && agent_can_see(agent))
         alert_refusal(client_of(agent), "change the material", &asking->refusal);
     answer(asking, changed);
 }

@@ -65,7 +65,7 @@ static bool navigate(struct region *region, struct agent *agent, struct prim *pr
 /* NULL unless the agent can see it. */
 static struct prim *find_prim(const struct world *world, const struct agent *agent, lludp_uuid id)
 {
-    if (!agent || !agent->has_arrived)
+    if (!agent || !agent_can_see(agent))
         return NULL;
     struct prim *prim = world_find_prim_by_id(world, id);
     return prim ? prim : attachments_find_prim_by_id(world, &agent->avatar, id);

@@ -176,7 +176,7 @@ static void apply_posting(struct agent *agent, void *frontend, void *context)
 {
     struct posting *posting = context;
     const int32_t local_id = lludp_llsd_as_integer(lludp_llsd_get(posting->body, "local_id"));
-    if (agent && agent->has_arrived) {
+    if (agent && agent_can_see(agent)) {
         apply(frontend, agent, (struct update){local_id, read_map, posting->body});
         http_reply_llsd(posting->request, lludp_llsd_map());
     } else {

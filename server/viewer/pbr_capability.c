@@ -56,7 +56,7 @@ static void apply(struct agent *agent, void *frontend, void *context)
         else
             has_refusal = true;
     }
-    if (has_refusal && agent && agent->has_arrived)
+    if (has_refusal && agent && agent_can_see(agent))
         alert_refusal(client_of(agent), "change the material", &refusal);
     answer(asking->request, has_refusal ? &refusal : NULL);
     end(asking);

@@ -128,10 +128,10 @@ static void start_load(struct frontend *frontend, struct visit *visit, bool is_a
     lookup_start(visit->client, &load->lookup);
 }
 
-static void load_owed_among(struct frontend *frontend, const struct agent_list *agents)
+void standing_load_owed(struct frontend *frontend)
 {
     const struct agent *agent;
-    TAILQ_FOREACH(agent, agents, among_agents)
+    FOR_EACH_VIEWER(agent, frontend->region)
     {
         struct visit *visit = agent->viewer;
         if (frontend->standing_loads >= LOADS_AT_ONCE)
@@ -139,12 +139,6 @@ static void load_owed_among(struct frontend *frontend, const struct agent_list *
         if (visit->is_standing_owed)
             start_load(frontend, visit, false);
     }
-}
-
-void standing_load_owed(struct frontend *frontend)
-{
-    load_owed_among(frontend, &frontend->region->agents);
-    load_owed_among(frontend, &frontend->region->children);
 }
 
 void standing_reload(struct agent *agent, void *context)

@@ -14,6 +14,7 @@ enum {
     STAT_PHYSICS_MS = 7,
     STAT_PRIMS = 11,
     STAT_ROOT_AGENTS = 13,
+    STAT_CHILD_AGENTS = 14,
     STAT_DATAGRAMS_IN_PER_S = 17,
     STAT_DATAGRAMS_OUT_PER_S = 18,
     STAT_SPARE_MS = 32,
@@ -43,6 +44,7 @@ void statistics_send(struct frontend *frontend, const struct region_load *load)
         {STAT_SPARE_MS, (1 - load->busy_share) * frame_ms},
         {STAT_PRIMS, (float)region->world->prim_count},
         {STAT_ROOT_AGENTS, (float)region->crowd.count},
+        {STAT_CHILD_AGENTS, (float)region->child_count},
         {STAT_DATAGRAMS_IN_PER_S, received / load->period_s},
         {STAT_DATAGRAMS_OUT_PER_S, sent / load->period_s},
     };

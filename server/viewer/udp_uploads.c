@@ -240,7 +240,7 @@ void udp_uploads_expire(const struct frontend *frontend)
 {
     const lludp_time_ms now_ms = clock_now_ms();
     const struct agent *agent;
-    TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
+    FOR_EACH_VIEWER(agent, frontend->region)
     {
         struct visit *visit = agent->viewer;
         for (struct transaction **link = &visit->transactions; *link;) {

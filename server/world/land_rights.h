@@ -48,14 +48,15 @@ bool land_may_terraform(const struct world *world, const struct parcel *parcel,
                         const struct actor *actor, struct error *error);
 
 /* Between someone on one parcel and someone on another, either way. */
+/* In these two, `b` is NULL for land in another region, which is judged there or by its viewers. */
 static inline bool land_carries_chat(const struct parcel *a, const struct parcel *b)
 {
-    return a == b || (a->see_avatars && b->see_avatars);
+    return a == b || (a->see_avatars && (!b || b->see_avatars));
 }
 
 static inline bool land_carries_sound(const struct parcel *a, const struct parcel *b)
 {
-    return a == b || !((a->flags | b->flags) & PARCEL_SOUND_LOCAL);
+    return a == b || !((a->flags | (b ? b->flags : 0)) & PARCEL_SOUND_LOCAL);
 }
 
 /* Whether it may create or rez objects there. Room is a separate question. */
