@@ -13,6 +13,7 @@ import subprocess
 from contextlib import nullcontext
 from pathlib import Path
 
+import soak
 from assets import ASSET_WORKLOADS, measure_assets
 from imports import IMPORT_WORKLOADS, measure_import
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
@@ -20,19 +21,26 @@ from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
 NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS]
+SOAK = "soak"
+
+
+def matching(pattern: str) -> list[str]:
+    return [SOAK] if pattern == SOAK else fnmatch.filter(NAMES, pattern)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("workloads", nargs="*", default=["*"], metavar="WORKLOAD",
-        help=f"names or patterns, out of: {', '.join(NAMES)}")
+        help=f"names or patterns, out of: {', '.join(NAMES)}; or {SOAK}, which no pattern matches")
     add("--build", type=Path, default=ROOT / "build", help="holds skerry and skerry-load")
     add("--output", type=Path, default=ROOT / "build/bench.json",
         help="figures of workloads that are not run again are kept")
     add("--against", type=Path, help="another run's JSON, to print beside this one")
     add("--load-options", default="", help="passed to skerry-load, such as '--seconds 5'")
     add("--asset-seconds", type=int, default=5, help="how long each server is asked for assets")
+    add("--soak-seconds", type=int, default=180, help="how long the soak lasts")
+    add("--server", type=Path, help="another skerry to soak, such as one with sanitizers")
     add("--url", help="the login address of a running server")
     add("--pid", type=int, help="its process")
     add("--account", default=f"{FIRST_NAME} {LAST_NAME}")
@@ -41,8 +49,10 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if (arguments.url is None) != (arguments.pid is None):
         parser.error("--url and --pid go together")
+    if arguments.soak_seconds < soak.MIN_SECONDS:
+        parser.error(f"--soak-seconds must be at least {soak.MIN_SECONDS}")
     for pattern in arguments.workloads:
-        if not fnmatch.filter(NAMES, pattern):
+        if not matching(pattern):
             parser.error(f"no workload matches {pattern}; --help lists them")
     return arguments
 
@@ -61,7 +71,22 @@ def apply_load(workload: Workload, server: Server,
     return {name: float(value) for name, value in map(str.split, load.stdout.splitlines())}
 
 
+def measure_soak(arguments: argparse.Namespace) -> dict[str, float]:
+    def load(server: Server, words: str) -> dict[str, float]:
+        print(f"\n{SOAK}, for {arguments.soak_seconds} s against process {server.pid}", flush=True)
+        return apply_load(Workload(0, soak.CLIENTS, words), server, arguments)
+
+    skerry = Skerry(arguments.server or arguments.build / "skerry", arguments.build / "bench-data")
+    figures, faults = soak.soak(skerry, arguments.soak_seconds, load)
+    if faults:
+        print_table(figures, {})
+        raise SystemExit("\n  ".join([f"The soak failed; see {skerry.cache}", *faults]))
+    return figures
+
+
 def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
+    if name == SOAK:
+        return measure_soak(arguments)
     if name in ASSET_WORKLOADS:
         print(f"\n{name}, against a new Skerry and nginx", flush=True)
         skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
@@ -102,7 +127,7 @@ def main() -> None:
     arguments = parse_arguments()
     results = read_results(arguments.output) if arguments.output.exists() else {}
     others = read_results(arguments.against) if arguments.against else {}
-    chosen = (name for wanted in arguments.workloads for name in fnmatch.filter(NAMES, wanted))
+    chosen = (name for wanted in arguments.workloads for name in matching(wanted))
     for name in dict.fromkeys(chosen):
         results[name] = measure(name, arguments)
         results["comparisons"] = comparisons(results)

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = {15_000: ROOT.parent / "shared/samples/made-15k.oar"}
 HOST = "127.0.0.1"
 FIRST_NAME, LAST_NAME, PASSWORD = "Load", "Client", "bench-password"
-ACCOUNT_STEPS = (128, 1024, 2048, 4096)
+ACCOUNT_STEPS = (128, 256, 1024, 2048, 4096)
 START_LIMIT_S = 60
 SETTLING_S = 2
 IDLE_S = 5
@@ -84,12 +84,15 @@ class Skerry:
         return folder
 
     @contextmanager
-    def serving(self, prims: int, agents: int, solid: bool = False) -> Iterator[Server]:
+    def serving(self, prims: int, agents: int, solid: bool = False,
+                regions: dict[str, str] | None = None) -> Iterator[Server]:
         """Starts from a fresh copy every time, so that no run depends on an earlier one."""
         with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
             data = shutil.copytree(self.accounts(agents), Path(scratch, "data"))
             if prims:
                 self.command("import", "--data", data, self.scene(prims, solid))
+            for name, place in (regions or {}).items():
+                self.command("region", "add", "--data", data, name, "--at", place)
             with self.running(data, agents) as server:
                 yield server
 

@@ -178,11 +178,18 @@ void fleet_finish(struct fleet *fleet)
     report("malformed_messages", malformed);
     report("client_socket_drops", kernel_drops);
 
-    http_destroy(fleet->http);
-    if (fleet->options->rest_seconds > 0) {
-        sleep_until(clock_us() + SECONDS(fleet->options->rest_seconds));
-        report("server_mb_after_leaving", process_resident_mb(fleet->server));
+    const time_us rest = SECONDS(fleet->options->rest_seconds);
+    const pid_t server = fleet->server;
+    fleet_destroy(fleet);
+    if (rest > 0) {
+        sleep_until(clock_us() + rest);
+        report("server_mb_after_leaving", process_resident_mb(server));
     }
+}
+
+void fleet_destroy(struct fleet *fleet)
+{
+    http_destroy(fleet->http);
     scene_free(&fleet->findings.scene);
     crowd_free(&fleet->findings.crowd);
     chat_free(&fleet->findings.chat);

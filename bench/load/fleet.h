@@ -36,6 +36,8 @@ struct fleet *fleet_create(const struct options *options, unsigned size);
 
 /* Logs everyone out, reports what holds for any workload, and frees the fleet. */
 void fleet_finish(struct fleet *fleet);
+/* Only frees it. Every viewer is closed. */
+void fleet_destroy(struct fleet *fleet);
 
 /* Sleeps until the next tick, and runs the viewers whose frame it is. */
 void fleet_tick(struct fleet *fleet);

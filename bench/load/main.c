@@ -10,10 +10,8 @@ static const struct workload {
     const char *name;
     void (*run)(const struct options *options);
 } workloads[] = {
-    {"join", run_join},
-    {"logins", run_logins},
-    {"crowd", run_crowd},
-    {"flood", run_flood},
+    {"join", run_join},   {"logins", run_logins}, {"crowd", run_crowd},
+    {"flood", run_flood}, {"soak", run_soak},
 };
 
 /* Each viewer has a UDP socket and an HTTP connection. */

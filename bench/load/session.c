@@ -74,6 +74,12 @@ static void on_events(long status, lludp_bytes body, void *context)
     lludp_llsd *reply = parse_llsd(status, body);
     if (lludp_llsd_get(reply, "id"))
         session->event_id = lludp_llsd_as_integer(lludp_llsd_get(reply, "id"));
+    const lludp_llsd *events = lludp_llsd_get(reply, "events");
+    for (size_t i = 0; session->on_event && lludp_llsd_at(events, i); i++) {
+        const lludp_llsd *event = lludp_llsd_at(events, i);
+        session->on_event(text_of(event, "message"), lludp_llsd_get(event, "body"),
+                          session->listener);
+    }
     lludp_llsd_free(reply);
 
     time_us now = clock_us();
@@ -111,6 +117,26 @@ static void on_seed(long status, lludp_bytes body, void *context)
     lludp_llsd_free(reply);
 }
 
+void session_seed(struct session *session, const char *url)
+{
+    if (session->seed_url)
+        return;
+    session->seed_url = strdup(url);
+    post(session, url, HTTP_LLSD, string_array(capabilities), on_seed);
+}
+
+void session_extend(struct session *session, const struct session *first, uint16_t port)
+{
+    *session = (struct session){.stage = SESSION_LOGGING_IN,
+                                .agent_id = first->agent_id,
+                                .session_id = first->session_id,
+                                .circuit_code = first->circuit_code,
+                                .region = {first->region.ip, port},
+                                .http = first->http,
+                                .on_event = first->on_event,
+                                .listener = first->listener};
+}
+
 static void on_login(long status, lludp_bytes body, void *context)
 {
     struct session *session = context;
@@ -127,8 +153,7 @@ static void on_login(long status, lludp_bytes body, void *context)
         session->session_id = lludp_llsd_as_uuid(lludp_llsd_get(reply, "session_id"));
         session->circuit_code =
             (uint32_t)lludp_llsd_as_integer(lludp_llsd_get(reply, "circuit_code"));
-        post(session, text_of(reply, "seed_capability"), HTTP_LLSD, string_array(capabilities),
-             on_seed);
+        session_seed(session, text_of(reply, "seed_capability"));
     } else {
         refuse(session, "a login", status, text_of(reply, "message"));
     }
@@ -166,6 +191,7 @@ void session_start(struct session *session, struct http *http, const struct opti
 void session_end(struct session *session)
 {
     http_cancel(session->http, &session->channel);
+    free(session->seed_url);
     free(session->queue_url);
-    session->queue_url = NULL;
+    session->seed_url = session->queue_url = NULL;
 }

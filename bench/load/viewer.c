@@ -10,9 +10,14 @@
 enum { CONTROL_FORWARD = 1 << 0 };
 enum { WANTS_ALL_CACHEABLE = 1 << 0, CACHE_IS_EMPTY = 1 << 1, ACCEPTS_OWN_APPEARANCE = 1 << 2 };
 
-static void send_reliably(struct viewer *viewer, lludp_message_number number, const void *message)
+bool viewer_is_open(const struct viewer *viewer)
 {
-    if (viewer->stage != VIEWER_OUTSIDE && viewer->stage != VIEWER_GONE)
+    return viewer->stage != VIEWER_OUTSIDE && viewer->stage != VIEWER_GONE;
+}
+
+void viewer_send(struct viewer *viewer, lludp_message_number number, const void *message)
+{
+    if (viewer_is_open(viewer))
         circuit_send(&viewer->circuit, LLUDP_PACKET_RELIABLE, number, message);
 }
 
@@ -25,9 +30,9 @@ static void send_throttle(struct viewer *viewer)
     for (int category = 0; category < LLUDP_THROTTLE_CATEGORIES; category++)
         lludp_write_f32(&writer, (float)(shares[category] * viewer->options->throttle_kbit * 1000));
     const struct session *session = &viewer->session;
-    send_reliably(viewer, LLUDP_MESSAGE_AGENT_THROTTLE,
-                  &(lludp_agent_throttle){session->agent_id, session->session_id,
-                                          session->circuit_code, 0, lludp_written(&writer)});
+    viewer_send(viewer, LLUDP_MESSAGE_AGENT_THROTTLE,
+                &(lludp_agent_throttle){session->agent_id, session->session_id,
+                                        session->circuit_code, 0, lludp_written(&writer)});
 }
 
 void viewer_send_update(struct viewer *viewer, time_us now)
@@ -70,9 +75,9 @@ void viewer_send_ping(struct viewer *viewer, time_us now)
 
 void viewer_say(struct viewer *viewer, const char *text)
 {
-    send_reliably(viewer, LLUDP_MESSAGE_CHAT_FROM_VIEWER,
-                  &(lludp_chat_from_viewer){viewer->session.agent_id, viewer->session.session_id,
-                                            text, CHAT_SAY, 0});
+    viewer_send(viewer, LLUDP_MESSAGE_CHAT_FROM_VIEWER,
+                &(lludp_chat_from_viewer){viewer->session.agent_id, viewer->session.session_id,
+                                          text, CHAT_SAY, 0});
 }
 
 static void on_handshake(struct viewer *viewer, const void *message, time_us now)
@@ -86,14 +91,14 @@ static void on_handshake(struct viewer *viewer, const void *message, time_us now
         viewer->cache = CACHE_NONE;
     uint32_t flags = WANTS_ALL_CACHEABLE | ACCEPTS_OWN_APPEARANCE |
                      (viewer->cache == CACHE_WARM ? 0 : CACHE_IS_EMPTY);
-    send_reliably(viewer, LLUDP_MESSAGE_REGION_HANDSHAKE_REPLY,
-                  &(lludp_region_handshake_reply){viewer->session.agent_id,
-                                                  viewer->session.session_id, flags});
+    viewer_send(viewer, LLUDP_MESSAGE_REGION_HANDSHAKE_REPLY,
+                &(lludp_region_handshake_reply){viewer->session.agent_id,
+                                                viewer->session.session_id, flags});
 }
 
 static void on_movement_complete(struct viewer *viewer, const void *message, time_us now)
 {
-    if (viewer->stage >= VIEWER_PRESENT)
+    if (viewer->stage >= VIEWER_PRESENT || viewer->is_child)
         return;
     viewer->stage = VIEWER_PRESENT;
     viewer->next_ping = now + PING_PERIOD;
@@ -148,7 +153,9 @@ static void handle(const struct arrival *arrival, void *context)
         viewer->findings->animation_messages++;
         return;
     }
-    if (viewer_take_objects(viewer, arrival))
+    if (viewer->on_message)
+        viewer->on_message(viewer, arrival);
+    else if (viewer_take_objects(viewer, arrival))
         return;
     viewer->dismissed |= is_farewell(number);
     for (size_t i = 0; i < sizeof handlers / sizeof handlers[0]; i++) {
@@ -160,6 +167,15 @@ static void handle(const struct arrival *arrival, void *context)
     }
 }
 
+static void announce(struct viewer *viewer)
+{
+    const struct session *session = &viewer->session;
+    viewer->stage = VIEWER_CONNECTING;
+    viewer_send(
+        viewer, LLUDP_MESSAGE_USE_CIRCUIT_CODE,
+        &(lludp_use_circuit_code){session->circuit_code, session->session_id, session->agent_id});
+}
+
 void viewer_connect(struct viewer *viewer)
 {
     const struct options *options = viewer->options;
@@ -169,16 +185,27 @@ void viewer_connect(struct viewer *viewer)
                                          .coalescing = !options->no_gro};
     circuit_open(&viewer->circuit, session->region, conditions, handle, viewer);
     viewer->findings->crowd.agent_ids[viewer->number] = session->agent_id;
-    viewer->stage = VIEWER_CONNECTING;
     viewer->connected = viewer->last_heard = clock_us();
-    send_reliably(
-        viewer, LLUDP_MESSAGE_USE_CIRCUIT_CODE,
-        &(lludp_use_circuit_code){session->circuit_code, session->session_id, session->agent_id});
+    announce(viewer);
+}
+
+void viewer_become_child(struct viewer *viewer)
+{
+    viewer->is_child = true;
+    if (viewer_is_open(viewer))
+        viewer->stage = VIEWER_LOOKING;
+}
+
+void viewer_become_root(struct viewer *viewer)
+{
+    viewer->is_child = false;
+    if (viewer->stage != VIEWER_CONNECTING)
+        announce(viewer);
 }
 
 void viewer_run(struct viewer *viewer, time_us wall_clock_lead)
 {
-    if (viewer->stage == VIEWER_OUTSIDE || viewer->stage == VIEWER_GONE)
+    if (!viewer_is_open(viewer))
         return;
     struct session *session = &viewer->session;
     time_us now = clock_us();
@@ -187,9 +214,10 @@ void viewer_run(struct viewer *viewer, time_us wall_clock_lead)
         if (crowd_steer(&viewer->findings->crowd, viewer->number, now) ||
             now >= viewer->next_update)
             viewer_send_update(viewer, now);
-        if (now >= viewer->next_ping)
-            viewer_send_ping(viewer, now);
     }
+    if ((viewer->stage == VIEWER_PRESENT || viewer->stage == VIEWER_LOOKING) &&
+        now >= viewer->next_ping)
+        viewer_send_ping(viewer, now);
     circuit_run(&viewer->circuit, now, wall_clock_lead);
     session_run(session, now);
 
@@ -197,10 +225,11 @@ void viewer_run(struct viewer *viewer, time_us wall_clock_lead)
         viewer->dropped = viewer->stage != VIEWER_LEAVING;
         viewer_close(viewer);
     } else if (viewer->stage == VIEWER_CONNECTING && !viewer->circuit.unacked) {
-        viewer->stage = VIEWER_ENTERING;
-        send_reliably(viewer, LLUDP_MESSAGE_COMPLETE_AGENT_MOVEMENT,
-                      &(lludp_complete_agent_movement){session->agent_id, session->session_id,
-                                                       session->circuit_code});
+        viewer->stage = viewer->is_child ? VIEWER_LOOKING : VIEWER_ENTERING;
+        if (!viewer->is_child)
+            viewer_send(viewer, LLUDP_MESSAGE_COMPLETE_AGENT_MOVEMENT,
+                        &(lludp_complete_agent_movement){session->agent_id, session->session_id,
+                                                         session->circuit_code});
     }
 }
 
@@ -211,13 +240,13 @@ void viewer_log_out(struct viewer *viewer)
         return;
     }
     viewer->stage = VIEWER_LEAVING;
-    send_reliably(viewer, LLUDP_MESSAGE_LOGOUT_REQUEST,
-                  &(lludp_logout_request){viewer->session.agent_id, viewer->session.session_id});
+    viewer_send(viewer, LLUDP_MESSAGE_LOGOUT_REQUEST,
+                &(lludp_logout_request){viewer->session.agent_id, viewer->session.session_id});
 }
 
 void viewer_close(struct viewer *viewer)
 {
-    if (viewer->stage != VIEWER_OUTSIDE && viewer->stage != VIEWER_GONE) {
+    if (viewer_is_open(viewer)) {
         viewer->kernel_drops = link_kernel_drops(&viewer->circuit.link);
         circuit_close(&viewer->circuit);
     }

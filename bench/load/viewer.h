@@ -19,6 +19,7 @@ struct findings {
 enum viewer_stage {
     VIEWER_OUTSIDE,    /* its session may be under way */
     VIEWER_CONNECTING, /* until UseCircuitCode is acked */
+    VIEWER_LOOKING,    /* in from a neighbouring region */
     VIEWER_ENTERING,   /* until AgentMovementComplete */
     VIEWER_PRESENT,
     VIEWER_LEAVING,
@@ -33,6 +34,10 @@ struct viewer {
     struct findings *findings;
     enum viewer_stage stage;
     enum cache_use cache;
+    /* If set, it is shown every message, and the findings are told of no prim or avatar. */
+    void (*on_message)(struct viewer *viewer, const struct arrival *arrival);
+    void *owner;
+    bool is_child;
     bool dismissed; /* the server has said its last word */
     bool dropped;   /* it went without having asked to */
     time_us connected, last_heard, next_update, next_ping;
@@ -47,9 +52,17 @@ struct viewer {
 /* Once its session is ready. */
 void viewer_connect(struct viewer *viewer);
 
+bool viewer_is_open(const struct viewer *viewer);
+
+/* Of an open viewer, as its avatar leaves for another region or comes from one. */
+void viewer_become_child(struct viewer *viewer);
+void viewer_become_root(struct viewer *viewer);
+
 /* One frame. */
 void viewer_run(struct viewer *viewer, time_us wall_clock_lead);
 
+/* Reliably, if it is open. */
+void viewer_send(struct viewer *viewer, lludp_message_number number, const void *message);
 void viewer_say(struct viewer *viewer, const char *text);
 void viewer_send_update(struct viewer *viewer, time_us now);
 void viewer_send_ping(struct viewer *viewer, time_us now);

@@ -7,3 +7,4 @@ void run_join(const struct options *options);
 void run_logins(const struct options *options);
 void run_crowd(const struct options *options);
 void run_flood(const struct options *options);
+void run_soak(const struct options *options);

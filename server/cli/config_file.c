@@ -1,10 +1,13 @@
 /* inih does the parsing. What it would take silently and wrongly is caught line by line first. */
 #include "cli/config_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdio.h>
 #include <string.h>
+
+static const char NO_BREAK_SPACE[] = "\xc2\xa0";
 
 struct reading {
     const char *path;
@@ -38,15 +41,45 @@ static char *next_line(char *line, int size, void *context)
     return memmove(line, start, strlen(start) + 1);
 }
 
-static bool set_key(const struct reading *reading, const char *key, const char *value)
+/* Takes off what people add to a value and inih leaves: a comment after " # ", and quotes. */
+static void unwrap(char *value)
 {
-    const char *slash = strrchr(reading->path, '/');
-    char path[2 * SERVE_PATH_SIZE];
-    if (slash && *value && *value != '/' && serve_options_is_path(key)) {
-        snprintf(path, sizeof path, "%.*s/%s", (int)(slash - reading->path), reading->path, value);
-        value = path;
+    for (char *mark = strchr(value, '#'); mark; mark = strchr(mark + 1, '#')) {
+        if ((mark == value || isblank((unsigned char)mark[-1])) && strchr(" \t", mark[1])) {
+            *mark = '\0';
+            break;
+        }
     }
-    return serve_options_set(reading->options, key, value, reading->error);
+    size_t length = strlen(value);
+    while (length > 0 && isblank((unsigned char)value[length - 1]))
+        value[--length] = '\0';
+    if (length > 1 && strchr("\"'", *value) && strchr(value + 1, *value) == value + length - 1) {
+        memmove(value, value + 1, length - 2);
+        value[length - 2] = '\0';
+    }
+}
+
+/* A path that was misread would name a new, empty world. */
+static bool set_path(const struct reading *reading, const char *key, const char *value)
+{
+    if (*value == '~' || strstr(value, " #") || strstr(value, NO_BREAK_SPACE))
+        return error_set(reading->error, "write the path out, with no ~ and no no-break space, "
+                                         "and put a comment on a line of its own");
+    const char *slash = strrchr(reading->path, '/');
+    const int folder_length = slash && *value != '/' ? (int)(slash + 1 - reading->path) : 0;
+    char path[2 * SERVE_PATH_SIZE];
+    snprintf(path, sizeof path, "%.*s%s", folder_length, reading->path, value);
+    return serve_options_set(reading->options, key, path, reading->error);
+}
+
+static bool set_key(const struct reading *reading, const char *key, const char *given)
+{
+    char value[SERVE_PATH_SIZE];
+    snprintf(value, sizeof value, "%s", given);
+    unwrap(value);
+    return *value && serve_options_is_path(key)
+               ? set_path(reading, key, value)
+               : serve_options_set(reading->options, key, value, reading->error);
 }
 
 static int take_key(void *context, const char *section, const char *key, const char *value)

@@ -1,4 +1,4 @@
-// What an operator relies on: metrics, the log, HTTPS, a proxy in front, and the configuration file.
+// What an operator relies on: metrics, the log, HTTPS, a proxy, and the configuration file.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
@@ -148,7 +148,8 @@ test('HTTPS', async (t) => {
 
   await t.test('with a bad file stops the start, and says which and why', async () => {
     const locked = path.join(world.folder, 'locked.pem');
-    execFileSync('openssl', ['pkey', '-in', first.key, '-aes128', '-passout', 'pass:word', '-out', locked]);
+    const locking = ['-aes128', '-passout', 'pass:word'];
+    execFileSync('openssl', ['pkey', '-in', first.key, ...locking, '-out', locked]);
     for (const [cert, key, message] of [
       ['absent.pem', first.key, /cannot read .*absent\.pem: No such file.*tls_certificate/],
       [first.key, first.key, /first-key\.pem holds no certificate/],
@@ -157,7 +158,8 @@ test('HTTPS', async (t) => {
       [first.cert, second.key, /second-key\.pem is not that of the first certificate/],
     ]) {
       const options = ['--config', world.write('bad.ini', settings(cert, key)), ...world.place];
-      const command = await skerry(['serve', '--listen', `${HOST}:${await freePort()}`, ...options]);
+      options.push('--listen', `${HOST}:${await freePort()}`);
+      const command = await skerry(['serve', ...options]);
       assert.equal(command.status, 1);
       assert.match(command.stderr, message);
     }
@@ -229,7 +231,8 @@ test('behind a proxy', async (t) => {
   });
 
   await t.test('clients get the public URL, and the log has their own address', async () => {
-    const login = await logIn(server.url, credentials('Ann'), from(`10.9.9.9, 203.0.113.9, ${PROXY}`));
+    const chain = `10.9.9.9, 203.0.113.9, ${PROXY}`;
+    const login = await logIn(server.url, credentials('Ann'), from(chain));
     const info = await request(`${server.url}get_grid_info`, from('203.0.113.9'));
     const urls = (JSON.stringify(login) + info.body).match(/https?:\/\/[^/]+/g);
     assert.deepEqual(new Set(urls), new Set([FRONT]));

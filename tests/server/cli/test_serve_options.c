@@ -121,6 +121,22 @@ static void paths_start_from_the_files_folder(void **state)
     assert_string_equal(options.tls_key, "/c.pem");
 }
 
+static void comments_and_quotes_are_no_part_of_a_value(void **state)
+{
+    struct scratch *scratch = *state;
+    struct serve_options options;
+    assert_succeeds(scratch, read_text(scratch,
+                                       "data = \"/a b\"  # checked\ngrid_name = Isle #1 ; ours\n"
+                                       "welcome_message = 'a' and 'b'\npublic_host = # none\n",
+                                       &options));
+    assert_string_equal(options.data_folder, "/a b");
+    assert_string_equal(options.grid_name, "Isle #1");
+    assert_string_equal(options.welcome_message, "'a' and 'b'");
+    assert_string_equal(options.public_host, "");
+    assert_fails(scratch, read_text(scratch, "data = /a #b", &options), ERROR_FAILED, "line 1");
+    assert_fails(scratch, read_text(scratch, "data = ~/a", &options), ERROR_FAILED, "no ~");
+}
+
 static void settings_that_disagree_are_refused(void **state)
 {
     static const char *const CASES[][2] = {
@@ -175,6 +191,7 @@ int main(void)
         cmocka_unit_test(what_may_be_secret_is_refused_but_not_quoted),
         FOLDER_TEST(proxy_settings_are_understood),
         FOLDER_TEST(paths_start_from_the_files_folder),
+        FOLDER_TEST(comments_and_quotes_are_no_part_of_a_value),
         FOLDER_TEST(settings_that_disagree_are_refused),
         FOLDER_TEST(sample_file_has_every_key_once_at_its_default),
     };
