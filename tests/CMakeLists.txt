@@ -54,3 +54,6 @@ add_test(NAME packaging COMMAND Python3::Interpreter -B -m unittest discover --v
                                 --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
 set_tests_properties(packaging PROPERTIES
                      ENVIRONMENT "SKERRY_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER}")
+
+add_test(NAME api COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tools/api.py check
+                          ${PROJECT_BINARY_DIR})
