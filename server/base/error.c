@@ -12,7 +12,7 @@ __attribute__((format(printf, 2, 0))) static void set_text(struct error *error, 
     char text[ERROR_TEXT_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
     text_escape(error->text, sizeof error->text, text);
-    error->is_disk_full = false;
+    error->is_disk_full = error->is_database_away = error->may_be_saved = false;
 }
 
 bool error_set(struct error *error, const char *format, ...)
@@ -47,14 +47,15 @@ bool error_prefix(struct error *error, const char *format, ...)
     va_start(arguments, format);
     set_text(&prefix, format, arguments);
     va_end(arguments);
-    const bool is_disk_full = error->is_disk_full;
-    error_set_kind(error, error->kind, "%s: %s", prefix.text, error->text);
-    error->is_disk_full = is_disk_full;
+    error_set(&prefix, "%s: %s", prefix.text, error->text);
+    text_copy(error->text, sizeof error->text, prefix.text);
     return false;
 }
 
-const char *error_storage_cause(bool is_disk_full)
+const char *error_storage_cause(const struct error *error)
 {
-    return is_disk_full ? "the server's disk is full; try again once its operator has made room"
-                        : "the server could not save it; try again later";
+    if (error->is_disk_full)
+        return "the server's disk is full; try again once its operator has made room";
+    return error->is_database_away ? "the server cannot reach its database; try again in a moment"
+                                   : "the server could not save it; try again later";
 }

@@ -20,7 +20,9 @@ enum { ERROR_TEXT_SIZE = 1024 };
 
 struct error {
     enum error_kind kind;
-    bool is_disk_full; /* the cause of an ERROR_FAILED */
+    bool is_disk_full;     /* the cause of an ERROR_FAILED */
+    bool is_database_away; /* likewise, or of an ERROR_BUSY */
+    bool may_be_saved;     /* the outcome of a commit could not be learned */
     char text[ERROR_TEXT_SIZE];
 };
 
@@ -36,4 +38,4 @@ bool error_no_memory(struct error *error);
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* What users are told in place of the text of a failure to save. */
-const char *error_storage_cause(bool is_disk_full);
+const char *error_storage_cause(const struct error *error);

@@ -100,3 +100,14 @@ void log_write(enum log_level level, const char *format, ...)
     text_escape(escaped, sizeof escaped, message);
     write_line(level, escaped);
 }
+
+void log_failure(const struct error *error, const char *format, ...)
+{
+    char subject[ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(subject, sizeof subject, format, arguments);
+    va_end(arguments);
+    log_write(error->is_database_away ? LOG_LEVEL_DEBUG : LOG_LEVEL_ERROR, "%s: %s", subject,
+              error->text);
+}

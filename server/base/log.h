@@ -27,3 +27,7 @@ void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 #define log_info(...) log_write(LOG_LEVEL_INFO, __VA_ARGS__)
 #define log_warning(...) log_write(LOG_LEVEL_WARNING, __VA_ARGS__)
 #define log_error(...) log_write(LOG_LEVEL_ERROR, __VA_ARGS__)
+
+/* An error line: the formatted text, ": " and the error's. If the database is away, which has been
+ * logged once already, it is only a debug line. */
+void log_failure(const struct error *error, const char *format, ...) PRINTF_LIKE(2);

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "db/bell.h"
 
 enum { MAX_CACHED_STATEMENTS = 256, RETRY_PERIOD_MS = 15000, PAUSE_PER_ATTEMPT_MS = 3 };
 
@@ -265,7 +266,9 @@ static void run_sequels(struct db *db, bool is_committed)
 static bool run_between_begin_and_commit(struct db *db, const char *begin, enum db_state state,
                                          db_work *work, void *context, struct error *error)
 {
-    if (!db_run(db, begin, DB_NO_ARGUMENTS, error))
+    /* The first request after a long rest can be the one to find that the connection is dead. */
+    if (!db_run(db, begin, DB_NO_ARGUMENTS, error) &&
+        !(error->is_database_away && db_run(db, begin, DB_NO_ARGUMENTS, error)))
         return false;
     db->state = state;
     const bool committed = work(db, context, error) && check_not_failed(db, error) &&
@@ -311,4 +314,19 @@ bool db_snapshot(struct db *db, db_work *work, void *context, struct error *erro
         return work(db, context, error);
     return run_between_begin_and_commit(db, db->driver->begin_snapshot, DB_IN_SNAPSHOT, work,
                                         context, error);
+}
+
+bool db_ring_bell(struct db *db, lludp_uuid bell_id, struct error *error)
+{
+    return db->driver->ring_bell(db, bell_id, error);
+}
+
+bool db_watch_bell(struct db *db, lludp_uuid bell_id, struct error *error)
+{
+    return db->driver->watch_bell(db, bell_id, error);
+}
+
+bool db_await_bell(struct db *db, int descriptor)
+{
+    return db->driver->await_bell(db, descriptor);
 }

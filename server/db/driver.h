@@ -45,6 +45,11 @@ struct db_driver {
     struct db_value (*column)(struct db_statement *statement, int column, enum db_type type);
     void (*reset)(struct db_statement *statement);
     void (*discard)(struct db_statement *statement);
+
+    /* See db/bell.h. */
+    bool (*ring_bell)(struct db *db, lludp_uuid bell_id, struct error *error);
+    bool (*watch_bell)(struct db *db, lludp_uuid bell_id, struct error *error);
+    bool (*await_bell)(struct db *db, int descriptor);
 };
 
 enum db_state { DB_IDLE, DB_IN_SNAPSHOT, DB_IN_TRANSACTION, DB_IN_FAILED_TRANSACTION };

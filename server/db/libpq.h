@@ -13,7 +13,7 @@
     X(getvalue) X(isBusy) X(nfields) X(ntuples) X(parameterStatus) X(putCopyData) X(putCopyEnd) \
     X(resultErrorField) X(resultErrorMessage) X(resultStatus) X(sendPrepare) X(sendQuery) \
     X(sendQueryPrepared) X(serverVersion) X(setNoticeProcessor) X(setSingleRowMode) \
-    X(setnonblocking) X(socket) X(status) X(transactionStatus)
+    X(setnonblocking) X(socket) X(status) X(notifies) X(freemem) X(transactionStatus)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared

@@ -28,6 +28,7 @@ static const char SETTINGS[] =
     "SET default_transaction_isolation = 'read committed';"
     "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off;"
     "SET client_encoding = 'UTF8';"
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout';"
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off';"
     "SELECT extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time())";
@@ -85,16 +86,28 @@ static void hang_up(struct postgres_link *link)
     link->handle = NULL;
 }
 
+static bool blame_absence(struct error *error)
+{
+    error->is_database_away = true;
+    return false;
+}
+
+static bool went_away_unsaved(struct error *error)
+{
+    error_set_kind(error, ERROR_BUSY, "the database went away; try again");
+    return blame_absence(error);
+}
+
 bool postgres_link_lose(struct postgres_link *link, struct error *error)
 {
     if (link->handle)
-        log_warning("lost the connection to %s", link->name);
+        outage_note_loss(link->outage, link->outage_count, link->name);
     hang_up(link);
     /* The server undoes a transaction, but a statement on its own may have been committed. */
     if (link->is_in_transaction)
-        return error_set_kind(error, ERROR_BUSY, "the database went away; try again");
-    return error_set(error, "%s went away before it answered; check that it is running",
-                     link->name);
+        return went_away_unsaved(error);
+    error_set(error, "%s went away before it answered; check that it is running", link->name);
+    return blame_absence(error);
 }
 
 /* Also takes in whatever has arrived. */
@@ -225,9 +238,22 @@ static bool dial(struct postgres_link *link, struct error *error)
         hang_up(link);
         return false;
     }
-    if (link->generation++ > 0)
-        log_info("connected to %s again", link->name);
+    link->generation++;
+    link->outage_count = outage_note_connection(link->outage, link->name);
     return true;
+}
+
+static bool dial_again(struct postgres_link *link, struct error *error)
+{
+    if (!link->is_sentry && outage_is_silent(link->outage)) {
+        error_set(error, "%s does not answer; check its machine and the network", link->name);
+        return blame_absence(error);
+    }
+    const lludp_time_ms start_ms = clock_now_ms();
+    if (dial(link, error))
+        return true;
+    outage_note_failure(link->outage, clock_now_ms() - start_ms, link->name, error);
+    return blame_absence(error);
 }
 
 /* A server that has stopped has closed its end, which shows without sending anything. */
@@ -247,7 +273,7 @@ bool postgres_link_ready(struct postgres_link *link, struct error *error)
         return link->handle || postgres_link_lose(link, error);
     if (link->handle && is_hung_up(link))
         postgres_link_lose(link, error);
-    return link->handle || dial(link, error);
+    return link->handle || dial_again(link, error);
 }
 
 /* A password with a bare @ or / in it would be read as part of these, which messages quote. */
@@ -283,14 +309,29 @@ bool db_check_postgres_url(const char *url, struct error *error)
 
 bool postgres_link_open(struct postgres_link *link, const char *url, struct error *error)
 {
-    *link = (struct postgres_link){.patience_ms = PATIENCE_MS, .url = strdup(url)};
+    *link = (struct postgres_link){.patience_ms = PATIENCE_MS,
+                                   .url = strdup(url),
+                                   .outage = &link->own_outage,
+                                   .own_outage = DB_OUTAGE_INITIALIZER};
     if (!link->url)
         return error_no_memory(error);
     return db_check_postgres_url(url, error) && dial(link, error);
 }
 
+void postgres_link_share_outage(struct postgres_link *link, struct db_outage *outage,
+                                bool is_sentry)
+{
+    link->outage = outage;
+    link->is_sentry = is_sentry;
+    link->outage_count = outage_note_connection(outage, link->name);
+    if (is_sentry)
+        outage_set_sentry(outage, true);
+}
+
 void postgres_link_close(struct postgres_link *link)
 {
+    if (link->is_sentry)
+        outage_set_sentry(link->outage, false);
     hang_up(link);
     free(link->url);
 }
@@ -311,12 +352,13 @@ static bool inquire(struct postgres_link *link, const char *id, struct error *er
         poll(NULL, 0, INQUIRY_INTERVAL_MS);
 
     if (strcmp(status, "aborted") == 0)
-        return error_set_kind(error, ERROR_BUSY, "the database went away; try again");
+        return went_away_unsaved(error);
     if (strcmp(status, "committed") == 0 && strcmp(crash_before, link->last_crash) == 0)
         return true;
     error_set(error, "%s went away during a commit, which may or may not have been saved",
               link->name);
     log_error("%s (transaction %s)", error->text, id);
+    error->may_be_saved = true;
     return false;
 }
 

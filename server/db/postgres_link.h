@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/libpq.h"
+#include "db/outage.h"
 
 enum { POSTGRES_NAME_SIZE = 96, POSTGRES_WORD_SIZE = 64 };
 
@@ -15,11 +16,19 @@ struct postgres_link {
     char last_crash[POSTGRES_WORD_SIZE]; /* differs after a recovery, and between servers */
     char name[POSTGRES_NAME_SIZE];       /* "the database world" */
     char *url;
+    struct db_outage *outage, own_outage; /* it points to its own unless it shares one */
+    unsigned outage_count;                /* when this session was made */
+    bool is_sentry;
+    unsigned listening_generation; /* these two are postgres_bell.c's */
+    bool may_have_missed_bell;
 };
 
 /* Close it whatever the result. */
 bool postgres_link_open(struct postgres_link *link, const char *url, struct error *error);
 void postgres_link_close(struct postgres_link *link);
+
+void postgres_link_share_outage(struct postgres_link *link, struct db_outage *outage,
+                                bool is_sentry);
 
 /* Before each request. Replaces a lost session, unless a transaction was lost with it. */
 bool postgres_link_ready(struct postgres_link *link, struct error *error);

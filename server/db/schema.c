@@ -331,6 +331,18 @@ static const char VERSION_1[] =
     "CREATE INDEX regions_by_place ON regions (grid_x, grid_y);"
     "CREATE INDEX regions_by_server ON regions (server_id);"
 
+    /* Notices on their way to a server; see grid/courier.c. No foreign key makes senders lock the
+     * server's row. */
+    "CREATE TABLE post ("
+    "  id {serial_key},"
+    "  server_id {uuid} NOT NULL,"
+    "  region_id {uuid} NOT NULL,"
+    "  recipient_id {uuid} NOT NULL,"
+    "  kind {integer} NOT NULL,"
+    "  body {blob} NOT NULL"
+    ");"
+    "CREATE INDEX post_by_server ON post (server_id, id);"
+
     /* See grid/visits.h. */
     "CREATE TABLE visits ("
     "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"

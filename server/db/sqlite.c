@@ -4,8 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <sqlite3.h>
@@ -32,12 +35,15 @@ static const struct db_spelling SPELLINGS[] = {
     {"{text}", "TEXT"},
     {"{blob}", "BLOB"},
     {"{uuid}", "BLOB"},
+    {"{serial_key}", "INTEGER PRIMARY KEY"},
     {"{clustered}", "WITHOUT ROWID"},
     {NULL, NULL},
 };
 
 struct db_connection {
     sqlite3 *handle;
+    bool rings_at_commit;
+    int bell_descriptor; /* -1 unless it watches */
     char path[];
 };
 
@@ -100,6 +106,8 @@ static bool check(const struct db_connection *connection, int code, struct error
 static void close_connection(struct db_connection *connection)
 {
     sqlite3_close(connection->handle);
+    if (connection->bell_descriptor >= 0)
+        close(connection->bell_descriptor);
     free(connection);
 }
 
@@ -111,7 +119,12 @@ static bool run_script(struct db_connection *connection, const char *sql, struct
 static bool commit(struct db_connection *connection, struct error *error)
 {
     errno = 0;
-    return run_script(connection, "COMMIT", error);
+    if (!run_script(connection, "COMMIT", error))
+        return false;
+    if (connection->rings_at_commit)
+        utimensat(AT_FDCWD, connection->path, NULL, 0);
+    connection->rings_at_commit = false;
+    return true;
 }
 
 static void roll_back(struct db_connection *connection)
@@ -279,6 +292,40 @@ static const char FIND_FAULTS[] =
     " SELECT 'a row of ' || \"table\" || ' names a missing row of ' || parent"
     " FROM pragma_foreign_key_check";
 
+static bool ring_bell(struct db *db, lludp_uuid bell_id, struct error *error)
+{
+    (void)bell_id, (void)error;
+    db->connection->rings_at_commit = true;
+    return true;
+}
+
+static bool watch_bell(struct db *db, lludp_uuid bell_id, struct error *error)
+{
+    (void)bell_id;
+    struct db_connection *connection = db->connection;
+    if (connection->bell_descriptor >= 0)
+        return true;
+    const int descriptor = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (descriptor >= 0 && inotify_add_watch(descriptor, connection->path, IN_ATTRIB) >= 0) {
+        connection->bell_descriptor = descriptor;
+        return true;
+    }
+    error_set(error, "cannot watch %s: %s; raise the limits in /proc/sys/fs/inotify",
+              connection->path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return false;
+}
+
+static bool await_bell(struct db *db, int descriptor)
+{
+    struct pollfd watched[] = {{.fd = db->connection->bell_descriptor, .events = POLLIN},
+                               {.fd = descriptor, .events = POLLIN}};
+    struct inotify_event event; /* with no name, since a file is watched */
+    return poll(watched, sizeof watched / sizeof watched[0], -1) > 0 &&
+           read(watched[0].fd, &event, sizeof event) > 0;
+}
+
 static const struct db_driver DRIVER = {
     .spellings = SPELLINGS,
     .begin_transaction = "BEGIN IMMEDIATE",
@@ -300,6 +347,9 @@ static const struct db_driver DRIVER = {
     .column = read_column,
     .reset = reset,
     .discard = discard,
+    .ring_bell = ring_bell,
+    .watch_bell = watch_bell,
+    .await_bell = await_bell,
 };
 
 /* SQLite would let others read a new file; its side files copy this one's mode. An existing file
@@ -355,6 +405,7 @@ struct db *db_connect_sqlite(const char *path, struct error *error)
         error_no_memory(error);
         return NULL;
     }
+    connection->bell_descriptor = -1;
     snprintf(connection->path, size, "%s%s", prefix, path);
     if (open_file(connection, error))
         return db_create(&DRIVER, connection, error);

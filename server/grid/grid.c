@@ -15,6 +15,7 @@
 #include <lludp/pool.h>
 #include <uv.h>
 
+#include "db/outage.h"
 #include "grid/asset_cache.h"
 #include "grid/estate.h"
 #include "grid/figures.h"
@@ -52,6 +53,10 @@ struct grid {
     size_t unfinished_jobs;
     struct db_totals db_totals;
     struct queue queues[GRID_QUEUE_COUNT];
+    struct db_outage outage;
+    pthread_rwlock_t locator_lock;
+    grid_locator *locator;
+    void *locator_context;
     bool is_in_postgres;
     char place[]; /* the folder or the URL */
 };
@@ -127,17 +132,19 @@ static bool create_world_if_missing(struct db *db, struct error *error)
            (estate_count > 0 || db_transaction(db, create_world, NULL, error));
 }
 
-static struct db *open_connection(const struct grid *grid, const char *path, struct error *error)
+static struct db *open_connection(struct grid *grid, const char *path, struct error *error)
 {
     struct db *db =
         grid->is_in_postgres ? db_open_postgres(grid->place, error) : db_open_sqlite(path, error);
-    if (db)
+    if (db) {
         post_serve(grid->post, db);
+        db_share_outage(db, &grid->outage, false);
+    }
     return db;
 }
 
-static bool start_queue(const struct grid *grid, struct queue *queue,
-                        const struct queue_shape *shape, const char *path, struct error *error)
+static bool start_queue(struct grid *grid, struct queue *queue, const struct queue_shape *shape,
+                        const char *path, struct error *error)
 {
     unsigned threads = uv_available_parallelism();
     threads = threads < shape->min_threads ? shape->min_threads : threads;
@@ -189,6 +196,8 @@ static struct grid *open_place(const char *place, bool is_in_postgres, struct er
     }
     memcpy(grid->place, place, size);
     grid->is_in_postgres = is_in_postgres;
+    grid->outage = (struct db_outage)DB_OUTAGE_INITIALIZER;
+    pthread_rwlock_init(&grid->locator_lock, NULL);
     pthread_mutex_init(&grid->mutex, NULL);
     pthread_cond_init(&grid->drained, NULL);
     if (start(grid, error))
@@ -224,6 +233,7 @@ void grid_close(struct grid *grid)
     asset_cache_destroy(grid->asset_cache);
     pthread_cond_destroy(&grid->drained);
     pthread_mutex_destroy(&grid->mutex);
+    pthread_rwlock_destroy(&grid->locator_lock);
     free(grid);
 }
 
@@ -245,6 +255,33 @@ struct asset_cache *grid_asset_cache(struct grid *grid)
 struct post *grid_post(struct grid *grid)
 {
     return grid->post;
+}
+
+bool grid_open_post(struct grid *grid, struct error *error)
+{
+    char path[PATH_MAX] = "";
+    if (!grid->is_in_postgres && !grid_prepare_folder(grid->place, path, error))
+        return false;
+    struct db *db = open_connection(grid, path, error);
+    if (db)
+        db_share_outage(db, &grid->outage, true);
+    return db && post_open(grid->post, db, grid->is_in_postgres, error);
+}
+
+void grid_set_locator(struct grid *grid, grid_locator *locator, void *context)
+{
+    pthread_rwlock_wrlock(&grid->locator_lock);
+    grid->locator = locator;
+    grid->locator_context = context;
+    pthread_rwlock_unlock(&grid->locator_lock);
+}
+
+bool grid_locate(struct grid *grid, struct session *session)
+{
+    pthread_rwlock_rdlock(&grid->locator_lock);
+    const bool is_located = grid->locator && grid->locator(session, grid->locator_context);
+    pthread_rwlock_unlock(&grid->locator_lock);
+    return is_located;
 }
 
 struct db *grid_db(struct grid *grid)

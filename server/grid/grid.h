@@ -12,6 +12,7 @@
 struct asset_cache;
 struct grid;
 struct post;
+struct session;
 
 #define GRID_DATABASE_FILE "skerry.db"
 
@@ -33,6 +34,17 @@ const char *grid_postgres_url(const struct grid *grid);
 
 struct asset_cache *grid_asset_cache(struct grid *grid);
 struct post *grid_post(struct grid *grid);
+
+/* For a server, once: from now on the post also goes to and comes from other processes. */
+bool grid_open_post(struct grid *grid, struct error *error);
+
+/* Rewrites the address and the URL of a session that comes from another server, to this server's as
+ * that viewer can reach them. It may block. */
+typedef bool grid_locator(struct session *session, void *context);
+
+/* NULL removes it, and waits for calls that are under way. */
+void grid_set_locator(struct grid *grid, grid_locator *locator, void *context);
+bool grid_locate(struct grid *grid, struct session *session);
 
 /* The connection of the thread that opened the grid. */
 struct db *grid_db(struct grid *grid);

@@ -15,7 +15,8 @@
 
 enum { NOTICE_MAX_BYTES = 64 << 10 };
 
-/* Each has a handler in region/notices.c or else in viewer/notices.c. */
+/* Each has a handler in region/notices.c or else in viewer/notices.c. Servers exchange these
+ * numbers, so new kinds go at the end. */
 enum notice_kind {
     NOTICE_ALERT,     /* {text} */
     NOTICE_MESSAGE,   /* an instant message that is not kept; see messages_pack() */
@@ -41,6 +42,8 @@ enum notice_kind {
     NOTICE_BORDER_NEWS,   /* see region/border_news.h */
     NOTICE_BORDER_CHAT,   /* see region/hearing.c */
     NOTICE_OUTLOOK,       /* see region/outlooks.c */
+    NOTICE_ANSWER,        /* these two are the post's own; the recipient is the question */
+    NOTICE_RETURNED,
     NOTICE_KIND_COUNT,
 };
 
@@ -120,6 +123,16 @@ struct post_box {
 struct post *post_create(void);
 /* Takes NULL. */
 void post_destroy(struct post *post);
+
+/* This process's id. It receives from other processes if the table `servers` has a row with it. */
+lludp_uuid post_server_id(const struct post *post);
+
+/* Starts to exchange notices with other processes, over a connection that it takes even if it
+ * fails. `has_peers` is false if they can only be commands. Servers call grid_open_post(). */
+bool post_open(struct post *post, struct db *db, bool has_peers, struct error *error);
+
+/* Within the transaction that removes servers: deletes what was still on its way to them. */
+bool post_forget_absent_servers(struct db *db, struct error *error);
 
 /* Notices that are sent over this connection go to `post`. */
 void post_serve(struct post *post, struct db *db);

@@ -76,6 +76,7 @@ static bool open_http(struct host *host, struct error *error)
 
     const struct login_config login = {
         .grid = host->grid,
+        .listen_ip = host->config.listen.ip,
         .grid_name = host->config.grid_name,
         .welcome_message = host->config.welcome_message,
         .urls = host->config.urls,
@@ -96,7 +97,7 @@ struct host *host_create(struct grid *grid, const struct host_config *config, st
     TAILQ_INIT(&host->tenants);
     /* In this order, so that a second server, which is refused the regions, changes no terms. */
     if (load_regions(host, error) && economy_store(grid_db(grid), &config->economy, error) &&
-        open_http(host, error))
+        grid_open_post(grid, error) && open_http(host, error))
         return host;
     struct error ignored;
     host_stop(host, &ignored);

@@ -85,9 +85,12 @@ static void refuse(struct attempt *attempt, const char *reason, const char *mess
 
 static void refuse_for_error(struct attempt *attempt, const struct error *error)
 {
-    log_error("a login from %s failed: %s", address_format_ip(attempt->peer.ip).text, error->text);
-    refuse(attempt, "connect",
-           "The server could not complete the login. Try again; its log says what went wrong.");
+    log_failure(error, "a login from %s failed", address_format_ip(attempt->peer.ip).text);
+    refuse(
+        attempt, "connect",
+        error->is_database_away
+            ? "The world's database cannot be reached at the moment. Try again in a minute."
+            : "The server could not complete the login. Try again; its log says what went wrong.");
 }
 
 static bool refuse_if_limited(struct attempt *attempt)

@@ -1,6 +1,7 @@
 /* The routes of the front door. What follows a well-formed login request is in attempt.c. */
 #include "login/login.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "grid/grid.h"
 #include "grid/post.h"
@@ -168,6 +169,25 @@ static bool configure(struct login *login, const struct login_config *config, st
     return true;
 }
 
+/* The server that took the login may have no public host, and so have had no choice to make. */
+static bool locate(struct session *session, void *context)
+{
+    struct login *login = context;
+    struct public_host *host = &login->public_host;
+    lludp_address local = {login->config.listen_ip, login->http_port};
+    const bool is_public = host->name[0] && (session->is_public || host->urls.requires_https ||
+                                             !reach_is_private(session->login_peer.ip));
+    if (is_public)
+        public_host_refresh(host, clock_now_ms());
+    else if (!local.ip && !reach_find_local_ip(session->login_peer.ip, &local.ip))
+        return false;
+    const bool is_secure = strncmp(session->base_url, "https:", strlen("https:")) == 0;
+    const struct reach reach = reach_by(host, is_public, is_secure, local);
+    session->sim_address.ip = reach.ip;
+    text_copy(session->base_url, sizeof session->base_url, reach.base_url);
+    return true;
+}
+
 struct login *login_create(const struct login_config *config, struct http_server *http,
                            struct error *error)
 {
@@ -179,8 +199,10 @@ struct login *login_create(const struct login_config *config, struct http_server
     pthread_mutex_init(&login->lock, NULL);
     pthread_cond_init(&login->all_done, NULL);
     login->http_port = http_server_port(http);
-    if (configure(login, config, error) && add_routes(login, http, error))
+    if (configure(login, config, error) && add_routes(login, http, error)) {
+        grid_set_locator(config->grid, locate, login);
         return login;
+    }
     login_destroy(login);
     return NULL;
 }
@@ -199,6 +221,7 @@ void login_destroy(struct login *login)
     if (!login)
         return;
     login->closing = true;
+    grid_set_locator(login->config.grid, NULL, NULL);
     post_give_up(grid_post(login->config.grid), login);
     pthread_mutex_lock(&login->lock);
     while (login->attempt_count > 0)

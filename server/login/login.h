@@ -10,6 +10,7 @@ struct login;
 
 struct login_config {
     struct grid *grid;
+    uint32_t listen_ip; /* 0 for every interface */
     const char *grid_name;
     const char *welcome_message; /* NULL for one made of the name */
     /* The name or IPv4 address by which clients beyond the local network reach this server, or

@@ -8,8 +8,9 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <unistd.h>
 
-enum { RESOLVE_INTERVAL_MS = 60000 };
+enum { RESOLVE_INTERVAL_MS = 60000, DISCARD_PORT = 9 };
 
 static bool resolve(struct public_host *host, struct error *error)
 {
@@ -54,7 +55,7 @@ uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms)
     return host->ip;
 }
 
-static bool is_private(uint32_t ip)
+bool reach_is_private(uint32_t ip)
 {
     static const struct network_list networks = {
         6,
@@ -74,7 +75,7 @@ static bool is_private(uint32_t ip)
  * the one it arrived at: then a router, a container's port mapping or a tunnel lies between. */
 static bool came_from_outside(const struct public_host *host, const struct approach *approach)
 {
-    if (!is_private(approach->peer.ip) || approach->is_proxied)
+    if (!reach_is_private(approach->peer.ip) || approach->is_proxied)
         return true;
     char asked[PUBLIC_HOST_SIZE];
     text_fold(asked, sizeof asked, approach->host_header ? approach->host_header : "");
@@ -109,4 +110,20 @@ struct reach reach_choose(const struct public_host *host, const struct approach 
     const bool must_use_name = host->urls.requires_https && !approach->is_local;
     return reach_by(host, must_use_name || came_from_outside(host, approach), approach->is_secure,
                     approach->local);
+}
+
+/* Connecting a UDP socket chooses a route, and sends nothing. */
+bool reach_find_local_ip(uint32_t peer_ip, uint32_t *local_ip)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(DISCARD_PORT), .sin_addr.s_addr = htonl(peer_ip)};
+    socklen_t size = sizeof address;
+    const int probe = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return false;
+    const bool has_route = connect(probe, (struct sockaddr *)&address, size) == 0 &&
+                           getsockname(probe, (struct sockaddr *)&address, &size) == 0;
+    close(probe);
+    *local_ip = ntohl(address.sin_addr.s_addr);
+    return has_route;
 }

@@ -96,9 +96,12 @@ static void load(struct db *db, void *context)
     struct region *region = application->region;
     struct error error;
     if (!db_snapshot(db, read_person, application, &error)) {
-        log_error("%s cannot admit anyone: %s", region->identity.name, error.text);
+        log_failure(&error, "%s cannot admit anyone", region->identity.name);
         application->obstacle = "The region cannot reach its database. Try again in a moment.";
     }
+    if (!lludp_uuid_equal(application->asker.server_id, post_server_id(grid_post(region->grid))) &&
+        !grid_locate(region->grid, &application->agent->session))
+        application->obstacle = BUSY;
     if (mailbox_post(&region->mailbox, &application->letter))
         return;
     application->obstacle = BUSY;

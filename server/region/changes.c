@@ -136,7 +136,7 @@ static void note_outcome(struct region *region, const struct error *failure)
     struct changes *changes = &region->changes;
     const bool was_failing = changes->is_failing;
     changes->is_failing = failure != NULL;
-    changes->is_disk_full = failure && failure->is_disk_full;
+    changes->failure_cause = failure ? error_storage_cause(failure) : NULL;
     if (changes->is_failing == was_failing)
         return;
     if (failure)
@@ -191,8 +191,7 @@ static void on_due(uv_timer_t *timer)
 bool changes_are_saved(const struct region *region, struct error *error)
 {
     return !region->changes.is_failing ||
-           error_set_kind(error, ERROR_REFUSED, "%s",
-                          error_storage_cause(region->changes.is_disk_full));
+           error_set_kind(error, ERROR_REFUSED, "%s", region->changes.failure_cause);
 }
 
 bool changes_are_possible(const struct region *region, const struct prim *prim, struct error *error)

@@ -23,8 +23,9 @@ struct region;
 struct changes {
     uv_timer_t timer;
     bool is_saving, is_saving_land;
-    bool is_failing, is_disk_full; /* as of the last batch */
-    uint64_t saves, failed_saves;  /* batches */
+    bool is_failing;              /* as of the last batch */
+    const char *failure_cause;    /* if so, for users */
+    uint64_t saves, failed_saves; /* batches */
     struct unsaved_land land;
     const struct parcel *parcel_being_sold; /* or a pass to it; no land is saved meanwhile */
 };

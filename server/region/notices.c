@@ -146,8 +146,8 @@ static void commit_answer(struct db *db, void *context)
     struct answer *answer = context;
     struct error error;
     if (!db_transaction(db, write_answer, answer, &error))
-        log_warning("an answer to %s was lost: %s", lludp_uuid_format(answer->recipient_id).text,
-                    error.text);
+        log_failure(&error, "an answer to %s was lost",
+                    lludp_uuid_format(answer->recipient_id).text);
     lludp_llsd_free(answer->body);
     free(answer);
 }

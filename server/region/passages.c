@@ -106,7 +106,7 @@ static bool commit_all(struct passages *passages, struct db *db, struct error *e
         if (db_transaction(db, write_batch, &(struct batch){passages->waiting, count}, error)) {
             finish(passages, count);
         } else if (error->kind == ERROR_FAILED || error->kind == ERROR_BUSY) {
-            return error_prefix(error, "cannot save who has come and gone");
+            return false;
         } else if (count == 1) {
             log_unnoted(passages->waiting->account_id, error->text);
             finish(passages, count);
@@ -121,7 +121,7 @@ static void commit(struct db *db, void *passages)
 {
     struct error error;
     if (!commit_all(passages, db, &error))
-        log_error("%s; trying again shortly", error.text);
+        log_failure(&error, "arrivals and departures wait to be saved");
 }
 
 /* Whoever finds the list empty queues the job that takes it. */
@@ -173,5 +173,5 @@ bool passages_close(struct region *region, struct db *db, struct error *error)
 {
     const bool is_saved = commit_all(&region->passages, db, error);
     finish(&region->passages, SIZE_MAX);
-    return is_saved;
+    return is_saved || error_prefix(error, "cannot save where avatars were when they left");
 }

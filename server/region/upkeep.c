@@ -34,7 +34,7 @@ static void run_renewal(struct db *db, void *context)
     renewal->succeeded =
         storage_save_id_limits(db, &renewal->region->hold, renewal->limits, &error);
     if (!renewal->succeeded)
-        log_error("%s; trying again shortly", error.text);
+        log_failure(&error, "%s waits for more local ids", renewal->region->identity.name);
     mailbox_reply(&renewal->region->mailbox, &renewal->letter);
 }
 

@@ -12,7 +12,7 @@
 static void note_refusal(struct wearing *wearing, const struct error *error)
 {
     if (error->kind == ERROR_FAILED)
-        log_error("an attachment was not put on: %s", error->text);
+        log_failure(error, "an attachment was not put on");
     if (!wearing->has_refusal)
         wearing->refusal = *error;
     wearing->has_refusal = true;

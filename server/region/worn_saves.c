@@ -71,7 +71,7 @@ static void run_save(struct db *db, void *context)
     struct worn_save *save = context;
     save->succeeded = db_transaction(db, write_save, save, &save->error);
     if (can_be_retried(save))
-        log_error("cannot save an edited attachment: %s; trying again shortly", save->error.text);
+        log_failure(&save->error, "an edited attachment waits to be saved");
     mailbox_reply(&save->region->mailbox, &save->letter);
 }
 

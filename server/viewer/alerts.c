@@ -17,7 +17,7 @@ void alert_word_refusal(struct refusal_text *refusal, const char *action, const 
 {
     const bool is_for_user = error->kind == ERROR_REFUSED || error->kind == ERROR_NOT_FOUND;
     snprintf(refusal->text, sizeof refusal->text, "Cannot %s: %s.", action,
-             is_for_user ? error->text : error_storage_cause(error->is_disk_full));
+             is_for_user ? error->text : error_storage_cause(error));
 }
 
 void alert_refusal(lludp_client *client, const char *action, const struct error *error)

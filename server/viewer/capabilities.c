@@ -181,10 +181,12 @@ void capability_reply_error(struct http_request *request, const struct error *er
     };
     bool is_private = error->kind == ERROR_FAILED;
     if (is_private)
-        log_error("a capability request failed: %s", error->text);
-    const char *failure =
-        error->is_disk_full ? error_storage_cause(true) : "the server failed; its log says why";
-    http_reply_text(request, statuses[error->kind], is_private ? failure : error->text);
+        log_failure(error, "a capability request failed");
+    const char *failure = error->is_disk_full || error->is_database_away
+                              ? error_storage_cause(error)
+                              : "the server failed; its log says why";
+    http_reply_text(request, error->is_database_away ? HTTP_UNAVAILABLE : statuses[error->kind],
+                    is_private ? failure : error->text);
 }
 
 bool capability_submit(struct grid *grid, enum grid_queue queue, struct http_request *request,

@@ -80,7 +80,7 @@ static void tell_of_saving(struct agent *agent, const struct error *failure)
         alert_send(
             client_of(agent),
             "The latest changes to this region are not saved yet, and no more can be made: %s.",
-            error_storage_cause(failure->is_disk_full));
+            error_storage_cause(failure));
     else
         alert_send(client_of(agent), "Changes to this region are being saved again.");
 }

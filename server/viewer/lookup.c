@@ -63,7 +63,7 @@ static void work(void *context)
     struct error error;
     lookup->succeeded = db_snapshot(connection_of_job, lookup->read, lookup, &error);
     if (!lookup->succeeded)
-        log_error("a viewer's request went unanswered: %s", error.text);
+        log_failure(&error, "a viewer's request went unanswered");
 }
 
 static void finish(lludp_client *client, void *context)
@@ -92,7 +92,7 @@ static void write_commit(void *context)
     struct commit *commit = context;
     commit->succeeded = db_transaction(connection_of_job, commit->write, commit, &commit->error);
     if (!commit->succeeded && commit->error.kind == ERROR_FAILED)
-        log_error("a viewer's change was not saved: %s", commit->error.text);
+        log_failure(&commit->error, "a viewer's change was not saved");
 }
 
 static void finish_commit(lludp_client *client, void *context)

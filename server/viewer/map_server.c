@@ -43,7 +43,7 @@ static void serve(struct db *db, void *context)
     struct buffer jpeg = {0};
     struct error error;
     if (!map_tiles_load(db, fetch->name, &jpeg, &error)) {
-        log_error("cannot read a map tile: %s", error.text);
+        log_failure(&error, "cannot read a map tile");
         http_reply_text(fetch->request, HTTP_INTERNAL_ERROR, "the map cannot be read");
         buffer_free(&jpeg);
     } else if (jpeg.size == 0) {

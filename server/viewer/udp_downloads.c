@@ -37,7 +37,7 @@ static lludp_transfer_refusal refusal_for(const struct error *error)
     if (error->kind == ERROR_NOT_FOUND)
         return LLUDP_TRANSFER_NOT_FOUND;
     if (error->kind != ERROR_BUSY)
-        log_error("a viewer's download failed: %s", error->text);
+        log_failure(error, "a viewer's download failed");
     return LLUDP_TRANSFER_FAILED;
 }
 
