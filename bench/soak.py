@@ -170,8 +170,9 @@ def growth_faults(figures: Figures, watcher: Watcher, judges_memory: bool) -> It
     early, late = figures["descriptors_early"], figures["descriptors_late"]
     if late > early * DESCRIPTOR_GROWTH:
         yield f"descriptors grew from {early:.0f} to {late:.0f}"
-    if len({sample.threads for sample in watcher.samples}) > 1:
-        yield "the number of threads changed"
+    most = max(sample.threads for sample in watcher.samples)
+    if most > figures["threads_early"]:  # some are started when first needed
+        yield f"threads grew from {figures['threads_early']:.0f} to {most:.0f}"
     if not watcher.is_as_at_first():
         yield f"it began with {watcher.samples[0]}, but everyone has left {watcher.samples[-1]}"
     if watcher.failures:

@@ -126,6 +126,13 @@ static void log_doubts(gnutls_x509_crt_t leaf, const char *path, const char *hos
                     path);
 }
 
+static void destroy(struct certificate *certificate)
+{
+    if (certificate->credentials)
+        gnutls_certificate_free_credentials(certificate->credentials);
+    free(certificate);
+}
+
 struct certificate *certificate_load(const char *chain_path, const char *key_path, const char *host,
                                      struct error *error)
 {
@@ -140,7 +147,7 @@ struct certificate *certificate_load(const char *chain_path, const char *key_pat
         join(certificate, &parts, chain_path, key_path, error)) {
         log_doubts(parts.chain[0], chain_path, host);
     } else {
-        certificate_release(certificate);
+        destroy(certificate);
         certificate = NULL;
     }
     free_parts(&parts);
@@ -172,9 +179,6 @@ struct certificate *certificate_share(struct certificate *certificate)
 
 void certificate_release(struct certificate *certificate)
 {
-    if (!certificate || --certificate->users > 0)
-        return;
-    if (certificate->credentials)
-        gnutls_certificate_free_credentials(certificate->credentials);
-    free(certificate);
+    if (certificate && --certificate->users == 0)
+        destroy(certificate);
 }

@@ -6,11 +6,10 @@
 #include "http/connections.h"
 
 #include "base/clock.h"
-#include "http/certificate.h"
+#include "http/connection.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 
 enum {
     /* Bodies and replies up to this size are not refused for what others are holding. */
@@ -19,8 +18,6 @@ enum {
     /* A chunked body can be refused only at its end. Past this, the connection is closed. */
     MAX_DISCARDED_BYTES = 16 << 20,
 };
-
-enum phase { PHASE_IDLE, PHASE_RECEIVING, PHASE_HANDLING, PHASE_REPLYING };
 
 struct refusal {
     enum http_status status;
@@ -36,138 +33,6 @@ static const struct refusal overloaded = {HTTP_UNAVAILABLE, "the server is busy;
 static const struct refusal shutting_down = {HTTP_UNAVAILABLE, "the server is shutting down\n"};
 static const struct refusal not_secure = {
     HTTP_FORBIDDEN, "this server takes only HTTPS; use its https:// address\n"};
-
-/* What one request and its reply need. */
-struct exchange {
-    enum phase phase;
-    struct origin origin;
-    struct share *share; /* of that origin, which behind a proxy is not the connection's */
-    const struct http_route *route;
-    const struct refusal *refusal;
-    uint8_t *body;
-    size_t body_size, body_capacity, body_limit, discarded_bytes;
-    struct http_request *request;
-    lludp_time_ms fallback_due_ms;
-    bool suspended;
-    enum http_status status;
-    struct MHD_Response *response;
-    size_t reply_bytes;
-};
-
-struct connection {
-    struct waiter waiter; /* first, so that it leads to its connection */
-    struct share *share;
-    struct certificate *certificate;
-    struct MHD_Connection *source;
-    int descriptor;
-    bool evicted, must_linger;
-    struct connection_list *list;
-    TAILQ_ENTRY(connection) link;
-    struct exchange exchange;
-};
-
-bool connections_init(struct connections *connections, const struct http_config *config)
-{
-    *connections = (struct connections){.proxies = config->proxies,
-                                        .required_url = config->required_url,
-                                        .certificate = certificate_share(config->certificate),
-                                        .limit = config->max_connections,
-                                        .outbox = outbox_create()};
-    shares_init(&connections->shares);
-    TAILQ_INIT(&connections->on_handler);
-    TAILQ_INIT(&connections->on_timer);
-    return connections->outbox != NULL;
-}
-
-void connections_free(struct connections *connections)
-{
-    linger_update(&connections->linger, LLUDP_NEVER);
-    certificate_release(connections->certificate);
-    if (connections->outbox)
-        outbox_release(connections->outbox);
-}
-
-/* Each list is in order of fallback time, which outside `on_timer` is zero. Takes NULL. */
-static void move_to(struct connections *connections, struct connection_list *list,
-                    struct connection *connection)
-{
-    shares_remove_waiter(&connections->shares, &connection->waiter);
-    if (connection->list)
-        TAILQ_REMOVE(connection->list, connection, link);
-    connection->list = connection->evicted ? NULL : list;
-    if (!connection->list)
-        return;
-    struct connection *before = TAILQ_LAST(list, connection_list);
-    while (before && before->exchange.fallback_due_ms > connection->exchange.fallback_due_ms)
-        before = TAILQ_PREV(before, connection_list, link);
-    if (before)
-        TAILQ_INSERT_AFTER(list, before, connection, link);
-    else
-        TAILQ_INSERT_HEAD(list, connection, link);
-}
-
-static void await_client(struct connections *connections, struct connection *connection)
-{
-    move_to(connections, NULL, connection);
-    if (!connection->evicted)
-        shares_add_waiter(&connections->shares, connection->share, &connection->waiter);
-}
-
-/* At the limit, the address that keeps the most connections waiting makes room, so that one which
- * opens many and dawdles cannot keep others out. It may be the newcomer's own. */
-static void evict_one(struct connections *connections)
-{
-    struct connection *victim = (struct connection *)shares_greediest_waiter(&connections->shares);
-    victim->evicted = true;
-    connections->count--;
-    connections->totals.evicted++;
-    move_to(connections, NULL, victim);
-    shutdown(victim->descriptor, SHUT_RDWR);
-}
-
-/* NULL without memory. */
-static struct connection *open_connection(struct connections *connections,
-                                          struct MHD_Connection *source)
-{
-    struct connection *connection = calloc(1, sizeof *connection);
-    if (connection)
-        connection->share = shares_take(&connections->shares, origin_socket_peer(source).ip);
-    if (!connection || !connection->share) {
-        free(connection);
-        return NULL;
-    }
-    connection->source = source;
-    connection->descriptor =
-        MHD_get_connection_info(source, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    if (connections->certificate && certificate_present(connections->certificate, source))
-        connection->certificate = connections->certificate;
-    connections->totals.accepted++;
-    await_client(connections, connection);
-    if (++connections->count > connections->limit)
-        evict_one(connections);
-    return connection;
-}
-
-static void close_connection(struct connections *connections, struct connection *connection)
-{
-    if (connection->must_linger)
-        linger_add(&connections->linger, connection->descriptor, clock_now_ms());
-    connections->count -= !connection->evicted;
-    connections->one_closed = true;
-    move_to(connections, NULL, connection);
-    shares_give_back(&connections->shares, connection->share);
-    certificate_release(connection->certificate);
-    free(connection);
-}
-
-void connections_on_socket(void *context, struct MHD_Connection *source, void **socket_context,
-                           enum MHD_ConnectionNotificationCode code)
-{
-    if (code == MHD_CONNECTION_NOTIFY_STARTED)
-        *socket_context = open_connection(context, source);
-    else if (*socket_context)
-        close_connection(context, *socket_context);
-}
 
 static void drop_body(struct connections *connections, struct exchange *exchange)
 {
@@ -200,7 +65,7 @@ static void respond(struct connections *connections, struct connection *connecti
     exchange->status = status;
     exchange->response = response;
     connections->totals.replies[status / STATUSES_PER_CLASS]++;
-    await_client(connections, connection);
+    connection_await_client(connections, connection);
 }
 
 static struct MHD_Response *constant_response(const char *text)
@@ -436,7 +301,8 @@ static void call_handler(struct connections *connections, struct connection *con
     }
     unsigned delay_ms = exchange->request->fallback.delay_ms;
     exchange->fallback_due_ms = delay_ms ? clock_now_ms() + delay_ms : 0;
-    move_to(connections, delay_ms ? &connections->on_timer : &connections->on_handler, connection);
+    connection_move_to(connections, delay_ms ? &connections->on_timer : &connections->on_handler,
+                       connection);
 }
 
 enum MHD_Result connections_on_request(void *context, struct MHD_Connection *source,
@@ -450,6 +316,7 @@ enum MHD_Result connections_on_request(void *context, struct MHD_Connection *sou
     if (!connection || connection->evicted)
         return MHD_NO;
     *request_context = connection;
+    handshakes_remove(&connections->handshakes, &connection->handshake);
 
     struct exchange *exchange = &connection->exchange;
     if (exchange->phase == PHASE_IDLE)
@@ -495,5 +362,5 @@ void connections_on_request_end(void *context, struct MHD_Connection *source,
     drop_body(connections, exchange);
     shares_give_back(&connections->shares, exchange->share);
     *exchange = (struct exchange){0};
-    await_client(connections, connection);
+    connection_await_client(connections, connection);
 }

@@ -1,6 +1,7 @@
 /* The open connections and their requests: all that libmicrohttpd calls back. HTTP thread only. */
 #pragma once
 
+#include "http/handshakes.h"
 #include "http/linger.h"
 #include "http/outbox.h"
 #include "http/server.h"
@@ -15,6 +16,7 @@ struct connections {
     size_t route_count;
     struct outbox *outbox;
     struct linger_list linger;
+    struct handshakes handshakes;
     struct proxies proxies;
     const char *required_url;
     struct certificate *certificate; /* for new TLS connections */

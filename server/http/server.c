@@ -20,6 +20,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -40,7 +41,7 @@ enum {
 /* A daemon speaks only one of the two. They share the connections, and so every limit. */
 enum { DAEMON_PLAIN, DAEMON_TLS, DAEMON_COUNT };
 
-enum { WATCH_STOP = DAEMON_COUNT, WATCH_OUTBOX, WATCH_LINGERING };
+enum { WATCH_STOP = DAEMON_COUNT, WATCH_OUTBOX, WATCH_HANDSHAKES, WATCH_LINGERING };
 
 static const char TLS_PRIORITIES[] = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1";
 
@@ -208,8 +209,12 @@ static void take_turn(struct http_server *server)
         server->connections.certificate = atomic_exchange(&server->renewed, NULL);
     }
     connections_deliver(&server->connections, now_ms);
+    struct handshakes *handshakes = &server->connections.handshakes;
+    handshakes_wake(handshakes, server->connections.stopping ? LLUDP_NEVER : now_ms);
     for (int i = 0; i < DAEMON_COUNT && server->daemons[i]; i++)
         MHD_run(server->daemons[i]);
+    if (!server->connections.stopping)
+        handshakes_park(handshakes);
     linger_update(&server->connections.linger, now_ms);
     shrink_after_crowd(server);
 }
@@ -222,8 +227,8 @@ static int wait_ms(struct http_server *server, lludp_time_ms linger_deadline_ms)
         return 0;
     lludp_time_ms now_ms = clock_now_ms();
     lludp_time_ms deadline_ms = connections_next_deadline(&server->connections);
-    if (linger_deadline_ms < deadline_ms)
-        deadline_ms = linger_deadline_ms;
+    deadline_ms = MIN(deadline_ms, linger_deadline_ms);
+    deadline_ms = MIN(deadline_ms, handshakes_next_deadline(&server->connections.handshakes));
     for (int i = 0; i < DAEMON_COUNT && server->daemons[i]; i++) {
         MHD_UNSIGNED_LONG_LONG daemon_ms = 0;
         if (MHD_get_timeout(server->daemons[i], &daemon_ms) == MHD_YES &&
@@ -243,6 +248,7 @@ static void *run(void *context)
     struct pollfd watched[WATCH_LINGERING + LINGER_MAX_SOCKETS] = {
         [WATCH_STOP] = {.fd = server->stop_descriptor, .events = POLLIN},
         [WATCH_OUTBOX] = {.fd = outbox_descriptor(connections->outbox), .events = POLLIN},
+        [WATCH_HANDSHAKES] = {.fd = connections->handshakes.epoll, .events = POLLIN},
     };
     for (int i = 0; i < DAEMON_COUNT; i++) {
         struct MHD_Daemon *daemon = server->daemons[i];

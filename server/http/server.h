@@ -24,6 +24,7 @@ struct http_config {
     const char *required_url;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): routes are written in this order
 struct http_route {
     /* Matched whole, or as a prefix if it ends in '*'. It must outlive the server. */
     const char *path;

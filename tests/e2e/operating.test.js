@@ -211,6 +211,20 @@ test('HTTPS', async (t) => {
     assert.equal(expiry * 1000, Date.parse(new X509Certificate(second.ca).validTo));
   });
 
+  await t.test('sleeps while a handshake is stalled', async () => {
+    const stalled = net.connect(port, HOST).on('error', () => {});
+    stalled.unref().write(Buffer.from('160301', 'hex'));
+    assert.equal(await presentedName(port), 'second');
+    const tasks = `/proc/${server.child.pid}/task`;
+    const stateOf = (id) => fs.readFileSync(`${tasks}/${id}/stat`, 'utf8').split(' ');
+    const id = fs.readdirSync(tasks).find((one) => stateOf(one)[1] === '(http)');
+    let asleep = 0;
+    await until('the HTTP thread to rest', () => {
+      asleep = stateOf(id)[2] === 'S' ? asleep + 1 : 0;
+      return asleep === 10;
+    });
+  });
+
   await t.test('warns of a certificate that Firestorm would refuse', async () => {
     assert.doesNotMatch(server.stderr, /warning: the certificate/);
     makeCertificate(world, 'first', ['subjectKeyIdentifier=none', 'authorityKeyIdentifier=none']);
