@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "db/db.h"
+#include "region/journeys.h"
 #include "world/settings.h"
 
 enum {
@@ -239,6 +240,7 @@ static const struct key KEYS[] = {
     {"admission_timeout_s", SECONDS(admission_timeout_ms)},
     {"silence_timeout_s", SECONDS(silence_timeout_ms)},
     {"paused_timeout_s", SECONDS(paused_timeout_ms)},
+    {"handover_timeout_s", SECONDS(handover_timeout_ms)},
     {"client_limit_kbit_per_s", KBIT_PER_S(client_limit_bytes_per_s)},
     {"region_limit_kbit_per_s", KBIT_PER_S(region_limit_bytes_per_s),
      OR_NONE(frontend.region_limit_bytes_per_s)},
@@ -256,6 +258,7 @@ struct serve_options serve_options_defaults(void)
         .frontend = {.admission_timeout_ms = library.admission_timeout_ms,
                      .silence_timeout_ms = library.silence_timeout_ms,
                      .paused_timeout_ms = library.paused_timeout_ms,
+                     .handover_timeout_ms = JOURNEY_DEFAULT_TIMEOUT_MS,
                      .client_limit_bytes_per_s = library.client_limit_bytes_per_s},
     };
 }

@@ -352,6 +352,14 @@ static const char VERSION_1[] =
     ") {clustered};"
     "CREATE INDEX visits_by_region ON visits (region_id) WHERE region_id IS NOT NULL;"
 
+    /* See grid/handovers.h; region/luggage.c gives the form of the blob. */
+    "CREATE TABLE handovers ("
+    "  account_id {uuid} NOT NULL PRIMARY KEY REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  token {uuid} NOT NULL,"
+    "  from_region_id {uuid} NOT NULL REFERENCES regions (id) ON DELETE CASCADE,"
+    "  luggage {blob} NOT NULL"
+    ");"
+
     /* What a region holds; region/storage_form.c gives the form of the blobs. A region with no row
      * in worlds has never been loaded. No id at or past a limit has been used under the cache id.
      * An owner is the null id until the estate has one. */

@@ -175,3 +175,11 @@ bool chat_notices_send_answer(struct db *db, lludp_uuid recipient_id, enum chat_
     lludp_llsd_free(body);
     return is_posted;
 }
+
+const struct chat_entry *chat_notices_find_listener(const lludp_llsd *body, lludp_uuid id)
+{
+    const lludp_bytes to = lludp_llsd_as_binary(lludp_llsd_get(body, "to"));
+    return to.size ? bsearch(&id, to.data, to.size / sizeof(struct chat_entry),
+                             sizeof(struct chat_entry), ids_compare)
+                   : NULL;
+}

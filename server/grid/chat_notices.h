@@ -24,6 +24,9 @@ struct chat_entry {
 
 enum { CHAT_HAS_JOINED = 1, CHAT_IS_MODERATOR = 2, CHAT_IS_GAGGED = 4 };
 
+/* NULL unless that person is in the notice's `to`. */
+const struct chat_entry *chat_notices_find_listener(const lludp_llsd *body, lludp_uuid id);
+
 /* NOTICE_CHAT_ANSWER is {outcome, session_id, asked_id}. */
 enum chat_outcome { CHAT_OPENED, CHAT_CLOSED };
 

@@ -44,6 +44,7 @@ enum notice_kind {
     NOTICE_OUTLOOK,       /* see region/outlooks.c */
     NOTICE_ANSWER,        /* these two are the post's own; the recipient is the question */
     NOTICE_RETURNED,
+    NOTICE_HANDOVER, /* see region/journeys.h */
     NOTICE_KIND_COUNT,
 };
 

@@ -13,6 +13,7 @@ static bool assemble(struct tenant *tenant, const struct region_config *config,
 {
     struct region_config completed = *config;
     completed.silence_timeout_ms = frontend->silence_timeout_ms;
+    completed.handover_timeout_ms = frontend->handover_timeout_ms;
     tenant->region = region_create(&completed, error);
     if (!tenant->region)
         return false;

@@ -53,6 +53,7 @@ static const struct admission_rules LOGIN_RULES = {.check = check_login};
 static const struct admission_rules *const RULES[ADMISSION_PURPOSE_COUNT] = {
     [ADMISSION_LOGIN] = &LOGIN_RULES,
     [ADMISSION_CHILD] = &CHILD_RULES,
+    [ADMISSION_TRAVELLER] = &RECEPTIONS_RULES,
 };
 
 static void describe_person(struct agent *agent, const struct account *account,

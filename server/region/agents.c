@@ -91,7 +91,8 @@ bool agents_arrive(struct region *region, struct agent *agent)
                                    agent->start_look_at, clock_now_ms());
     if (!agent->has_arrived)
         return false;
-    if (agent->child) {
+    const bool is_traveller = agent->child != NULL;
+    if (is_traveller) {
         unlist(region, agent);
         children_release(agent);
         agents_enlist(region, agent);
@@ -101,7 +102,8 @@ bool agents_arrive(struct region *region, struct agent *agent)
     agent->avatar.actor = &agent->actor;
     crowd_resize(&region->crowd, &agent->avatar, agent->appearance.height_m, clock_now_ms());
     presence_reach(region->presence, agent->session.session_id, SESSION_IN_WORLD);
-    passages_note_arrival(region, agent);
+    if (!is_traveller)
+        passages_note_arrival(region, agent);
     return true;
 }
 
@@ -129,6 +131,9 @@ void agents_become_child(struct region *region, struct agent *agent, lludp_uuid 
 
 void agents_leave(struct region *region, struct agent *agent)
 {
+    journeys_abandon(agent);
+    receptions_abandon(agent);
+    forwarding_discard(agent);
     outlooks_close(region, agent);
     if (agent->child)
         children_say_goodbye(region, agent);

@@ -47,11 +47,22 @@ static void on_step(uv_timer_t *timer)
         uv_timer_stop(timer);
 }
 
+/* If so, viewers are not told that the edge has stopped it. */
+static bool goes_across(struct region *region, struct agent *agent)
+{
+    if (!body_presses_edge(&agent->avatar.body))
+        return false;
+    border_walks_press(region, agent);
+    return journeys_is_coasting(agent);
+}
+
 void avatars_publish(struct region *region)
 {
     struct avatar *avatar;
     unsigned changes;
     while ((avatar = crowd_take_change(&region->crowd, &changes))) {
+        if (changes & AVATAR_AT_EDGE && goes_across(region, (struct agent *)avatar))
+            changes &= ~(unsigned)AVATAR_MOVED;
         region->observer.avatar_changed((struct agent *)avatar, changes, region->observer.context);
         if (changes & AVATAR_BARRED)
             parcel_watch_report_collision(region, (struct agent *)avatar);
@@ -87,6 +98,8 @@ void avatars_steer(struct region *region, struct agent *agent, const struct cont
         return;
     region->upkeep.control_changes++;
     crowd_steer(&region->crowd, &agent->avatar, controls, clock_now_ms());
+    if (body_presses_edge(&agent->avatar.body)) /* one at rest is not stepped */
+        border_walks_press(region, agent);
     avatars_publish(region);
 }
 

@@ -31,7 +31,8 @@ static const char *rating_rule(const struct region *region, const struct agent *
 static const char *room_rule(const struct region *region, const struct agent *agent)
 {
     const uint32_t limit = is_exempt(agent) ? region_capacity(region) : region_agent_limit(region);
-    return region->agent_count < limit || agents_find_by_id(region, agent->actor.id)
+    return region->agent_count + region->receptions.claim_count < limit ||
+                   agents_find_by_id(region, agent->actor.id)
                ? NULL
                : "The region is full. Try again when someone has left.";
 }

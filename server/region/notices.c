@@ -26,7 +26,7 @@ static void (*const HANDLERS[NOTICE_KIND_COUNT])(struct region *region, struct a
     [NOTICE_DIRECTORY] = refresh_neighbourhood,     [NOTICE_BORDER_NEWS] = borders_take_news,
     [NOTICE_BORDER_CHAT] = hearing_take_line,       [NOTICE_OUTLOOK] = outlooks_inherit,
     [NOTICE_ADMISSION] = admission_take_question,   [NOTICE_SESSION_ENDED] = succession_end_session,
-    [NOTICE_SUCCESSION] = succession_take_question,
+    [NOTICE_SUCCESSION] = succession_take_question, [NOTICE_HANDOVER] = journeys_take_notice,
 };
 
 struct notice_letter {
@@ -45,7 +45,7 @@ static void deliver(struct letter *letter)
     struct agent *recipient = agents_find_by_id(region, mail->recipient_id);
     if (HANDLERS[notice.kind])
         HANDLERS[notice.kind](region, recipient, &notice);
-    else
+    else if (!forwarding_intercept(region, &notice))
         region->observer.notice_received(recipient, &notice, region->observer.context);
     lludp_llsd_free(mail->body);
     free(mail);
@@ -70,6 +70,7 @@ static bool end_earlier_visits(struct db *db, void *context, struct error *error
 {
     const struct region *region = context;
     return visits_end_all(db, region->identity.id, error) &&
+           handovers_withdraw_all(db, region->identity.id, error) &&
            chat_sessions_end_all_visits(db, error);
 }
 

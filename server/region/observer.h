@@ -8,6 +8,7 @@
 #include "world/effects.h"
 
 struct actor;
+struct admission;
 struct agent;
 struct error;
 struct inventory_item;
@@ -31,6 +32,8 @@ enum teleport_way {
     TELEPORT_HOME,
     TELEPORT_INVITED,
     TELEPORT_FORCED,
+    TELEPORT_SENT_HOME,
+    TELEPORT_ACROSS_BORDER,
 };
 
 /* What an agent's viewer looks at, and how much it takes. */
@@ -72,6 +75,20 @@ struct region_observer {
                              void *context);
     /* A child's standing has changed in its avatar's region. */
     void (*standing_outdated)(struct agent *agent, void *context);
+
+    /* The steps of a journey to another region. `journey_ready` is to send the viewer there, and is
+     * false if it cannot. `reason` is a sentence for the user. */
+    void (*journey_begun)(struct agent *agent, enum teleport_way way);
+    void (*journey_admitted)(struct agent *agent, enum teleport_way way);
+    bool (*journey_ready)(struct agent *agent, enum teleport_way way,
+                          const struct admission *target);
+    void (*journey_failed)(struct agent *agent, enum teleport_way way, const char *reason,
+                           bool was_sent_on, void *context);
+    void (*journey_over)(struct agent *agent, bool has_left, void *context);
+    /* A child has got its avatar, as yet without attachments. False if its visit ends instead. */
+    bool (*traveller_arrived)(struct agent *agent, void *context);
+    /* It stays a child, though its viewer has asked to enter. */
+    void (*traveller_turned_away)(struct agent *agent);
 
     /* `changes` are AVATAR_... bits. */
     void (*avatar_changed)(struct agent *agent, unsigned changes, void *context);

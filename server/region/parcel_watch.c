@@ -42,7 +42,7 @@ static void remove_from(struct region *region, struct agent *agent, const struct
     if (!land_nearest_place_outside(region->world, parcel, &agent->actor, &place.position) ||
         !teleports_move(region, agent, TELEPORT_FORCED, place, &error))
         teleports_send_home(region, agent, REASON);
-    if (agent->avatar.parcel == parcel)
+    if (agent->avatar.parcel == parcel && !agent->journey)
         region->observer.agent_dismissed(agent, REASON);
 }
 

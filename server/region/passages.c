@@ -125,18 +125,19 @@ static void commit(struct db *db, void *passages)
 }
 
 /* Whoever finds the list empty queues the job that takes it. */
-static void note(struct region *region, const struct agent *agent, const struct passage *details)
+static void note(struct region *region, const struct session *session,
+                 const struct passage *details)
 {
     struct passages *passages = &region->passages;
     const bool has_room = passages->noted_count - passages->finished_count < PASSAGES_MAX;
     struct passage *passage = has_room ? malloc(sizeof *passage) : NULL;
     if (!passage) {
-        log_unnoted(agent->actor.id, "the server is too busy");
+        log_unnoted(session->agent_id, "the server is too busy");
         return;
     }
     *passage = *details;
-    passage->account_id = agent->actor.id;
-    passage->session_id = agent->session.session_id;
+    passage->account_id = session->agent_id;
+    passage->session_id = session->session_id;
     passage->region_id = region->identity.id;
     passages->noted_count++;
     struct passage *newest = atomic_load(&passages->noted);
@@ -149,18 +150,25 @@ static void note(struct region *region, const struct agent *agent, const struct 
 
 void passages_note_arrival(struct region *region, const struct agent *agent)
 {
-    note(region, agent, &(struct passage){.write = write_arrival});
+    note(region, &agent->session, &(struct passage){.write = write_arrival});
 }
 
 void passages_note_departure(struct region *region, const struct agent *agent,
                              const struct account_place *last_place)
 {
     const struct worn_saves *saves = &region->worn_saves;
-    note(region, agent,
+    note(region, &agent->session,
          &(struct passage){.write = write_departure,
                            .last_place = *last_place,
                            .leaves_work = saves->move_count > 0 ||
                                           worn_saves_await_wearer(saves, agent->actor.id)});
+}
+
+void passages_note_vanishing(struct region *region, lludp_uuid account_id, lludp_uuid session_id,
+                             const struct account_place *place)
+{
+    note(region, &(struct session){.agent_id = account_id, .session_id = session_id},
+         &(struct passage){.write = write_departure, .last_place = *place});
 }
 
 void passages_retry(struct region *region)

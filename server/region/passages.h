@@ -23,6 +23,9 @@ void passages_note_arrival(struct region *region, const struct agent *agent);
 /* Has no effect if the person is listed in another region by then. */
 void passages_note_departure(struct region *region, const struct agent *agent,
                              const struct account_place *last_place);
+/* The same, for a traveller whose viewer left before its avatar could be shown. */
+void passages_note_vanishing(struct region *region, lludp_uuid account_id, lludp_uuid session_id,
+                             const struct account_place *place);
 
 static inline bool passages_are_saved(const struct passages *passages)
 {

@@ -48,6 +48,8 @@ static bool open_loop(struct region *region, struct error *error)
     uv_timer_init(&region->loop, &region->upkeep.timer);
     uv_timer_init(&region->loop, &region->changes.timer);
     uv_timer_init(&region->loop, &region->mapping.timer);
+    uv_timer_init(&region->loop, &region->journeys.timer);
+    uv_timer_init(&region->loop, &region->receptions.retry_timer);
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
     physics_start(region);
@@ -105,6 +107,8 @@ struct region *region_create(const struct region_config *config, struct error *e
         .grid = config->grid,
         .max_agents = config->max_agents,
         .silence_timeout_ms = config->silence_timeout_ms,
+        .journeys.timeout_ms =
+            config->handover_timeout_ms ? config->handover_timeout_ms : JOURNEY_DEFAULT_TIMEOUT_MS,
     };
     TAILQ_INIT(&region->agents);
     TAILQ_INIT(&region->children);
@@ -233,6 +237,7 @@ void region_stop(struct region *region, const char *reason)
 bool region_destroy(struct region *region, struct error *error)
 {
     finish_jobs(region);
+    forwarding_close(region);
     returns_close(region);
     bool is_saved = passages_close(region, grid_db(region->grid), error);
     is_saved = worn_saves_close(region, error) && is_saved;

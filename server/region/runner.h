@@ -20,8 +20,9 @@ struct region_config {
     struct grid *grid;
     struct region_record record;
     lludp_address address;
-    uint32_t max_agents;         /* 0 for the region's own limit */
-    uint32_t silence_timeout_ms; /* how long a child outlives word from its avatar's region */
+    uint32_t max_agents;          /* 0 for the region's own limit */
+    uint32_t silence_timeout_ms;  /* how long a child outlives word from its avatar's region */
+    uint32_t handover_timeout_ms; /* 0 for the default */
 };
 
 /* Takes the hold on the region and loads its world. */

@@ -7,8 +7,11 @@
 #include "grid/post.h"
 #include "grid/regions.h"
 #include "grid/standing.h"
+#include "region/border_walks.h"
 #include "region/changes.h"
 #include "region/effort.h"
+#include "region/forwarding.h"
+#include "region/journeys.h"
 #include "region/mailbox.h"
 #include "region/mapping.h"
 #include "region/neighbourhood.h"
@@ -17,6 +20,7 @@
 #include "region/parcel_watch.h"
 #include "region/passages.h"
 #include "region/physics.h"
+#include "region/receptions.h"
 #include "region/region.h"
 #include "region/restart.h"
 #include "region/returns.h"
@@ -51,6 +55,11 @@ struct agent {
         lludp_time_ms time_ms;
     } audited_stroke; /* the last */
     lludp_time_ms frozen_until_ms;
+    struct journey *journey;       /* while its avatar is on its way out */
+    struct reception *reception;   /* while it is expected from another region */
+    struct forwarding *forwarding; /* while its notices are held */
+    bool is_packed;                /* see packing.h */
+    struct border_refusal border_refusal;
     lludp_vec3 start_position, start_look_at;
     struct account_place home;
     float hover_height_m;                 /* from the account's preferences */
@@ -89,6 +98,9 @@ struct region {
     struct changes changes;
     struct worn_saves worn_saves;
     struct passages passages;
+    struct journeys journeys;
+    struct receptions receptions;
+    struct forwardings forwardings;
     struct returns returns;
     struct auto_return auto_return;
     struct parcel_watch parcel_watch;

@@ -1,4 +1,5 @@
-/* Moving an agent at once. For the region's thread. */
+/* Moving an agent: at once within the region, and otherwise by a journey (journeys.h). For the
+ * region's thread. */
 #pragma once
 
 #include "region/state.h"

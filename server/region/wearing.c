@@ -123,12 +123,19 @@ void wearing_take_off(struct region *region, struct object *attachment)
     object_destroy(attachment);
 }
 
+bool wearing_may_change(const struct agent *agent, struct error *error)
+{
+    return authority_is_present(agent, error) &&
+           (!agent->is_packed ||
+            error_set_kind(error, ERROR_REFUSED, "you are between two regions"));
+}
+
 bool wearing_attach(struct region *region, struct agent *agent, struct object *object,
                     bool replaces, struct error *error)
 {
     struct avatar *avatar = &agent->avatar;
     const unsigned freed_point = replaces ? object->attachment_point : 0;
-    bool is_on = authority_is_present(agent, error) &&
+    bool is_on = wearing_may_change(agent, error) &&
                  attachments_have_room(region->world, avatar, object, replaces, error);
     for (struct object *old; is_on && (old = attachments_find_point(avatar, freed_point));)
         wearing_take_off(region, old);

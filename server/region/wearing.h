@@ -46,6 +46,9 @@ bool wearing_save_points(struct db *db, struct wearing *wearing, struct error *e
 void wearing_put_on(struct region *region, struct agent *agent, struct wearing *wearing);
 void wearing_free(struct wearing *wearing);
 
+/* ERROR_REFUSED while what it wears may be claimed by another region, or has been. */
+bool wearing_may_change(const struct agent *agent, struct error *error);
+
 /* Takes a prepared object, also when it fails. */
 bool wearing_attach(struct region *region, struct agent *agent, struct object *object,
                     bool replaces, struct error *error);

@@ -58,6 +58,23 @@ static void on_connected(lludp_client *client, void *context)
                    SESSION_CIRCUIT_OPEN);
 }
 
+bool arrival_show(struct frontend *frontend, struct agent *agent)
+{
+    lludp_client *client = client_of(agent);
+    if (!agent->has_arrived || entities_add_avatar(frontend, agent) != LLUDP_OK ||
+        lludp_client_move_into_region(client, agent->start_position, agent->start_look_at,
+                                      (uint32_t)clock_unix_s()) != LLUDP_OK) {
+        log_error("%s cannot be given an avatar: memory or local ids have run out", agent->name);
+        lludp_client_close(client, LLUDP_CLOSE_DISABLE_SIMULATOR);
+        return false;
+    }
+    log_info("%s arrived in %s from %s", agent->name, frontend->region->identity.name,
+             address_format(lludp_client_address(client)).text);
+    frontend->totals.arrivals++;
+    restart_warn(frontend->region, agent);
+    return true;
+}
+
 static void on_complete_movement(lludp_client *client, const lludp_complete_agent_movement *message,
                                  void *context)
 {
@@ -67,22 +84,12 @@ static void on_complete_movement(lludp_client *client, const lludp_complete_agen
     if (agent->has_arrived)
         return;
     if (agent->child) {
-        lludp_client_make_child(client); /* no avatar is on its way here */
+        receptions_claim(frontend->region, agent);
         return;
     }
-    if (!agents_arrive(frontend->region, agent) ||
-        entities_add_avatar(frontend, agent) != LLUDP_OK ||
-        lludp_client_move_into_region(client, agent->start_position, agent->start_look_at,
-                                      (uint32_t)clock_unix_s()) != LLUDP_OK) {
-        log_error("%s cannot be given an avatar: memory or local ids have run out", agent->name);
-        lludp_client_close(client, LLUDP_CLOSE_DISABLE_SIMULATOR);
-    } else {
-        log_info("%s arrived in %s from %s", agent->name, frontend->region->identity.name,
-                 address_format(lludp_client_address(client)).text);
-        frontend->totals.arrivals++;
+    agents_arrive(frontend->region, agent);
+    if (arrival_show(frontend, agent))
         attachments_restore(frontend, client);
-        restart_warn(frontend->region, agent);
-    }
     avatars_publish(frontend->region);
 }
 
@@ -153,6 +160,8 @@ static void on_closed(lludp_client *client, lludp_close_reason reason, void *con
                  lludp_close_reason_text(reason));
     if (agent->has_arrived)
         lludp_entity_remove(frontend->lludp, agent->avatar.local_id);
+    if (reason == LLUDP_CLOSED_LOGOUT)
+        journeys_log_out(frontend->region, agent);
     udp_uploads_close(visit);
     agents_leave(frontend->region, agent);
     free(visit);

@@ -193,13 +193,21 @@ static void on_rez_multiple(lludp_client *client,
     start(client, loading);
 }
 
+static void take_off(struct region *region, lludp_client *client, struct object *worn)
+{
+    struct error error;
+    if (worn && wearing_may_change(agent_of(client), &error))
+        wearing_take_off(region, worn);
+    else if (worn)
+        alert_refusal(client, "detach", &error);
+}
+
 static void on_detach_item(lludp_client *client, const lludp_detach_attachment_into_inv *message,
                            void *context)
 {
     const struct frontend *frontend = context;
     struct object *worn = attachments_find_item(&visit_of(client)->agent->avatar, message->item_id);
-    if (worn)
-        wearing_take_off(frontend->region, worn);
+    take_off(frontend->region, client, worn);
     await_saves(frontend->region, client);
 }
 
@@ -210,8 +218,7 @@ static void on_detach(lludp_client *client, const lludp_object_detach *message, 
         struct object *worn =
             attachments_find_own(frontend->region->world, &visit_of(client)->agent->avatar,
                                  message->object_data[i].object_local_id);
-        if (worn)
-            wearing_take_off(frontend->region, worn);
+        take_off(frontend->region, client, worn);
     }
     await_saves(frontend->region, client);
 }

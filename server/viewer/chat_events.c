@@ -1,8 +1,5 @@
 /* Turns the notices of chat sessions into what viewers expect: the ChatterBox events, and instant
  * messages for the lines of a session that they have joined. */
-#include <stdlib.h>
-
-#include "base/ids.h"
 #include "grid/chat_notices.h"
 #include "viewer/event_queue.h"
 #include "viewer/instant_messages.h"
@@ -17,10 +14,8 @@ static void push(const struct frontend *frontend, const struct agent *agent, con
 /* NULL unless the notice is for that agent. */
 static const struct chat_entry *find_entry(const struct notice *notice, const struct agent *agent)
 {
-    const lludp_bytes to = lludp_llsd_as_binary(lludp_llsd_get(notice->body, "to"));
-    return to.size && agent->has_arrived
-               ? bsearch(&agent->actor.id, to.data, to.size / sizeof(struct chat_entry),
-                         sizeof(struct chat_entry), ids_compare)
+    return forwarding_lets_through(notice, agent)
+               ? chat_notices_find_listener(notice->body, agent->actor.id)
                : NULL;
 }
 

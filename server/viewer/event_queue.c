@@ -215,6 +215,15 @@ lludp_status event_queue_push(struct event_queues *queues, lludp_uuid session_id
     return status;
 }
 
+void event_queue_drop_batch(struct event_queues *queues, lludp_uuid session_id)
+{
+    pthread_mutex_lock(&queues->lock);
+    struct queue *queue = find(queues, session_id);
+    if (queue)
+        drop_batch(queue);
+    pthread_mutex_unlock(&queues->lock);
+}
+
 /* Viewers expect an idle poll to end in a 502. node-metaverse, whose HTTP library calls itself
  * "got", goes deaf for five seconds after anything but a 200 that holds an LLSD map. */
 static enum http_status idle_status(const struct http_request *request)

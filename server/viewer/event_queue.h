@@ -20,6 +20,9 @@ void event_queues_destroy(struct event_queues *queues);
 lludp_status event_queue_push(struct event_queues *queues, lludp_uuid session_id,
                               const char *message, const lludp_llsd *body);
 
+/* The viewer has acted on the batch that it was last sent, and may never acknowledge it. */
+void event_queue_drop_batch(struct event_queues *queues, lludp_uuid session_id);
+
 /* Answers an EventQueueGet request whose body is `poll`, now or later. For a session that has
  * ended, only a goodbye (`done`) succeeds. */
 void event_queue_poll(struct event_queues *queues, lludp_uuid session_id,

@@ -45,7 +45,7 @@ void friends_take_presence(struct frontend *frontend, struct agent *recipient,
     for (size_t i = 0; i < lludp_llsd_count(watchers); i++) {
         const struct agent *watcher =
             agents_find_by_id(frontend->region, lludp_llsd_as_uuid(lludp_llsd_at(watchers, i)));
-        if (watcher && watcher->has_arrived)
+        if (watcher && forwarding_lets_through(notice, watcher))
             send_presence(client_of(watcher), ids, count, is_online);
     }
 }

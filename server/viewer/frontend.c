@@ -186,7 +186,7 @@ static void connect_subjects(struct frontend *frontend)
         SUBSCRIBERS[i](frontend);
     region_info_publish(frontend);
 
-    const struct region_observer observer = {
+    struct region_observer observer = {
         .context = frontend,
         .agent_expected = arrival_expect,
         .agent_seeded = arrival_seeded,
@@ -227,6 +227,7 @@ static void connect_subjects(struct frontend *frontend)
         .report = on_report,
         .stopping = on_stopping,
     };
+    journeys_observe(&observer);
     region_set_observer(frontend->region, &observer);
 }
 

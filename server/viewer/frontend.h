@@ -12,7 +12,7 @@ struct region;
 
 /* In each, 0 leaves the library's default. */
 struct frontend_config {
-    uint32_t admission_timeout_ms, silence_timeout_ms, paused_timeout_ms;
+    uint32_t admission_timeout_ms, silence_timeout_ms, paused_timeout_ms, handover_timeout_ms;
     uint32_t client_limit_bytes_per_s, region_limit_bytes_per_s;
     bool cull_by_distance;
 };

@@ -67,7 +67,8 @@ void group_notices_show(struct frontend *frontend, struct agent *recipient,
     TAILQ_FOREACH(agent, &frontend->region->agents, among_agents)
     {
         message.recipient_id = agent->actor.id;
-        if (agent->has_arrived && actor_has_powers(&agent->actor, group_id, POWER_RECEIVE_NOTICES))
+        if (forwarding_lets_through(notice, agent) &&
+            actor_has_powers(&agent->actor, group_id, POWER_RECEIVE_NOTICES))
             instant_messages_show(client_of(agent), &message);
     }
 }

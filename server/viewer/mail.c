@@ -22,6 +22,13 @@ struct round_lookup {
 
 static void collect(struct region *region, lludp_client *client);
 
+/* Mail waits for a traveller until it is known where the journey ends. */
+static bool is_listening(const lludp_client *client)
+{
+    const struct agent *agent = agent_of(client);
+    return !agent->child && !agent->journey;
+}
+
 /* A viewer looks for a gift in its inventory as soon as it has the offer, so it must get the gift
  * first. One that is older than the visit was in the inventory that it logged in with. */
 static bool read_page(struct db *db, void *context, struct error *error)
@@ -65,7 +72,7 @@ static void send_page(lludp_client *client, const struct lookup *done)
 {
     struct round_lookup *lookup = (struct round_lookup *)done;
     struct round *round = lookup->round;
-    const size_t count = done->succeeded ? round->page.count : 0;
+    const size_t count = done->succeeded && is_listening(client) ? round->page.count : 0;
     for (size_t i = 0; i < count; i++) {
         const struct mail *mail = &round->page.mail[i];
         if (i + 1 == count)
@@ -122,6 +129,11 @@ void mail_take_notice(struct frontend *frontend, struct agent *recipient,
     (void)notice;
     if (recipient && recipient->has_arrived)
         collect(frontend->region, client_of(recipient));
+}
+
+void mail_resume(struct frontend *frontend, lludp_client *client)
+{
+    collect(frontend->region, client);
 }
 
 static void on_retrieve(lludp_client *client, const lludp_retrieve_instant_messages *request,

@@ -88,6 +88,8 @@ void appearance_publish(struct agent *agent, void *context);
 /* arrival.c */
 void arrival_subscribe(struct frontend *frontend);
 bool arrival_expect(struct agent *agent, void *context);
+/* After agents_arrive(). False if that or this has failed, and the visit ends. */
+bool arrival_show(struct frontend *frontend, struct agent *agent);
 void arrival_seeded(struct agent *agent, uint32_t features);
 void arrival_dismiss(struct agent *agent, const char *reason);
 bool arrival_is_stalled(const struct visit *visit, lludp_time_ms now_ms);
@@ -188,8 +190,14 @@ void home_subscribe(struct frontend *frontend);
 /* instant_messages.c, which has a header of its own; mail.c; mutes.c */
 void instant_messages_subscribe(struct frontend *frontend);
 void mail_subscribe(struct frontend *frontend);
+/* After a journey that has failed. */
+void mail_resume(struct frontend *frontend, lludp_client *client);
 void mutes_subscribe(struct frontend *frontend);
 notice_handler instant_messages_take_notice, mail_take_notice;
+
+/* journeys.c */
+void journeys_observe(struct region_observer *observer);
+uint32_t journeys_teleport_flags(const struct agent *agent, enum teleport_way way);
 
 /* links.c */
 void links_subscribe(struct frontend *frontend);

@@ -29,6 +29,9 @@ static const float HARD_LAND_SPEED_M_PER_S = 12;
 static const float NUDGE_PACE = 0.5F;
 /* A smaller share of the speed does not slide along a wall. */
 static const float LEAST_SLIDE = 0.15F;
+/* Nor does a smaller share press against the region's edge: one who walks along a border stays on
+ * one side of it. */
+static const float LEAST_PRESS = 0.1F;
 static const float SEAT_SHIFT_M = 0.05F; /* of the floor, which makes one who sits on it get up */
 /* Slopes are averaged over this much of the way ahead, so that small bumps cause no updates. */
 static const float LOOK_AHEAD_S = 0.3F;
@@ -168,9 +171,17 @@ static bool goes_along(struct wish wish)
     return wish.direction.x != 0 || wish.direction.y != 0;
 }
 
+/* Stops one part of a velocity, and gives what counts as a press. */
+static float stop_at_edge(float *part, float speed)
+{
+    const float press = fabsf(*part) > LEAST_PRESS * speed ? *part : 0;
+    *part = 0;
+    return press;
+}
+
 /* At an edge the body slides along it, so that viewers do not carry it outside. */
-static lludp_vec3 velocity_along(const struct body *body, const struct world *world,
-                                 struct wish wish, float speed)
+static lludp_vec3 velocity_along(struct body *body, const struct world *world, struct wish wish,
+                                 float speed)
 {
     if (!goes_along(wish))
         return (lludp_vec3){0};
@@ -179,9 +190,9 @@ static lludp_vec3 velocity_along(const struct body *body, const struct world *wo
         rotate(body->motion.rotation, glms_vec3_scale_as(level, speed * wish.pace));
     lludp_vec3 at = body->motion.position;
     if (velocity.x < 0 ? at.x <= BODY_EDGE_MARGIN_M : at.x >= far_edge(world))
-        velocity.x = 0;
+        body->edge_press.east_m_per_s = stop_at_edge(&velocity.x, speed * wish.pace);
     if (velocity.y < 0 ? at.y <= BODY_EDGE_MARGIN_M : at.y >= far_edge(world))
-        velocity.y = 0;
+        body->edge_press.north_m_per_s = stop_at_edge(&velocity.y, speed * wish.pace);
     /* Walking straight at an edge leaves a sideways rounding error, which would never rest. */
     if (hypotf(velocity.x, velocity.y) < BODY_TOUCHING_M)
         velocity.x = velocity.y = 0;
@@ -352,21 +363,65 @@ static void choose_motion(struct body *body, struct world *world)
     normalise(rotation, &body->motion.rotation);
     body->motion.acceleration = (lludp_vec3){0};
     body->motion.collision_plane = (lludp_vec4){0};
+    body->edge_press = (struct edge_press){0};
     MOVES[body->footing](body, world, wish);
+}
+
+static lludp_quat turn_towards(lludp_vec3 look_at)
+{
+    lludp_vec3 facing = body_level_direction(look_at);
+    float heading = atan2f(facing.y, facing.x);
+    return (lludp_quat){0, 0, sinf(heading / 2), cosf(heading / 2)};
 }
 
 void body_place(struct body *body, struct world *world, lludp_vec3 position, lludp_vec3 look_at,
                 lludp_time_ms now)
 {
-    lludp_vec3 facing = body_level_direction(look_at);
-    float heading = atan2f(facing.y, facing.x);
     *body = (struct body){
         .motion.position = body_nearest_place(world, position),
         .advanced_ms = now,
         .height_m = BODY_HEIGHT_M,
-        .controls.rotation = {0, 0, sinf(heading / 2), cosf(heading / 2)},
+        .controls.rotation = turn_towards(look_at),
     };
     stand_or_fall(body, world);
+    choose_motion(body, world);
+}
+
+struct momentum body_momentum(const struct body *body)
+{
+    return (struct momentum){body->motion.position, body->motion.velocity.z,
+                             body->footing == FOOTING_AIR, body->controls};
+}
+
+struct momentum body_momentum_at(const struct body *body, lludp_vec3 position, lludp_vec3 look_at)
+{
+    position.z += (body->height_m - BODY_HEIGHT_M) / 2;
+    const uint32_t flags = body->footing == FOOTING_FLIGHT ? CONTROL_FLY : 0;
+    return (struct momentum){
+        .position = position,
+        .controls = {.flags = flags, .rotation = turn_towards(look_at), .run = body->controls.run}};
+}
+
+void body_resume(struct body *body, struct world *world, const struct momentum *momentum,
+                 lludp_time_ms now)
+{
+    struct controls controls = momentum->controls;
+    controls.flags &= HEEDED_CONTROLS;
+    controls.rotation = body->controls.rotation;
+    normalise(momentum->controls.rotation, &controls.rotation);
+    *body = (struct body){
+        .motion.position = nearest_place(world, momentum->position, body->height_m),
+        .advanced_ms = now,
+        .height_m = body->height_m,
+        .controls = controls,
+        .footing = controls.flags & CONTROL_FLY ? FOOTING_FLIGHT : FOOTING_GROUND,
+    };
+    if (momentum->is_in_air) {
+        const float climb =
+            clamp(momentum->climb_m_per_s, -BODY_TERMINAL_SPEED_M_PER_S, JUMP_SPEED_M_PER_S);
+        leave_ground(body, climb > 0 ? GAIT_JUMP : GAIT_FALL, climb);
+    }
+    settle(body, world);
     choose_motion(body, world);
 }
 
@@ -377,6 +432,7 @@ void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum 
         .position = position, .rotation = rotation, .agent_state = body->controls.state};
     body->advanced_ms = now;
     body->footing = FOOTING_SEAT;
+    body->edge_press = (struct edge_press){0};
     body->course.is_set = false;
     begin_gait(body, gait, 0);
 }

@@ -62,6 +62,11 @@ struct contact {
     bool is_awaited;   /* a shape that is still being loaded holds it up */
 };
 
+/* The parts of its velocity that the region's edges have stopped. */
+struct edge_press {
+    float east_m_per_s, north_m_per_s;
+};
+
 struct body {
     lludp_motion motion; /* of its centre, as of `advanced_ms` */
     lludp_vec3 drive;    /* the velocity that it would have but for walls */
@@ -74,7 +79,16 @@ struct body {
     enum gait gait;
     lludp_time_ms gait_ends_ms; /* of a pre-jump or a landing, else 0 */
     uint32_t nudges;            /* as directions */
+    struct edge_press edge_press;
     lludp_time_ms nudges_end_ms;
+};
+
+/* What a body takes along to another region. */
+struct momentum {
+    lludp_vec3 position;
+    float climb_m_per_s; /* in a jump or a fall */
+    bool is_in_air;      /* so */
+    struct controls controls;
 };
 
 /* The nearest place where a new body can be: inside the region, and not in the ground. */
@@ -87,6 +101,14 @@ lludp_vec3 body_facing(const struct body *body);
 /* Stands it at the nearest free place, or lets it fall from there. */
 void body_place(struct body *body, struct world *world, lludp_vec3 position, lludp_vec3 look_at,
                 lludp_time_ms now);
+
+struct momentum body_momentum(const struct body *body);
+/* For one that is to appear at a place that body_nearest_place() gave: it keeps only its ways of
+ * flying and running. */
+struct momentum body_momentum_at(const struct body *body, lludp_vec3 position, lludp_vec3 look_at);
+/* Lets a body that has its height go on from the nearest free place. Any values will do. */
+void body_resume(struct body *body, struct world *world, const struct momentum *momentum,
+                 lludp_time_ms now);
 
 /* Advances it to `now` under the old controls, then obeys the new. False, with nothing done, if
  * they are the same. */
@@ -111,6 +133,11 @@ bool body_has_kept_its_floor(const struct body *body, struct world *world);
 void body_sit(struct body *body, lludp_vec3 position, lludp_quat rotation, enum gait gait,
               lludp_time_ms now);
 void body_stand_up(struct body *body, struct world *world, lludp_vec3 position, lludp_time_ms now);
+
+static inline bool body_presses_edge(const struct body *body)
+{
+    return body->edge_press.east_m_per_s != 0 || body->edge_press.north_m_per_s != 0;
+}
 
 /* Whether advancing it would change nothing. */
 bool body_is_at_rest(const struct body *body);

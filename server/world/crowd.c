@@ -63,6 +63,8 @@ static void follow_body(struct crowd *crowd, struct avatar *avatar)
         changes |= AVATAR_ANIMATED;
     if (parcel != avatar->parcel)
         changes |= AVATAR_ENTERED_PARCEL;
+    if (body_presses_edge(&avatar->body))
+        changes |= AVATAR_AT_EDGE;
     avatar->parcel = parcel;
     note_change(crowd, avatar, changes);
     set_moving(crowd, avatar, !body_is_at_rest(&avatar->body));
@@ -245,6 +247,16 @@ void crowd_teleport(struct crowd *crowd, struct avatar *avatar, lludp_vec3 posit
     struct controls controls = before.controls;
     controls.rotation = body->controls.rotation;
     body_steer(body, crowd->world, &controls, now);
+    follow_body(crowd, avatar);
+}
+
+void crowd_resume(struct crowd *crowd, struct avatar *avatar, const struct momentum *momentum,
+                  const struct animations *animations, lludp_time_ms since, lludp_time_ms now)
+{
+    avatar->animations = *animations;
+    note_change(crowd, avatar, AVATAR_ANIMATED);
+    body_resume(&avatar->body, crowd->world, momentum, since);
+    body_advance(&avatar->body, crowd->world, now);
     follow_body(crowd, avatar);
 }
 

@@ -18,7 +18,8 @@ enum {
     AVATAR_ENTERED_PARCEL = 1 << 2,
     AVATAR_CHANGED_SEAT = 1 << 3, /* sat on an object, or got up from one */
     AVATAR_RESIZED = 1 << 4,
-    AVATAR_BARRED = 1 << 5, /* reached a parcel that is closed to it */
+    AVATAR_BARRED = 1 << 5,  /* reached a parcel that is closed to it */
+    AVATAR_AT_EDGE = 1 << 6, /* presses against the region's edge */
 };
 
 /* A place on an object. */
@@ -72,6 +73,10 @@ void crowd_pilot(struct crowd *crowd, struct avatar *avatar, lludp_vec3 target, 
 /* Puts it at the nearest place, standing up first. One who flies goes on flying. */
 void crowd_teleport(struct crowd *crowd, struct avatar *avatar, lludp_vec3 position,
                     lludp_vec3 look_at, lludp_time_ms now);
+/* As body_resume() at `since`, and then brought up to `now`. It plays those animations on, without
+ * restarting them. */
+void crowd_resume(struct crowd *crowd, struct avatar *avatar, const struct momentum *momentum,
+                  const struct animations *animations, lludp_time_ms since, lludp_time_ms now);
 /* As body_resize(). */
 void crowd_resize(struct crowd *crowd, struct avatar *avatar, float height_m, lludp_time_ms now);
 
