@@ -41,3 +41,18 @@ bool address_bind_error(const char *protocol, lludp_address address, int number,
                      "machine and a port above 1023",
                      protocol, address_format(address).text, strerror(number));
 }
+
+bool address_is_private(uint32_t ip)
+{
+    static const struct network_list PRIVATE = {
+        6,
+        {
+            {0x7F000000, 8},  /* loopback */
+            {0x0A000000, 8},  /* 10.0.0.0 */
+            {0xAC100000, 12}, /* 172.16.0.0 */
+            {0xC0A80000, 16}, /* 192.168.0.0 */
+            {0xA9FE0000, 16}, /* link-local */
+            {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
+        }};
+    return network_list_contains(&PRIVATE, ip);
+}

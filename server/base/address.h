@@ -18,6 +18,9 @@ static inline bool address_is_loopback(uint32_t ip)
     return ip >> 24 == 127;
 }
 
+/* Whether the internet does not route it. */
+bool address_is_private(uint32_t ip);
+
 enum { NETWORK_LIST_CAPACITY = 32 };
 
 /* All zeros is empty. */

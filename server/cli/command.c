@@ -21,18 +21,21 @@ enum {
     GOT_DATABASE,
     GOT_CONFIG,
     GOT_FIRST_OWN_OPTION,
-    COMMON_OPTION_COUNT = 4,
     HELP_COLUMN = 26,
 };
 
 static const char DEFAULT_DATA_FOLDER[] = "./data";
-static const struct command_option DATA_OPTION = {"data", "DIR",
-                                                  "the world's folder (default: ./data)"};
-static const struct command_option DATABASE_OPTION = {
-    "database", "URL", "keep the world in PostgreSQL instead: postgresql://..."};
-static const struct command_option CONFIG_OPTION = {
-    "config", "FILE", "settings, which options override (default: DIR/" CONFIG_FILE_NAME ")"};
-static const struct command_option HELP_OPTION = {"help", NULL, "show this help"};
+
+enum { COMMON_DATA, COMMON_DATABASE, COMMON_CONFIG, COMMON_HELP };
+
+const struct command_option COMMAND_COMMON_OPTIONS[] = {
+    [COMMON_DATA] = {"data", "DIR", "the world's folder (default: ./data)"},
+    [COMMON_DATABASE] = {"database", "URL",
+                         "keep the world in PostgreSQL instead: postgresql://..."},
+    [COMMON_CONFIG] = {"config", "FILE",
+                       "settings, which options override (default: DIR/" CONFIG_FILE_NAME ")"},
+    [COMMON_HELP] = {"help", NULL, "show this help"},
+};
 
 enum exit_status command_fail(const struct error *error)
 {
@@ -72,7 +75,7 @@ bool command_find_world(const struct call *call, struct error *error)
                                         "that database holds no world; pass another --database"));
 }
 
-static size_t option_count(const struct command *command)
+size_t command_option_count(const struct command *command)
 {
     size_t count = 0;
     while (count < COMMAND_MAX_OPTIONS && command->options[count].name)
@@ -80,7 +83,7 @@ static size_t option_count(const struct command *command)
     return count;
 }
 
-static size_t operand_count(const struct command *command)
+size_t command_operand_count(const struct command *command)
 {
     size_t count = 0;
     while (count < COMMAND_MAX_OPERANDS && command->operands[count])
@@ -98,15 +101,13 @@ static void print_option(const struct command_option *option)
 static void print_command_help(const struct command *command)
 {
     printf("Usage: skerry %s [OPTIONS]", command->name);
-    for (size_t i = 0; i < operand_count(command); i++)
+    for (size_t i = 0; i < command_operand_count(command); i++)
         printf(" %s", command->operands[i]);
     printf("\n\n%s\n\nOptions:\n", command->summary);
-    print_option(&DATA_OPTION);
-    print_option(&DATABASE_OPTION);
-    print_option(&CONFIG_OPTION);
-    for (size_t i = 0; i < option_count(command); i++)
+    for (size_t i = 0; i < command_option_count(command); i++)
         print_option(&command->options[i]);
-    print_option(&HELP_OPTION);
+    for (size_t i = 0; i < COMMAND_COMMON_OPTION_COUNT; i++)
+        print_option(&COMMAND_COMMON_OPTIONS[i]);
 }
 
 static void print_overview(FILE *out, const struct command *const *commands, size_t count)
@@ -183,18 +184,18 @@ static enum exit_status find_place_and_run(struct call call, const char *config_
 }
 
 /* `arguments[0]` is the command's last word. */
-static enum exit_status parse_and_run(const struct command *command, int count, char **arguments)
+static enum exit_status parse_and_run(struct call call, int count, char **arguments)
 {
-    struct option options[COMMAND_MAX_OPTIONS + COMMON_OPTION_COUNT + 1] = {
-        describe_for_getopt(&DATA_OPTION, GOT_DATA),
-        describe_for_getopt(&DATABASE_OPTION, GOT_DATABASE),
-        describe_for_getopt(&CONFIG_OPTION, GOT_CONFIG),
-        describe_for_getopt(&HELP_OPTION, GOT_HELP)};
-    for (size_t i = 0; i < option_count(command); i++)
-        options[i + COMMON_OPTION_COUNT] =
+    const struct command *command = call.command;
+    struct option options[COMMAND_MAX_OPTIONS + COMMAND_COMMON_OPTION_COUNT + 1] = {
+        describe_for_getopt(&COMMAND_COMMON_OPTIONS[COMMON_DATA], GOT_DATA),
+        describe_for_getopt(&COMMAND_COMMON_OPTIONS[COMMON_DATABASE], GOT_DATABASE),
+        describe_for_getopt(&COMMAND_COMMON_OPTIONS[COMMON_CONFIG], GOT_CONFIG),
+        describe_for_getopt(&COMMAND_COMMON_OPTIONS[COMMON_HELP], GOT_HELP)};
+    for (size_t i = 0; i < command_option_count(command); i++)
+        options[i + COMMAND_COMMON_OPTION_COUNT] =
             describe_for_getopt(&command->options[i], GOT_FIRST_OWN_OPTION + (int)i);
 
-    struct call call = {.command = command};
     const char *config_path = NULL;
     size_t given = 0;
     /* The leading - has operands returned in place, even under POSIXLY_CORRECT. */
@@ -222,7 +223,7 @@ static enum exit_status parse_and_run(const struct command *command, int count, 
             call.operands[given - 1] = arguments[optind];
     }
 
-    const size_t wanted = operand_count(command);
+    const size_t wanted = command_operand_count(command);
     if (given < wanted)
         return command_wrong_call(&call, "%s needs %s", command->name, command->operands[given]);
     if (given > wanted)
@@ -258,7 +259,9 @@ enum exit_status command_dispatch(const struct command *const *commands, size_t 
         const int words =
             match_words(commands[i]->name, argument_count - 1, arguments + 1, &is_whole);
         if (is_whole)
-            return parse_and_run(commands[i], argument_count - words, arguments + words);
+            return parse_and_run(
+                (struct call){.command = commands[i], .every = {commands, command_count}},
+                argument_count - words, arguments + words);
         known_words = words > known_words ? words : known_words;
     }
 

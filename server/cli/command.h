@@ -9,7 +9,7 @@
 
 enum exit_status { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_WRONG_CALL = 2 };
 
-enum { COMMAND_MAX_OPTIONS = 12, COMMAND_MAX_OPERANDS = 2 };
+enum { COMMAND_MAX_OPTIONS = 12, COMMAND_MAX_OPERANDS = 2, COMMAND_COMMON_OPTION_COUNT = 4 };
 
 struct command_option {
     const char *name;       /* without the dashes */
@@ -21,8 +21,7 @@ struct call;
 struct grid;
 struct serve_options;
 
-/* Both lists end at their first empty entry. Every command also takes --data, --database,
- * --config and --help. */
+/* Both lists end at their first empty entry. Every command also takes the common options. */
 struct command {
     const char *name; /* one or two words */
     const char *summary;
@@ -31,8 +30,14 @@ struct command {
     enum exit_status (*run)(const struct call *call);
 };
 
+struct command_list {
+    const struct command *const *at;
+    size_t count;
+};
+
 struct call {
     const struct command *command;
+    struct command_list every;
     const char *data_folder;
     const char *database_url; /* NULL for the folder's own; never to be shown */
     const struct serve_options
@@ -42,7 +47,12 @@ struct call {
     const char *options[COMMAND_MAX_OPTIONS];
 };
 
+extern const struct command_option COMMAND_COMMON_OPTIONS[COMMAND_COMMON_OPTION_COUNT];
+
 extern const struct command serve_command;
+extern const struct command doctor_command;
+extern const struct command manual_command;
+extern const struct command completion_command;
 extern const struct command backup_command;
 extern const struct command restore_command;
 extern const struct command check_command;
@@ -76,6 +86,9 @@ extern const struct command reports_command;
 /* Finds the command that `arguments` name, parses the rest and runs it. */
 enum exit_status command_dispatch(const struct command *const *commands, size_t command_count,
                                   int argument_count, char **arguments);
+
+size_t command_option_count(const struct command *command);
+size_t command_operand_count(const struct command *command);
 
 /* Opens the world that the call names, creating it if there is none. */
 struct grid *command_open_grid(const struct call *call, struct error *error);

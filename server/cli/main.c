@@ -5,6 +5,15 @@
 
 static const struct command *const COMMANDS[] = {
     &serve_command,
+    &doctor_command,
+    &user_add_command,
+    &user_import_command,
+    &user_list_command,
+    &user_passwd_command,
+    &user_disable_command,
+    &user_enable_command,
+    &user_quota_command,
+    &user_rating_command,
     &region_add_command,
     &region_import_command,
     &region_list_command,
@@ -15,18 +24,10 @@ static const struct command *const COMMANDS[] = {
     &terrain_export_command,
     &inventory_import_command,
     &inventory_export_command,
-    &user_add_command,
-    &user_import_command,
-    &user_list_command,
-    &user_passwd_command,
-    &user_disable_command,
-    &user_enable_command,
-    &user_quota_command,
     &backup_command,
     &restore_command,
     &check_command,
     &migrate_command,
-    &user_rating_command,
     &event_add_command,
     &event_list_command,
     &event_remove_command,
@@ -34,6 +35,8 @@ static const struct command *const COMMANDS[] = {
     &money_show_command,
     &audit_command,
     &reports_command,
+    &manual_command,
+    &completion_command,
 };
 
 int main(int argument_count, char **arguments)

@@ -1,20 +1,16 @@
 /* skerry serve: starts a host, waits for a signal, and stops it. */
-#include <errno.h>
 #include <netinet/in.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "admin/metrics.h"
 #include "base/address.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/first_start.h"
-#include "cli/serve_options.h"
+#include "cli/machine.h"
+#include "cli/serve_call.h"
 #include "host/host.h"
 #include "http/certificate.h"
-
-enum { OPTION_LISTEN, OPTION_PUBLIC_HOST, OPTION_MAX_AGENTS };
 
 /* In the order of creation. */
 struct server {
@@ -28,18 +24,9 @@ struct server {
 /* Asked before anything else, so that a start that must fail uses up no first password. */
 static bool can_listen(lludp_address address, int type, struct error *error)
 {
-    const struct sockaddr_in name = {
-        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.ip)}};
-    const int reuse = type == SOCK_STREAM; /* the last server's connections may linger */
-    int descriptor = socket(AF_INET, type, 0);
-    bool is_free = descriptor >= 0 &&
-                   setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) == 0 &&
-                   bind(descriptor, (const struct sockaddr *)&name, sizeof name) == 0;
-    if (!is_free)
-        address_bind_error(type == SOCK_STREAM ? "TCP" : "UDP", address, errno, error);
-    if (descriptor >= 0)
-        close(descriptor);
-    return is_free;
+    const int failure = machine_try_port(address, type);
+    return !failure ||
+           address_bind_error(type == SOCK_STREAM ? "TCP" : "UDP", address, failure, error);
 }
 
 static const char *unless_empty(const char *text)
@@ -177,16 +164,9 @@ static enum exit_status serve(const struct call *call, const struct serve_option
 
 static enum exit_status run(const struct call *call)
 {
-    static const char *const KEYS[] = {[OPTION_LISTEN] = "listen",
-                                       [OPTION_PUBLIC_HOST] = "public_host",
-                                       [OPTION_MAX_AGENTS] = "max_agents"};
-    struct serve_options options = *call->settings;
-    struct error error;
-    for (size_t i = 0; i < sizeof KEYS / sizeof KEYS[0]; i++) {
-        if (call->options[i] && !serve_options_set(&options, KEYS[i], call->options[i], &error))
-            return command_wrong_call(call, "--%s: %s", call->command->options[i].name, error.text);
-    }
-    return serve_options_complete(&options, &error) ? serve(call, &options) : command_fail(&error);
+    struct serve_options options;
+    const enum exit_status status = serve_call_read(call, &options);
+    return status == EXIT_OK ? serve(call, &options) : status;
 }
 
 const struct command serve_command = {
@@ -194,10 +174,8 @@ const struct command serve_command = {
     .summary = "Run the server until SIGINT or SIGTERM",
     .options =
         {
-            [OPTION_LISTEN] = {"listen", "HOST:PORT", "for HTTP and UDP (default 127.0.0.1:9000)"},
-            [OPTION_PUBLIC_HOST] = {"public-host", "NAME",
-                                    "how viewers beyond the local network reach this server"},
-            [OPTION_MAX_AGENTS] = {"max-agents", "N", "overrides the region's own limit"},
+            SERVE_CALL_ADDRESS_OPTIONS,
+            {"max-agents", "N", "overrides the region's own limit"},
         },
     .run = run,
 };

@@ -176,7 +176,7 @@ static bool locate(struct session *session, void *context)
     struct public_host *host = &login->public_host;
     lludp_address local = {login->config.listen_ip, login->http_port};
     const bool is_public = host->name[0] && (session->is_public || host->urls.requires_https ||
-                                             !reach_is_private(session->login_peer.ip));
+                                             !address_is_private(session->login_peer.ip));
     if (is_public)
         public_host_refresh(host, clock_now_ms());
     else if (!local.ip && !reach_find_local_ip(session->login_peer.ip, &local.ip))

@@ -55,27 +55,11 @@ uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms)
     return host->ip;
 }
 
-bool reach_is_private(uint32_t ip)
-{
-    static const struct network_list networks = {
-        6,
-        {
-            {0x7F000000, 8},  /* loopback */
-            {0x0A000000, 8},  /* 10.0.0.0 */
-            {0xAC100000, 12}, /* 172.16.0.0 */
-            {0xC0A80000, 16}, /* 192.168.0.0 */
-            {0xA9FE0000, 16}, /* link-local */
-            {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
-        },
-    };
-    return network_list_contains(&networks, ip);
-}
-
 /* A nearby peer is really far away if it asked for the public name, or for an address other than
  * the one it arrived at: then a router, a container's port mapping or a tunnel lies between. */
 static bool came_from_outside(const struct public_host *host, const struct approach *approach)
 {
-    if (!reach_is_private(approach->peer.ip) || approach->is_proxied)
+    if (!address_is_private(approach->peer.ip) || approach->is_proxied)
         return true;
     char asked[PUBLIC_HOST_SIZE];
     text_fold(asked, sizeof asked, approach->host_header ? approach->host_header : "");

@@ -45,9 +45,6 @@ bool public_host_init(struct public_host *host, const char *name, struct error *
 /* Its address, looked up again now and then, since a home connection's changes. May block. */
 uint32_t public_host_refresh(struct public_host *host, lludp_time_ms now_ms);
 
-/* Whether that address is of a local network. */
-bool reach_is_private(uint32_t ip);
-
 /* For a client that is known to be far or near. It keeps to HTTPS if it came so and this server has
  * it. */
 struct reach reach_by(const struct public_host *host, bool is_public, bool is_secure,

@@ -3,7 +3,7 @@
 
 #include "server/scratch.h"
 
-enum { PROGRAM_OUTPUT_SIZE = 8192 };
+enum { PROGRAM_OUTPUT_SIZE = 16384 };
 
 struct program_run {
     int status;

@@ -14,6 +14,13 @@ static void help_and_version_succeed(void **state)
     assert_int_not_equal(access(scratch->data.text, F_OK), 0);
 }
 
+static void the_man_page_has_each_command_with_its_options(void **state)
+{
+    assert_run(SKERRY(*state, "", "manual"), 0,
+               "\\fBskerry region add\\fR \\fINAME\\fR\nAdd an empty region.\n.RS\n.TP\n"
+               "\\fB\\-\\-at\\fR \\fIX,Y\\fR\n");
+}
+
 static void a_wrong_call_exits_with_2_and_touches_nothing(void **state)
 {
     struct scratch *scratch = *state;
@@ -76,6 +83,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(help_and_version_succeed),
+        FOLDER_TEST(the_man_page_has_each_command_with_its_options),
         FOLDER_TEST(a_wrong_call_exits_with_2_and_touches_nothing),
         FOLDER_TEST(options_go_anywhere_and_take_either_form),
         FOLDER_TEST(an_unusable_data_folder_gets_one_line_and_exit_status_1),
