@@ -81,14 +81,7 @@ static bool add_searched(struct exporter *exporter, const char *name, struct err
 static bool format_environment(struct environment *environment, char **text)
 {
     lludp_llsd *map = lludp_llsd_map();
-    lludp_llsd *altitudes = lludp_llsd_set(map, "track_altitudes", lludp_llsd_array());
-    for (size_t i = 0; i < ENVIRONMENT_ALTITUDE_COUNT; i++)
-        lludp_llsd_append(altitudes, lludp_llsd_real((double)environment->altitudes_m[i]));
-    lludp_llsd_set(map, "day_length", lludp_llsd_integer(environment->day_length_s));
-    lludp_llsd_set(map, "day_offset", lludp_llsd_integer(environment->day_offset_s));
-    lludp_llsd_set(map, "flags", lludp_llsd_integer((int32_t)environment->flags));
-    lludp_llsd_set(map, "day_cycle", environment->day);
-    environment->day = NULL;
+    environment_describe(environment, true, map);
     size_t size;
     const lludp_status status = lludp_llsd_format(LLUDP_LLSD_AS_XML, map, text, &size);
     lludp_llsd_free(map);

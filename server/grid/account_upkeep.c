@@ -63,8 +63,7 @@ static bool write_disabling(struct db *db, void *context, struct error *error)
     const struct disabling *change = context;
     return set_column(db, "UPDATE accounts SET is_disabled = $2 WHERE id = $1", change->id,
                       db_integer(change->is_disabled), error) &&
-           (!change->is_disabled ||
-            visits_revoke(db, change->id, "This account has been disabled.", error));
+           (!change->is_disabled || visits_revoke(db, change->id, ACCOUNT_DISABLED_TEXT, error));
 }
 
 bool accounts_set_disabled(struct db *db, lludp_uuid id, bool is_disabled, struct error *error)

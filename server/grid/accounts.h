@@ -10,6 +10,8 @@ enum {
     ACCOUNT_ADMIN_GOD_LEVEL = 250,
 };
 
+#define ACCOUNT_DISABLED_TEXT "This account has been disabled by the world's operator."
+
 struct account_name {
     char first[ACCOUNT_NAME_PART_SIZE];
     char last[ACCOUNT_NAME_PART_SIZE];

@@ -270,7 +270,9 @@ static void authenticate(struct db *db, void *context)
         return;
     if (!accounts_authenticate(db, form->has_name ? &form->name : NULL, &form->digest,
                                &attempt->account, &error)) {
-        if (error.kind == ERROR_REFUSED)
+        if (attempt->account.is_disabled)
+            refuse(attempt, "disabled", ACCOUNT_DISABLED_TEXT);
+        else if (error.kind == ERROR_REFUSED)
             refuse_credentials(attempt);
         else
             refuse_for_error(attempt, &error);

@@ -16,6 +16,20 @@ void environment_free(struct environment *environment)
     environment->day = NULL;
 }
 
+void environment_describe(struct environment *environment, bool gives_day, lludp_llsd *map)
+{
+    lludp_llsd *altitudes = lludp_llsd_set(map, "track_altitudes", lludp_llsd_array());
+    for (size_t i = 0; i < ENVIRONMENT_ALTITUDE_COUNT; i++)
+        lludp_llsd_append(altitudes, lludp_llsd_real((double)environment->altitudes_m[i]));
+    if (!gives_day)
+        return;
+    lludp_llsd_set(map, "day_length", lludp_llsd_integer(environment->day_length_s));
+    lludp_llsd_set(map, "day_offset", lludp_llsd_integer(environment->day_offset_s));
+    lludp_llsd_set(map, "flags", lludp_llsd_integer((int32_t)environment->flags));
+    lludp_llsd_set(map, "day_cycle", environment->day);
+    environment->day = NULL;
+}
+
 lludp_llsd *environment_parse(lludp_bytes text, struct error *error)
 {
     lludp_llsd *value = NULL;

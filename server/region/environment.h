@@ -40,6 +40,9 @@ bool environment_load(struct db *db, lludp_uuid region_id, lludp_uuid place,
 bool environment_change(struct db *db, struct environment *environment, const lludp_llsd *change,
                         int track, struct error *error);
 
+/* Adds the members that environment_change() takes. With `gives_day` the map takes over the day. */
+void environment_describe(struct environment *environment, bool gives_day, lludp_llsd *map);
+
 /* Parses LLSD in whichever of its forms. NULL, with ERROR_REFUSED, if it is none. */
 lludp_llsd *environment_parse(lludp_bytes text, struct error *error);
 

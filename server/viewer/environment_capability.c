@@ -56,16 +56,7 @@ static lludp_llsd *reply_of(struct asking *asking)
     lludp_llsd_set(map, "region_id", lludp_llsd_uuid(asking->hold.region_id));
     lludp_llsd_set(map, "env_version", lludp_llsd_integer(asking->version));
     lludp_llsd_set(map, "is_default", lludp_llsd_boolean(!is_own));
-    lludp_llsd *altitudes = lludp_llsd_set(map, "track_altitudes", lludp_llsd_array());
-    for (size_t i = 0; i < ENVIRONMENT_ALTITUDE_COUNT; i++)
-        lludp_llsd_append(altitudes, lludp_llsd_real(environment->altitudes_m[i]));
-    if (is_own || asking->local_id == WHOLE_REGION) {
-        lludp_llsd_set(map, "day_length", lludp_llsd_integer(environment->day_length_s));
-        lludp_llsd_set(map, "day_offset", lludp_llsd_integer(environment->day_offset_s));
-        lludp_llsd_set(map, "flags", lludp_llsd_integer((int32_t)environment->flags));
-        lludp_llsd_set(map, "day_cycle", environment->day);
-        environment->day = NULL;
-    }
+    environment_describe(environment, is_own || asking->local_id == WHOLE_REGION, map);
     return reply;
 }
 
