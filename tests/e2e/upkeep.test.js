@@ -79,7 +79,6 @@ test('a running world is backed up, restored and looked after', async (t) => {
     );
     await world.run(['user', 'disable', `Bob ${LAST_NAME}`]);
     await assert.rejects(Viewer.login(server, 'Bob'), /disabled/);
-    if (!POSTGRES) return;
     assert.match((await until('Bob to be put out', () => bob.disconnection)).message, /disabled/);
   });
 
