@@ -2,6 +2,7 @@
 //
 //   Big (512 m) lies north of both:   | West | Welcome | East |
 import assert from 'node:assert/strict';
+import { createRequire } from 'node:module';
 import { describe, test } from 'node:test';
 
 import { alerted, bytes, command, uuid } from './support/estate.js';
@@ -11,6 +12,9 @@ import { Roamer, vector } from './support/roamer.js';
 import { World } from './support/server.js';
 import { at, nmv, text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
+
+const require = createRequire(import.meta.url);
+const MESSAGES = require('@caspertech/node-metaverse/dist/lib/classes/MessageClasses.js');
 
 const NONE = nmv.UUID.zero();
 const BAN = 64;
@@ -48,6 +52,29 @@ async function nameOf(simulator, ObjectLocalID) {
   const ObjectData = [{ ObjectLocalID }];
   const reply = await simulator.ask('ObjectSelect', { ObjectData }, 'ObjectProperties');
   return text(reply.ObjectData[0].Name);
+}
+
+// Each message that leaves a circuit open, with one of each block, about that thing.
+function* everyMessage(roamer, id, localId) {
+  const valueOf = (field, value) => {
+    if (field === 'CircuitCode') return roamer.reply.circuit_code;
+    if (value instanceof nmv.UUID) return roamer.ids[field] ?? id;
+    if (value instanceof nmv.Vector3) return vector(6, 128, GROUND_M);
+    if (/^(Object)?LocalID$/.test(field)) return localId;
+    return typeof value === 'number' ? 1 : value;
+  };
+  const fill = (block) =>
+    Array.isArray(block)
+      ? block.map(fill)
+      : Object.fromEntries(Object.entries(block).map((it) => [it[0], valueOf(...it)]));
+  for (const Message of Object.values(MESSAGES).filter((it) => /Message$/.test(it.name))) {
+    const message = new Message();
+    if (/^(Logout|PacketAck|UseCircuit|Agent(Pause|Throttle))/.test(message.name)) continue;
+    message.readFromBuffer(Buffer.alloc(4096, 1), 0);
+    if (Array.isArray(message.AgentData)) continue; // only servers send these
+    const blocks = Object.entries(message).filter(([, value]) => typeof value === 'object');
+    yield [message.name, Object.fromEntries(blocks.map(([name, block]) => [name, fill(block)]))];
+  }
 }
 
 describe('borders', { concurrency: true }, () => {
@@ -163,6 +190,18 @@ describe('borders', { concurrency: true }, () => {
     await t.test('stops seeing a region that bans it', async () => {
       await command(east, 'estateaccessdelta', [NONE, BAN, cat.id]);
       await disabled(catsEast);
+    });
+
+    await t.test('can send any message there without getting an avatar', async () => {
+      for (const id of [crate.UUID.UUID, bob.id]) {
+        for (const [name, blocks] of everyMessage(ann, uuid(id), localId)) {
+          east.send(name, blocks, 0);
+        }
+        await east.ask('EconomyDataRequest', {}, 'EconomyData');
+        await east.ask('RequestRegionInfo', {}, 'RegionInfo');
+      }
+      assert.deepEqual(east.received('AgentMovementComplete'), []);
+      assert.equal(bob.objects.get(ann.id).simulator, bobsWelcome);
     });
 
     await t.test('takes its children with it when it logs out', async () => {
