@@ -10,54 +10,20 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "region/admission.h"
 #include "region/agents.h"
 #include "region/borders.h"
-#include "region/children.h"
+#include "region/briefings.h"
 #include "region/notices.h"
-#include "world/geometry.h"
 #include "world/sightlines.h"
 
 enum {
     TRIAL_WINDOWS = 2,
-    RENEWALS_PER_TIMEOUT = 4,
     /* The first is long enough for a DisableSimulator to arrive before a new EnableSimulator. */
     FIRST_REST_MS = 2000,
     REST_DOUBLINGS = 6,
     IGNORED_REST_MS = 10 * 60 * 1000,
-    MAX_WINDOWS = 256, /* more than a neighbourhood holds */
 };
-
-enum window_state {
-    WINDOW_SHUT,
-    WINDOW_ASKED,
-    WINDOW_OFFERED, /* to the viewer, which is not known to have connected */
-    WINDOW_OPEN,
-};
-
-struct window {
-    lludp_uuid region_id;
-    int64_t epoch;
-    /* When a shut one may be tried again; when another is closed, or 0 while it is in sight. */
-    lludp_time_ms due_ms;
-    uint32_t wish_bytes_per_s;
-    uint32_t bytes_per_s; /* as its child was last told; 0 if that is owed news */
-    uint8_t state;
-    uint8_t failures;
-};
-
-struct outlook {
-    struct window *windows;
-    size_t count;
-    lludp_viewpoint viewpoint; /* these two as the children were last told */
-    struct border_rights rights;
-    lludp_time_ms told_ms;
-    bool has_connected;
-};
-
-static bool has_child(const struct window *window)
-{
-    return window->state >= WINDOW_OFFERED;
-}
 
 static struct window *find_window(const struct outlook *outlook, lludp_uuid region_id)
 {
@@ -87,7 +53,7 @@ static struct window *window_on(const struct region *region, struct agent *agent
     if (!agent->outlook)
         agent->outlook = calloc(1, sizeof *agent->outlook);
     struct outlook *outlook = agent->outlook;
-    struct window *windows = outlook && outlook->count < MAX_WINDOWS
+    struct window *windows = outlook && outlook->count < OUTLOOK_MAX_WINDOWS
                                  ? array_extend(outlook->windows, outlook->count, sizeof *windows)
                                  : NULL;
     if (!windows)
@@ -160,76 +126,6 @@ static bool review_window(const struct region *region, const struct agent *agent
     return true;
 }
 
-/* A child that has not connected gets the least, which is not taken from anyone. */
-static uint32_t share_of(const struct window *window, uint32_t greatest_share)
-{
-    if (window->state != WINDOW_OPEN)
-        return SIGHT_WISH_LEAST;
-    return window->wish_bytes_per_s < greatest_share ? window->wish_bytes_per_s : greatest_share;
-}
-
-/* Sets the root agent's bandwidth, and returns the greatest share of a child. */
-static uint32_t share_out(struct region *region, struct agent *agent, uint32_t total_bytes_per_s)
-{
-    const struct outlook *outlook = agent->outlook;
-    uint32_t wishes[MAX_WINDOWS];
-    for (size_t i = 0; i < outlook->count; i++) {
-        const struct window *window = &outlook->windows[i];
-        wishes[i] = window->state == WINDOW_OPEN ? window->wish_bytes_per_s : 0;
-    }
-    const uint32_t greatest_share = sight_greatest_share(total_bytes_per_s, wishes, outlook->count);
-    uint32_t given = 0;
-    for (size_t i = 0; i < outlook->count; i++)
-        given += wishes[i] ? share_of(&outlook->windows[i], greatest_share) : 0;
-    region->observer.viewing_set(agent, NULL, given ? total_bytes_per_s - given : 0);
-    return greatest_share;
-}
-
-/* Notes it as told, if so. */
-static bool is_news_due(const struct region *region, struct outlook *outlook,
-                        const struct border_news *news, lludp_time_ms now)
-{
-    const struct border_rights *rights = &news->rights, *told = &outlook->rights;
-    if (!sight_has_changed(&outlook->viewpoint, &news->viewpoint) &&
-        rights->standing_digest == told->standing_digest && rights->god_level == told->god_level &&
-        now - outlook->told_ms < region->silence_timeout_ms / RENEWALS_PER_TIMEOUT)
-        return false;
-    outlook->viewpoint = news->viewpoint;
-    outlook->rights = *rights;
-    outlook->told_ms = now;
-    return true;
-}
-
-static lludp_vec3 seen_from(lludp_vec3 point, lludp_vec3 corner)
-{
-    return from_glm(glms_vec3_sub(to_glm(point), to_glm(corner)));
-}
-
-static void tell_children(struct region *region, struct agent *agent, const struct viewing *viewing,
-                          struct border_outbox *outbox, lludp_time_ms now)
-{
-    struct outlook *outlook = agent->outlook;
-    struct border_news news = {
-        agent->session.session_id, .kind = BORDER_VIEWING, .viewpoint = viewing->viewpoint,
-        .lasts_ms = region->silence_timeout_ms, .rights = children_rights_of(agent)};
-    const bool is_for_all = is_news_due(region, outlook, &news, now);
-    const uint32_t greatest_share = share_out(region, agent, viewing->requested_bytes_per_s);
-    for (size_t i = 0; i < outlook->count; i++) {
-        struct window *window = &outlook->windows[i];
-        news.bytes_per_s = share_of(window, greatest_share);
-        if (!has_child(window) || (!is_for_all && news.bytes_per_s == window->bytes_per_s))
-            continue;
-        const struct neighbour *neighbour = neighbourhood_find(region, window->region_id);
-        if (!neighbour)
-            continue;
-        const lludp_vec3 corner = neighbourhood_offset(region, neighbour);
-        news.viewpoint.avatar = seen_from(viewing->viewpoint.avatar, corner);
-        news.viewpoint.camera = seen_from(viewing->viewpoint.camera, corner);
-        border_outbox_add(outbox, window->region_id, &news);
-        window->bytes_per_s = news.bytes_per_s;
-    }
-}
-
 struct asking {
     lludp_uuid session_id, region_id;
 };
@@ -260,7 +156,7 @@ static void on_answer(struct region *region, enum post_outcome outcome, const ll
     set_state(window, WINDOW_OFFERED, 0);
     const struct viewing viewing = region->observer.viewing_of(agent);
     struct border_outbox outbox = {.region = region};
-    tell_children(region, agent, &viewing, &outbox, clock_now_ms());
+    briefings_send(region, agent, &viewing, &outbox, clock_now_ms());
     border_outbox_send(&outbox);
 }
 
@@ -316,7 +212,7 @@ static bool make_room_for(const struct region *region, struct agent *agent,
         struct window *window = &agent->outlook->windows[i];
         const float short_m =
             shortfall_m(region, neighbourhood_find(region, window->region_id), viewpoint);
-        if (has_child(window) && short_m > most_m) {
+        if (window_has_child(window) && short_m > most_m) {
             furthest = window;
             most_m = short_m;
         }
@@ -338,8 +234,8 @@ static void open_windows(struct region *region, struct agent *agent,
     while (round->questions_left > 0 && !is_on_trial(agent->outlook)) {
         const struct neighbour *wanted =
             nearest_unopened(region, agent->outlook, viewpoint, round->now);
-        const bool is_full =
-            count_windows(agent->outlook, WINDOW_ASKED, WINDOW_OPEN) >= SIGHT_MAX_REGIONS;
+        const bool is_full = agent->outlook && count_windows(agent->outlook, WINDOW_ASKED,
+                                                             WINDOW_OPEN) >= SIGHT_MAX_REGIONS;
         if (!wanted ||
             (is_full && !make_room_for(region, agent, wanted, viewpoint, &round->outbox)) ||
             !ask(region, agent, wanted->id))
@@ -361,7 +257,7 @@ void outlooks_review(struct region *region, struct agent *agent, struct outlook_
     }
     if (!agent->outlook)
         return;
-    tell_children(region, agent, &viewing, &round->outbox, round->now);
+    briefings_send(region, agent, &viewing, &round->outbox, round->now);
     if (agent->outlook->count == 0)
         free_outlook(agent);
 }
@@ -369,7 +265,7 @@ void outlooks_review(struct region *region, struct agent *agent, struct outlook_
 void outlooks_take_news(struct agent *agent, lludp_uuid sender_id, const struct border_news *news)
 {
     struct window *window = find_window(agent->outlook, sender_id);
-    if (!window || !has_child(window))
+    if (!window || !window_has_child(window))
         return;
     if (news->kind == BORDER_WISH) {
         window->state = WINDOW_OPEN;
@@ -403,7 +299,7 @@ void outlooks_bequeath(const struct region *region, struct agent *agent, lludp_u
     lludp_llsd *regions = lludp_llsd_set(body, "regions", lludp_llsd_array());
     lludp_llsd_append(regions, lludp_llsd_uuid(region->identity.id));
     for (size_t i = 0; agent->outlook && i < agent->outlook->count; i++) {
-        if (has_child(&agent->outlook->windows[i]))
+        if (window_has_child(&agent->outlook->windows[i]))
             lludp_llsd_append(regions, lludp_llsd_uuid(agent->outlook->windows[i].region_id));
     }
     post_send(grid_post(region->grid), heir_id,
@@ -425,7 +321,7 @@ void outlooks_inherit(struct region *region, struct agent *recipient, const stru
         struct window *window =
             lludp_uuid_equal(id, region->identity.id) ? NULL : window_on(region, agent, id);
         if (window)
-            set_state(window, has_child(window) ? window->state : WINDOW_OFFERED, 0);
+            set_state(window, window_has_child(window) ? window->state : WINDOW_OFFERED, 0);
     }
     if (agent->outlook)
         agent->outlook->has_connected |=

@@ -8,6 +8,40 @@
 #include "region/border_news.h"
 #include "region/state.h"
 
+enum { OUTLOOK_MAX_WINDOWS = 256 }; /* more than a neighbourhood holds */
+
+enum window_state {
+    WINDOW_SHUT,
+    WINDOW_ASKED,
+    WINDOW_OFFERED, /* to the viewer, which is not known to have connected */
+    WINDOW_OPEN,
+};
+
+struct window {
+    lludp_uuid region_id;
+    int64_t epoch;
+    /* When a shut one may be tried again; when another is closed, or 0 while it is in sight. */
+    lludp_time_ms due_ms;
+    uint32_t wish_bytes_per_s;
+    uint32_t bytes_per_s; /* as its child was last told; 0 if that is owed news */
+    uint8_t state;
+    uint8_t failures;
+};
+
+struct outlook {
+    struct window *windows;
+    size_t count;
+    lludp_viewpoint viewpoint; /* these two as the children were last told */
+    struct border_rights rights;
+    lludp_time_ms told_ms;
+    bool has_connected;
+};
+
+static inline bool window_has_child(const struct window *window)
+{
+    return window->state >= WINDOW_OFFERED;
+}
+
 struct outlook_round {
     struct border_outbox outbox;
     lludp_time_ms now;
