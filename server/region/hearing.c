@@ -38,7 +38,7 @@ static lludp_llsd *notice_of(const struct region *region, const struct agent *sp
     const struct agent *listener;
     TAILQ_FOREACH(listener, &region->agents, among_agents)
     {
-        if (is_within(listener, line) && listener->outlook)
+        if (listener->journey && is_within(listener, line))
             lludp_llsd_append(heard, lludp_llsd_uuid(listener->actor.id));
     }
     return body;

@@ -4,13 +4,14 @@
 import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { describe, test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
 
 import { alerted, bytes, command, uuid } from './support/estate.js';
 import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
 import { POSTGRES } from './support/postgres.js';
 import { Roamer, vector } from './support/roamer.js';
 import { World } from './support/server.js';
-import { at, nmv, text, Viewer } from './support/viewer.js';
+import { at, CONTROL, nmv, text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
 const require = createRequire(import.meta.url);
@@ -232,6 +233,43 @@ describe('borders', { concurrency: true }, () => {
       await Promise.all(['Big', 'West'].map((name) => ann.looksInto(name).then(disabled)));
       assert.deepEqual(namesOpen(ann), ['East', 'Welcome']);
       assert.ok(!east.isDisabled);
+    });
+  });
+
+  test('an avatar that changes regions', async (t) => {
+    const world = await fourRegions(t, ['Ann', 'Bob']);
+    await world.addRegion('Far', '2000,2000');
+    const server = await world.serve();
+    const [ann, bob] = await Promise.all([
+      join(server, 'Ann', ['Welcome', 253, 128], { drawDistance: 260 }),
+      join(server, 'Bob', ['Welcome', 250, 135]),
+    ]);
+    const names = ['Big', 'East', 'Welcome', 'West'];
+    const circuits = await Promise.all(names.map((name) => ann.looksInto(name)));
+
+    await t.test('keeps its circuits, and hears each line once as it crosses', async () => {
+      const lines = [];
+      ann.steer(CONTROL.forward);
+      while (ann.current.name !== 'East' || lines.length % 5 > 0) {
+        lines.push(`line ${lines.length}`);
+        bob.say(lines.at(-1), 'shout');
+        const gapMs = lines.length < 40 ? 25 : 110; // within what one speaker may say
+        await Promise.all([ann.hears(lines.at(-1)), pause(gapMs)]);
+      }
+      ann.steer(0);
+      await bob.sees(ann.id, ({ simulator }) => simulator.name === 'East');
+      assert.deepEqual(ann.heard, lines);
+      assert.deepEqual(new Set(ann.open), new Set(circuits));
+      for (const each of circuits) assert.equal(each.received('RegionHandshake').length, 1);
+    });
+
+    await t.test('leaves them all behind when it teleports far away', async () => {
+      ann.teleport({ x: 2000 * 256, y: 2000 * 256 }, vector(128, 128, 30));
+      await ann.arrivesIn('Far');
+      await Promise.all(circuits.map(disabled));
+      assert.deepEqual(namesOpen(ann), ['Far']);
+      assert.equal(ann.disconnection, undefined);
+      assert.equal(ann.events('EnableSimulator').length, circuits.length - 1);
     });
   });
 
