@@ -2,7 +2,9 @@
 #include "base/address.h"
 
 #include <errno.h>
+#include <netinet/in.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct address_text address_format(lludp_address address)
 {
@@ -55,4 +57,20 @@ bool address_is_private(uint32_t ip)
             {0x64400000, 10}, /* 100.64.0.0, common in private overlay networks */
         }};
     return network_list_contains(&PRIVATE, ip);
+}
+
+int address_try_port(lludp_address address, int type)
+{
+    const struct sockaddr_in name = {
+        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.ip)}};
+    const int reuse = type == SOCK_STREAM; /* the last server's connections may linger */
+    const int descriptor = socket(AF_INET, type, 0);
+    const bool is_free =
+        descriptor >= 0 &&
+        setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) == 0 &&
+        bind(descriptor, (const struct sockaddr *)&name, sizeof name) == 0;
+    const int failure = is_free ? 0 : errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    return failure;
 }

@@ -37,3 +37,6 @@ bool network_list_contains(const struct network_list *list, uint32_t ip);
 /* Explains the errno of a failed bind. `protocol` is "TCP" or "UDP". Returns false. */
 bool address_bind_error(const char *protocol, lludp_address address, int number,
                         struct error *error);
+
+/* `type` is SOCK_STREAM or SOCK_DGRAM. 0 if the address can be listened on, or else the errno. */
+int address_try_port(lludp_address address, int type);

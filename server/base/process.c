@@ -2,9 +2,12 @@
 #include "base/process.h"
 
 #include <dirent.h>
+#include <limits.h>
+#include <lludp/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -49,4 +52,27 @@ struct process_figures process_figures(void)
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         figures.max_descriptors = limit.rlim_cur;
     return figures;
+}
+
+struct process_text process_describe(const char *program)
+{
+    char machine[HOST_NAME_MAX + 1] = "";
+    gethostname(machine, sizeof machine - 1);
+    struct process_text name;
+    snprintf(name.text, sizeof name.text, "%s (process %d on %s)", program, getpid(), machine);
+    return name;
+}
+
+/* Containers share a boot, but not their process numbers. */
+struct process_text process_machine(void)
+{
+    struct process_text machine = {""};
+    char boot_id[sizeof(lludp_uuid_text)];
+    struct stat numbers;
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (file && fgets(boot_id, sizeof boot_id, file) && stat("/proc/self/ns/pid", &numbers) == 0)
+        snprintf(machine.text, sizeof machine.text, "%s/%ju", boot_id, (uintmax_t)numbers.st_ino);
+    if (file)
+        fclose(file);
+    return machine;
 }

@@ -62,7 +62,7 @@ static void report_holder(struct diagnosis *diagnosis, enum verdict verdict, con
 static bool examine_tcp_port(struct diagnosis *diagnosis, lludp_address address)
 {
     struct error error;
-    const int failure = machine_try_port(address, SOCK_STREAM);
+    const int failure = address_try_port(address, SOCK_STREAM);
     if (failure == 0) {
         diagnosis_add(diagnosis, VERDICT_FINE, "TCP port %u is free, so no server runs there now.",
                       address.port);
@@ -96,7 +96,7 @@ static uint16_t examine_udp_ports(struct diagnosis *diagnosis, lludp_address fir
 {
     lludp_address address = first;
     for (;; address.port++) {
-        const bool is_held = machine_try_port(address, SOCK_DGRAM) == EADDRINUSE;
+        const bool is_held = address_try_port(address, SOCK_DGRAM) == EADDRINUSE;
         const struct port_holder holder =
             is_held ? machine_find_holder(address.port, SOCK_DGRAM) : (struct port_holder){0};
         const bool is_first = address.port == first.port;

@@ -62,22 +62,6 @@ struct machine machine_survey(void)
     return machine;
 }
 
-int machine_try_port(lludp_address address, int type)
-{
-    const struct sockaddr_in name = {
-        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.ip)}};
-    const int reuse = type == SOCK_STREAM; /* the last server's connections may linger */
-    const int descriptor = socket(AF_INET, type, 0);
-    const bool is_free =
-        descriptor >= 0 &&
-        setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) == 0 &&
-        bind(descriptor, (const struct sockaddr *)&name, sizeof name) == 0;
-    const int failure = is_free ? 0 : errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    return failure;
-}
-
 /* Gives the name by which a process's descriptor links to that socket. */
 static bool find_socket(const char *table, uint16_t port, int type, char link[LINE_SIZE],
                         uint32_t *ip)

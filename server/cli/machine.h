@@ -17,9 +17,6 @@ struct machine {
 
 struct machine machine_survey(void);
 
-/* `type` is SOCK_STREAM or SOCK_DGRAM. 0 if the address can be listened on, or else the errno. */
-int machine_try_port(lludp_address address, int type);
-
 struct port_holder {
     int process_id;                  /* 0 if this user may not know */
     char program[MACHINE_NAME_SIZE]; /* safe to show */

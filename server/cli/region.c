@@ -2,11 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "cli/regions_ini.h"
 #include "cli/transfer.h"
 #include "formats/binding.h"
 #include "grid/estate.h"
+#include "grid/leases.h"
+#include "grid/servers.h"
 #include "region/founding.h"
 
 enum { OPTION_AT, OPTION_SIZE, OPTION_FORCE = 0 };
@@ -36,21 +39,43 @@ static enum exit_status run_add(const struct call *call)
     return EXIT_OK;
 }
 
+/* The last two columns. A server that has died keeps its leases until another buries it. */
+static bool print_state(struct grid *grid, const struct server_records *servers,
+                        const struct directory_entry *entry, struct error *error)
+{
+    const struct server_record *server = servers_find(servers, entry->server_id);
+    bool is_alive = server && server->silent_ms <= server->lease_ms && !servers_has_exited(server);
+    char failure[ERROR_TEXT_SIZE], line[ERROR_TEXT_SIZE];
+    if (!leases_read_failure(grid_db(grid), entry->record.id, failure, error) ||
+        (is_alive && grid_folder(grid) &&
+         !lock_is_taken(grid, grid_db(grid), LOCK_OF_SERVER, &is_alive, error)))
+        return false;
+    text_escape(line, sizeof line, failure);
+    if (is_alive && entry->is_running)
+        printf("running\t%s at %s, UDP port %u\n", server->holder,
+               address_format(server->address).text, entry->udp_port);
+    else
+        printf("%s\t%s\n", *line ? "failed" : "stopped", line);
+    return true;
+}
+
 static enum exit_status run_list(const struct call *call)
 {
     struct error error;
-    struct region_record *regions;
-    size_t count;
+    struct directory_entries regions = {0};
+    struct server_records servers = {0};
     struct grid *grid = transfer_open_existing(call, &error);
-    const bool is_listed = grid && regions_list(grid_db(grid), &regions, &count, &error);
+    bool is_listed = grid && directory_list(grid_db(grid), &regions, &error) &&
+                     servers_list(grid_db(grid), &servers, &error);
+    for (size_t i = 0; is_listed && i < regions.count; i++) {
+        const struct region_record *region = &regions.at[i].record;
+        printf("%s\t%u,%u\t%u\t", region->name, region->grid_x, region->grid_y, region->size_m);
+        is_listed = print_state(grid, &servers, &regions.at[i], &error);
+    }
     grid_close(grid);
-    if (!is_listed)
-        return command_fail(&error);
-    for (size_t i = 0; i < count; i++)
-        printf("%s\t%u,%u\t%u\n", regions[i].name, regions[i].grid_x, regions[i].grid_y,
-               regions[i].size_m);
-    free(regions);
-    return EXIT_OK;
+    free(regions.at);
+    free(servers.at);
+    return is_listed ? EXIT_OK : command_fail(&error);
 }
 
 struct removal {
@@ -59,10 +84,8 @@ struct removal {
     bool is_forced;
 };
 
-static bool remove_region(struct db *db, void *context, struct error *error)
+static bool check_removal(struct db *db, const struct removal *removal, struct error *error)
 {
-    const struct removal *removal = context;
-    struct region_record other;
     bool is_developed = false;
     if (!removal->is_forced && !founding_is_developed(db, &removal->region, &is_developed, error))
         return false;
@@ -71,10 +94,19 @@ static bool remove_region(struct db *db, void *context, struct error *error)
                          "%s has objects, parcels or terrain of its own; save them with \"skerry "
                          "export --region\", then pass --force",
                          removal->region.name);
-    return founding_remove(db, &removal->region, &removal->hold, error) &&
-           (regions_find_default(db, &other, error) ||
-            (error->kind == ERROR_NOT_FOUND &&
-             error_set(error, "a world needs one region; add another first")));
+    struct region_record *regions;
+    size_t count;
+    if (!regions_list(db, &regions, &count, error))
+        return false;
+    free(regions);
+    return count > 1 || error_set(error, "a world needs one region; add another first");
+}
+
+static bool remove_region(struct db *db, void *context, struct error *error)
+{
+    const struct removal *removal = context;
+    return check_removal(db, removal, error) &&
+           founding_remove(db, &removal->region, &removal->hold, error);
 }
 
 static enum exit_status run_remove(const struct call *call)
@@ -84,7 +116,10 @@ static enum exit_status run_remove(const struct call *call)
     struct grid *grid = transfer_open_existing(call, &error);
     const bool is_removed =
         grid && transfer_find_region(grid_db(grid), call->operands[0], &removal.region, &error) &&
-        regions_hold(grid, &removal.region, "skerry region remove", &removal.hold, &error) &&
+        /* Asked twice, so that a refusal sends nobody away. */
+        check_removal(grid_db(grid), &removal, &error) &&
+        regions_hold_stopping(grid, grid_db(grid), &removal.region, "skerry region remove",
+                              &removal.hold, &error) &&
         db_transaction(grid_db(grid), remove_region, &removal, &error);
     regions_release(&removal.hold);
     grid_close(grid);
@@ -108,7 +143,7 @@ const struct command region_add_command = {
 
 const struct command region_list_command = {
     .name = "region list",
-    .summary = "List the regions: name, place and size, with tabs between",
+    .summary = "List the regions: name, place, size, state and server, with tabs between",
     .run = run_list,
 };
 

@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/first_start.h"
-#include "cli/machine.h"
 #include "cli/serve_call.h"
 #include "host/host.h"
 #include "http/certificate.h"
@@ -21,10 +20,9 @@ struct server {
     struct metrics metrics;
 };
 
-/* Asked before anything else, so that a start that must fail uses up no first password. */
 static bool can_listen(lludp_address address, int type, struct error *error)
 {
-    const int failure = machine_try_port(address, type);
+    const int failure = address_try_port(address, type);
     return !failure ||
            address_bind_error(type == SOCK_STREAM ? "TCP" : "UDP", address, failure, error);
 }
@@ -94,8 +92,11 @@ static void renew_certificate(struct server *server, const struct serve_options 
 static bool start(struct server *server, const struct call *call,
                   const struct serve_options *options, struct error *error)
 {
+    /* Asked first, so that a start that must fail uses up no first password. On PostgreSQL the UDP
+     * port may be that of another server's region. */
     if (!can_listen(options->listen, SOCK_STREAM, error) ||
-        !can_listen(options->listen, SOCK_DGRAM, error) || !prepare_https(server, options, error))
+        (!call->database_url && !can_listen(options->listen, SOCK_DGRAM, error)) ||
+        !prepare_https(server, options, error))
         return false;
     server->grid = command_open_grid(call, error);
     if (!server->grid || !first_start_create_admin(grid_db(server->grid), stdout, error))
@@ -111,6 +112,11 @@ static bool start(struct server *server, const struct call *call,
                  .required_url = options->require_https ? server->directions.base_url : NULL},
         .urls = url_rules_of(options),
         .max_agents = options->max_agents,
+        .regions = options->regions,
+        .stands_in = options->stand_in,
+        .max_regions = options->max_regions,
+        .lease_ms = options->lease_ms,
+        .last_udp_port = options->last_udp_port ? (uint16_t)options->last_udp_port : UINT16_MAX,
         .economy = options->economy,
         .frontend = options->frontend,
     };
@@ -176,6 +182,7 @@ const struct command serve_command = {
         {
             SERVE_CALL_ADDRESS_OPTIONS,
             {"max-agents", "N", "overrides the region's own limit"},
+            {"regions", "NAMES", "those to run, with commas between (default all)"},
         },
     .run = run,
 };

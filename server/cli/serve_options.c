@@ -16,6 +16,8 @@
 enum {
     DEFAULT_PORT = 9000,
     DEFAULT_HTTPS_PORT = 9443,
+    DEFAULT_MAX_REGIONS = 1000,
+    MAX_LEASE_S = 60 * 60,
     MIN_TOKEN_LENGTH = 16,
     ADDRESS_BITS = 32,
     MS_PER_S = 1000,
@@ -227,6 +229,11 @@ static const struct key KEYS[] = {
     {"welcome_message", parse_label, OPTIONAL_TEXT(welcome_message)},
     {"max_agents", parse_number, FIELD(max_agents), 1, SETTINGS_MAX_AGENT_LIMIT, 1,
      OR_NONE(max_agents)},
+    {"regions", parse_label, OPTIONAL_TEXT(regions)},
+    {"stand_in", parse_switch, FIELD(stand_in)},
+    {"max_regions", parse_number, FIELD(max_regions), 0, UINT16_MAX, 1},
+    {"last_udp_port", parse_number, FIELD(last_udp_port), 1, UINT16_MAX, 1, OR_NONE(last_udp_port)},
+    {"lease_s", parse_number, FIELD(lease_ms), 1, MAX_LEASE_S, MS_PER_S},
     {"data", parse_path, OPTIONAL_TEXT(data_folder)},
     {"database", parse_url, OPTIONAL_TEXT(database_url)},
     {"log_level", parse_level, FIELD(log_level)},
@@ -253,6 +260,9 @@ struct serve_options serve_options_defaults(void)
         .listen = {INADDR_LOOPBACK, DEFAULT_PORT},
         .https_port = DEFAULT_HTTPS_PORT,
         .grid_name = "Skerry",
+        .stand_in = true,
+        .max_regions = DEFAULT_MAX_REGIONS,
+        .lease_ms = SERVERS_DEFAULT_LEASE_MS,
         .log_level = LOG_LEVEL_INFO,
         .economy = economy_defaults(),
         .frontend = {.admission_timeout_ms = library.admission_timeout_ms,
@@ -298,6 +308,9 @@ bool serve_options_set(struct serve_options *options, const char *name, const ch
 
 bool serve_options_complete(struct serve_options *options, struct error *error)
 {
+    if (options->last_udp_port && options->last_udp_port < options->listen.port)
+        return error_set(error, "last_udp_port is below %u, where the UDP ports begin; raise it",
+                         options->listen.port);
     const bool has_certificate = options->tls_certificate[0];
     if (has_certificate != (options->tls_key[0] != '\0'))
         return error_set(error, "tls_certificate and tls_key go together; set both or neither");

@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/log.h"
 #include "grid/economy.h"
+#include "grid/servers.h"
 #include "viewer/frontend.h"
 
 enum {
@@ -26,6 +27,10 @@ struct serve_options {
     bool require_https;
     char grid_name[SERVE_NAME_SIZE], welcome_message[SERVE_MESSAGE_SIZE];
     uint32_t max_agents; /* 0 for the region's own limit */
+    char regions[SERVERS_WISHES_SIZE];
+    bool stand_in;
+    uint32_t max_regions, lease_ms;
+    uint32_t last_udp_port; /* 0 for none */
     char data_folder[SERVE_PATH_SIZE], database_url[SERVE_URL_SIZE];
     enum log_level log_level;
     enum log_format log_format;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "db/postgres_bell.h"
+#include "db/postgres_lock.h"
 #include "db/postgres_values.h"
 #include "db/row_spool.h"
 
@@ -410,6 +411,11 @@ static const struct db_driver DRIVER = {
     .watch_bell = postgres_watch_bell,
     .await_bell = postgres_await_bell,
 };
+
+bool db_is_postgres(const struct db *db)
+{
+    return db->driver == &DRIVER;
+}
 
 struct postgres_link *postgres_link_of(struct db *db)
 {

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "db/db.h"
 
@@ -226,7 +227,8 @@ static bool dial(struct postgres_link *link, struct error *error)
                                 "fallback_application_name",
                                 "dbname",
                                 NULL};
-    const char *const values[] = {"10", "10", "5", "25000", "skerry", link->url, NULL};
+    const struct process_text name = process_describe("skerry");
+    const char *const values[] = {"10", "10", "5", "25000", name.text, link->url, NULL};
     link->handle = libpq.connectdbParams(keys, values, true);
     if (!link->handle)
         return error_no_memory(error);

@@ -12,6 +12,13 @@ static const char SETTINGS[] =
     "SET lock_timeout = '2s';"
     "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'";
 
+static int64_t key_of(lludp_uuid id)
+{
+    uint64_t half;
+    memcpy(&half, id.bytes, sizeof half);
+    return (int64_t)be64toh(half);
+}
+
 static void find_rival(struct db *db, int64_t key, char rival[POSTGRES_HOLDER_SIZE])
 {
     struct error ignored;
@@ -30,9 +37,7 @@ static void find_rival(struct db *db, int64_t key, char rival[POSTGRES_HOLDER_SI
 struct db *postgres_lock_take(const char *url, lludp_uuid id, const char *holder,
                               char rival[POSTGRES_HOLDER_SIZE], struct error *error)
 {
-    uint64_t half;
-    memcpy(&half, id.bytes, sizeof half);
-    const int64_t key = (int64_t)be64toh(half);
+    const int64_t key = key_of(id);
     *rival = '\0';
     struct db *db = db_connect_postgres(url, error);
     if (!db)
@@ -45,4 +50,22 @@ struct db *postgres_lock_take(const char *url, lludp_uuid id, const char *holder
         find_rival(db, key, rival);
     db_close(db);
     return NULL;
+}
+
+bool postgres_lock_is_taken(struct db *db, lludp_uuid id, bool *is_taken, struct error *error)
+{
+    int64_t is_free = 0;
+    const bool is_known =
+        db_query_integer(db, "SELECT CAST(pg_try_advisory_xact_lock_shared($1) AS integer)",
+                         DB_ARGUMENTS(db_integer(key_of(id))), &is_free, error);
+    *is_taken = !is_free;
+    return is_known;
+}
+
+struct db *postgres_open_impatient(const char *url, int patience_ms, struct error *error)
+{
+    struct db *db = db_connect_postgres(url, error);
+    if (db)
+        postgres_link_of(db)->patience_ms = patience_ms;
+    return db;
 }

@@ -312,7 +312,17 @@ static const char VERSION_1[] =
     /* The epoch rises whenever a process takes the region, which ends earlier holders' writes. */
     /* See grid/servers.h. */
     "CREATE TABLE servers ("
-    "  id {uuid} NOT NULL PRIMARY KEY"
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  ip {integer} NOT NULL,"
+    "  port {integer} NOT NULL,"
+    "  public_host {text} NOT NULL,"
+    "  wishes {text} NOT NULL,"
+    "  holder {text} NOT NULL,"
+    "  machine {text} NOT NULL,"
+    "  process {integer} NOT NULL,"
+    "  lease_ms {integer} NOT NULL,"
+    "  beat_at_ms {integer} NOT NULL,"
+    "  steady_since_ms {integer} NOT NULL"
     ");"
 
     "CREATE TABLE regions ("
@@ -326,7 +336,10 @@ static const char VERSION_1[] =
     "  port_offset {integer} NOT NULL UNIQUE,"
     "  epoch {integer} NOT NULL DEFAULT 0,"
     "  server_id {uuid} REFERENCES servers (id),"
-    "  udp_port {integer} NOT NULL DEFAULT 0" /* 0 unless it is running */
+    "  udp_port {integer} NOT NULL DEFAULT 0,"  /* 0 unless it is running */
+    "  is_wanted {integer} NOT NULL DEFAULT 0," /* by a command, so its server must stop it */
+    "  failed_server_id {uuid},"                /* the last that could not start it */
+    "  failure {text} NOT NULL DEFAULT ''"
     ");"
     "CREATE INDEX regions_by_place ON regions (grid_x, grid_y);"
     "CREATE INDEX regions_by_server ON regions (server_id);"

@@ -8,8 +8,8 @@
 #include "grid/post.h"
 
 #define SELECT_ENTRY                                                                               \
-    "SELECT id, name, estate_id, grid_x, grid_y, size_m, port_offset, server_id, epoch, udp_port"  \
-    " FROM regions"
+    "SELECT id, name, estate_id, grid_x, grid_y, size_m, port_offset, server_id, epoch, udp_port," \
+    " is_wanted, failed_server_id FROM regions"
 
 /* Those that reach into the cells from ($1, $2) to ($3, $4). The first test is for the index. */
 #define WITHIN_CELLS                                                                               \
@@ -28,6 +28,8 @@ static void read_entry(struct db_rows *rows, struct directory_entry *entry)
         .server_id = db_column_uuid(rows, 7),
         .epoch = db_column_integer(rows, 8),
         .udp_port = (uint16_t)db_column_integer(rows, 9),
+        .is_wanted = db_column_integer(rows, 10) != 0,
+        .failed_server_id = db_column_uuid(rows, 11),
     };
     entry->is_running = entry->udp_port != 0;
     text_copy(entry->record.name, sizeof entry->record.name, db_column_text(rows, 1));
@@ -105,6 +107,21 @@ bool directory_list(struct db *db, struct directory_entries *entries, struct err
                     (lludp_uuid){0}, entries, error);
 }
 
+bool directory_list_leased(struct db *db, lludp_uuid server_id, struct directory_entries *entries,
+                           struct error *error)
+{
+    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id = $1 ORDER BY port_offset",
+                             DB_ARGUMENTS(db_uuid(server_id)), error),
+                    (lludp_uuid){0}, entries, error);
+}
+
+bool directory_list_free(struct db *db, struct directory_entries *entries, struct error *error)
+{
+    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id IS NULL ORDER BY port_offset",
+                             DB_NO_ARGUMENTS, error),
+                    (lludp_uuid){0}, entries, error);
+}
+
 bool directory_list_near(struct db *db, const struct region_record *record,
                          struct directory_entries *entries, struct error *error)
 {
@@ -139,7 +156,9 @@ static bool publish(struct db *db, void *context, struct error *error)
     const lludp_uuid id = publication->hold->region_id;
     struct directory_entry entry;
     return regions_check_hold(db, publication->hold, error) &&
-           db_run(db, "UPDATE regions SET udp_port = $2 WHERE id = $1",
+           db_run(db,
+                  "UPDATE regions SET udp_port = $2, failure = '',"
+                  " failed_server_id = NULLIF(failed_server_id, server_id) WHERE id = $1",
                   DB_ARGUMENTS(db_uuid(id), db_integer(publication->udp_port)), error) &&
            directory_find(db, id, &entry, error) && directory_announce(db, &entry.record, error);
 }

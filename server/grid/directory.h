@@ -8,10 +8,12 @@ enum { DIRECTORY_NEAR_M = 512 };
 
 struct directory_entry {
     struct region_record record;
-    lludp_uuid server_id; /* null if no server has the lease; see grid/servers.h */
-    int64_t epoch;        /* rises each time that the region is started */
-    bool is_running;      /* false also while its server is loading or stopping it */
-    uint16_t udp_port;    /* while it runs */
+    lludp_uuid server_id;        /* null if no server has the lease; see grid/servers.h */
+    int64_t epoch;               /* rises each time that the region is started */
+    bool is_running;             /* false also while its server is loading or stopping it */
+    uint16_t udp_port;           /* while it runs */
+    bool is_wanted;              /* a command waits for its server to stop it */
+    lludp_uuid failed_server_id; /* the last server that could not start it, if any */
 };
 
 /* These fail with ERROR_NOT_FOUND if there is no such region. */
@@ -33,6 +35,10 @@ struct directory_entries {
 };
 
 bool directory_list(struct db *db, struct directory_entries *entries, struct error *error);
+/* Those whose lease that server has, and those whose lease none has. */
+bool directory_list_leased(struct db *db, lludp_uuid server_id, struct directory_entries *entries,
+                           struct error *error);
+bool directory_list_free(struct db *db, struct directory_entries *entries, struct error *error);
 /* Without the region itself. */
 bool directory_list_near(struct db *db, const struct region_record *record,
                          struct directory_entries *entries, struct error *error);

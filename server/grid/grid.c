@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,9 +49,12 @@ struct grid {
     struct db *db;
     struct asset_cache *asset_cache;
     struct post *post;
-    pthread_mutex_t mutex; /* guards the idle connections, the figures and unfinished_jobs */
+    pthread_mutex_t mutex; /* guards the idle connections, the figures and the next four */
     pthread_cond_t drained;
-    size_t unfinished_jobs;
+    /* A drain begins a new era, and waits for the jobs of the one before. */
+    size_t unfinished_jobs[2]; /* by era */
+    bool era;
+    LIST_HEAD(, task) running;
     struct db_totals db_totals;
     struct queue queues[GRID_QUEUE_COUNT];
     struct db_outage outage;
@@ -67,6 +71,9 @@ struct task {
     grid_job *job;
     void *context;
     uint64_t submitted_ns;
+    bool era;
+    pthread_t thread;
+    LIST_ENTRY(task) among_running;
 };
 
 static void create_parents(const char *folder)
@@ -291,13 +298,15 @@ struct db *grid_db(struct grid *grid)
 
 static void run_task(void *context)
 {
-    const struct task task = *(struct task *)context;
+    struct task task = *(struct task *)context;
     free(context);
     struct queue_figures *figures = &task.queue->figures;
     const uint64_t start_ns = uv_hrtime();
 
     pthread_mutex_lock(&task.grid->mutex);
     struct db *db = task.queue->idle[--task.queue->idle_count];
+    task.thread = pthread_self();
+    LIST_INSERT_HEAD(&task.grid->running, &task, among_running);
     figures->waiting--;
     figures->running++;
     figures->waited_ns += start_ns - task.submitted_ns;
@@ -311,9 +320,22 @@ static void run_task(void *context)
     figures->finished++;
     figures->worked_ns += uv_hrtime() - start_ns;
     db_collect_totals(db, &task.grid->db_totals);
-    if (--task.grid->unfinished_jobs == 0)
+    LIST_REMOVE(&task, among_running);
+    if (--task.grid->unfinished_jobs[task.era] == 0)
         pthread_cond_broadcast(&task.grid->drained);
     pthread_mutex_unlock(&task.grid->mutex);
+}
+
+/* A job that another submits belongs to that one's era. */
+static bool era_of_new_job(const struct grid *grid)
+{
+    const struct task *task;
+    LIST_FOREACH(task, &grid->running, among_running)
+    {
+        if (pthread_equal(task->thread, pthread_self()))
+            return task->era;
+    }
+    return grid->era;
 }
 
 bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *context)
@@ -321,11 +343,12 @@ bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *
     struct task *task = malloc(sizeof *task);
     if (!task)
         return false;
-    *task = (struct task){grid, &grid->queues[queue], job, context, uv_hrtime()};
+    *task = (struct task){grid, &grid->queues[queue], job, context, .submitted_ns = uv_hrtime()};
 
     pthread_mutex_lock(&grid->mutex);
+    const bool era = task->era = era_of_new_job(grid);
     const bool accepted = lludp_pool_submit(task->queue->pool, run_task, task);
-    grid->unfinished_jobs += accepted;
+    grid->unfinished_jobs[era] += accepted;
     grid->queues[queue].figures.waiting += accepted;
     grid->queues[queue].figures.refused += !accepted;
     pthread_mutex_unlock(&grid->mutex);
@@ -347,7 +370,11 @@ struct grid_figures grid_figures(struct grid *grid)
 void grid_drain(struct grid *grid)
 {
     pthread_mutex_lock(&grid->mutex);
-    while (grid->unfinished_jobs > 0)
+    while (grid->unfinished_jobs[!grid->era] > 0) /* another drain's */
+        pthread_cond_wait(&grid->drained, &grid->mutex);
+    const bool era = grid->era;
+    grid->era = !era;
+    while (grid->unfinished_jobs[era] > 0)
         pthread_cond_wait(&grid->drained, &grid->mutex);
     pthread_mutex_unlock(&grid->mutex);
 }

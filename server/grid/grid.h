@@ -70,5 +70,6 @@ typedef void grid_job(struct db *db, void *context);
  * is full and it never runs. */
 bool grid_submit(struct grid *grid, enum grid_queue queue, grid_job *job, void *context);
 
-/* Waits until no job is queued or running. Not to be called from a job. */
+/* Waits for the jobs accepted so far, and for those that they submit, but not for later ones. Not
+ * to be called from a job. */
 void grid_drain(struct grid *grid);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "grid/directory.h"
 
 #define SELECT_REGION "SELECT id, name, estate_id, grid_x, grid_y, size_m, port_offset FROM regions"
 
@@ -167,7 +168,8 @@ static bool create_region(struct db *db, void *context, struct error *error)
                                db_integer(record->estate_id), db_integer(record->grid_x),
                                db_integer(record->grid_y), db_integer(record->size_m),
                                db_integer(port_offset)),
-                  error);
+                  error) &&
+           directory_announce(db, record, error);
 }
 
 bool regions_create(struct db *db, struct region_record *record, struct error *error)

@@ -1,7 +1,7 @@
 /* The list of regions, and the hold that lets only one process at a time write to each. */
 #pragma once
 
-#include "grid/grid.h"
+#include "grid/locks.h"
 
 enum {
     REGIONS_NAME_SIZE = 64,
@@ -24,7 +24,7 @@ struct region_record {
     uint32_t estate_id;
     uint32_t grid_x, grid_y; /* of the south-west corner, in cells */
     uint32_t size_m;         /* regions are square */
-    uint16_t port_offset;    /* its UDP port, counted from the server's */
+    uint16_t port_offset;    /* counts up from 0, in the order of creation */
 };
 
 static inline uint64_t region_record_handle(const struct region_record *record)
@@ -56,15 +56,20 @@ bool regions_find_by_name(struct db *db, const char *name, struct region_record 
 struct region_hold {
     lludp_uuid region_id;
     int64_t epoch;
-    int lock_descriptor;     /* in a data folder */
-    struct db *lock_session; /* in PostgreSQL */
+    struct lock lock; /* a command's; a server has a lease instead (grid/leases.h) */
 };
 
-/* Takes the region for this process, on the thread that opened the grid. While it is held, others
- * are refused with ERROR_BUSY and a message that names `holder`, such as "skerry serve". The hold
- * ends with the process, however that ends. */
+/* Takes the region for a command, on the thread that opened the grid. If a server or a command has
+ * it, fails with ERROR_BUSY and a message that names that one, as `holder` names this one: "skerry
+ * import". The hold ends with the process, however that ends. */
 bool regions_hold(struct grid *grid, const struct region_record *record, const char *holder,
                   struct region_hold *hold, struct error *error);
+
+/* The same, but a server that runs the region stops it first, and starts it again once it is
+ * released. That takes seconds and waits for the server's jobs, so it must not be called from one.
+ */
+bool regions_hold_stopping(struct grid *grid, struct db *db, const struct region_record *record,
+                           const char *holder, struct region_hold *hold, struct error *error);
 
 /* Takes a zeroed hold, which is also what a failed regions_hold leaves. */
 void regions_release(struct region_hold *hold);

@@ -22,17 +22,23 @@ struct host_config {
     const char *grid_name, *welcome_message; /* the second may be NULL */
     struct http_config http;                 /* but for its address and its limit */
     struct url_rules urls;
+    const char *regions; /* those that it asks for, or "" for any; see servers_wishes_for() */
+    bool stands_in;      /* it also runs others, while no server that asks for them lives */
+    uint32_t max_regions, lease_ms;
+    uint16_t last_udp_port;
     struct economy economy;
     struct frontend_config frontend;
 };
 
-/* Binds the HTTP port and loads the regions. From now on grid_db() is the host's alone. The texts
+/* Joins the world's servers and binds the HTTP port. The texts
  * of `config` and the grid must outlast the host. */
 struct host *host_create(struct grid *grid, const struct host_config *config, struct error *error);
 
 struct http_server *host_http(struct host *host);
 struct login *host_login(struct host *host);
 
+/* Returns once the regions that are free have started. From now on grid_db() is the host's alone.
+ */
 bool host_start(struct host *host, struct error *error);
 
 /* Stops HTTP, then every region, and waits for the grid's jobs. What others' routes point to may be

@@ -31,19 +31,9 @@ static void on_seed(const struct session *session, uint32_t features, void *regi
     region_seed_answered(region, session, features);
 }
 
-struct tenant *tenant_create(const struct region_config *config,
-                             const struct frontend_config *frontend, struct error *error)
+static bool open_site(struct tenant *tenant, const struct region_config *config,
+                      struct capabilities *capabilities, struct error *error)
 {
-    struct tenant *tenant = calloc(1, sizeof *tenant);
-    if (!tenant) {
-        error_no_memory(error);
-        return NULL;
-    }
-    if (!assemble(tenant, config, frontend, error)) {
-        struct error ignored;
-        tenant_destroy(tenant, "", &ignored);
-        return NULL;
-    }
     tenant->site = (struct capabilities_config){
         .region_id = config->record.id,
         .grid = config->grid,
@@ -56,15 +46,29 @@ struct tenant *tenant_create(const struct region_config *config,
         .on_seed = on_seed,
         .context = tenant->region,
     };
-    return tenant;
-}
-
-bool tenant_start(struct tenant *tenant, struct capabilities *capabilities, struct error *error)
-{
     if (!capabilities_add(capabilities, &tenant->site, error))
         return false;
     tenant->capabilities = capabilities;
-    return region_start(tenant->region, tenant->presence, error);
+    return true;
+}
+
+struct tenant *tenant_start(const struct region_config *config,
+                            const struct frontend_config *frontend,
+                            struct capabilities *capabilities, struct error *error)
+{
+    struct tenant *tenant = calloc(1, sizeof *tenant);
+    if (!tenant) {
+        error_no_memory(error);
+        return NULL;
+    }
+    tenant->lease = *config->lease;
+    if (assemble(tenant, config, frontend, error) &&
+        open_site(tenant, config, capabilities, error) &&
+        region_start(tenant->region, tenant->presence, error))
+        return tenant;
+    struct error ignored;
+    tenant_destroy(tenant, "", &ignored);
+    return NULL;
 }
 
 bool tenant_destroy(struct tenant *tenant, const char *reason, struct error *error)

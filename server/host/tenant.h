@@ -9,20 +9,21 @@
 
 /* In the order of creation. */
 struct tenant {
+    struct region_hold lease;
     struct region *region;
     struct presence *presence;
     struct event_queues *events;
     struct frontend *frontend;
     struct capabilities_config site;
     struct capabilities *capabilities; /* once the site is among them */
+    const char *reason_to_stop;        /* once a review has one */
     TAILQ_ENTRY(tenant) among_tenants;
 };
 
-/* Loads the region and binds its port. */
-struct tenant *tenant_create(const struct region_config *config,
-                             const struct frontend_config *frontend, struct error *error);
-
-bool tenant_start(struct tenant *tenant, struct capabilities *capabilities, struct error *error);
+/* Loads the region, binds its port and starts its thread. */
+struct tenant *tenant_start(const struct region_config *config,
+                            const struct frontend_config *frontend,
+                            struct capabilities *capabilities, struct error *error);
 
 /* Dismisses its people with this reason, saves and frees. False if the last save failed. */
 bool tenant_destroy(struct tenant *tenant, const char *reason, struct error *error);

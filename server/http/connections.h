@@ -20,7 +20,8 @@ struct connections {
     struct proxies proxies;
     const char *required_url;
     struct certificate *certificate; /* for new TLS connections */
-    size_t count, limit;
+    size_t count;
+    _Atomic size_t limit;
     struct http_figures totals;
     struct shares shares;              /* with those that are waiting for their client */
     struct connection_list on_handler; /* waiting for a reply, with no fallback */

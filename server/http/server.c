@@ -164,6 +164,11 @@ bool http_server_add_route(struct http_server *server, const struct http_route *
     return true;
 }
 
+void http_server_limit_connections(struct http_server *server, unsigned max_connections)
+{
+    server->connections.limit = max_connections;
+}
+
 uint16_t http_server_port(const struct http_server *server)
 {
     return server->port;

@@ -58,6 +58,8 @@ struct http_server *http_server_create(const struct http_config *config, struct 
 bool http_server_add_route(struct http_server *server, const struct http_route *route,
                            struct error *error);
 bool http_server_start(struct http_server *server, struct error *error);
+/* From any thread: a new limit, which is at most the `max_connections` that it was created with. */
+void http_server_limit_connections(struct http_server *server, unsigned max_connections);
 uint16_t http_server_port(const struct http_server *server);
 
 /* From any thread, for a server that began with a certificate. It is shared, and presented from the

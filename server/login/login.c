@@ -126,19 +126,12 @@ static void handle_grid_info(struct http_request *request, void *context)
     reply_xml(request, written, body, size);
 }
 
-static void handle_health(struct http_request *request, void *context)
-{
-    (void)context;
-    http_reply_text(request, HTTP_OK, "ok");
-}
-
 static bool add_routes(struct login *login, struct http_server *http, struct error *error)
 {
     const struct http_route routes[] = {
         {"/", HTTP_POST, MAX_LOGIN_BODY_BYTES, .handle = handle_login, .context = login},
         {"/get_grid_info", HTTP_GET, .handle = handle_grid_info, .context = login,
          .allows_plain = true},
-        {"/healthz", HTTP_GET, .handle = handle_health, .allows_plain = true},
     };
     for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
         if (!http_server_add_route(http, &routes[i], error))

@@ -1,4 +1,4 @@
-/* The grid's front door: /get_grid_info, XML-RPC and LLSD logins on /, and /healthz. */
+/* The grid's front door: /get_grid_info, and XML-RPC and LLSD logins on /. */
 #pragma once
 
 #include "base/error.h"

@@ -9,7 +9,7 @@
 
 #define SELECT_ENTRY                                                                               \
     "SELECT r.id, r.name, r.grid_x, r.grid_y, r.size_m, w.settings,"                               \
-    " (SELECT COUNT(*) FROM visits v WHERE v.region_id = r.id)"                                    \
+    " (SELECT COUNT(*) FROM visits v WHERE v.region_id = r.id), r.udp_port"                        \
     " FROM regions r LEFT JOIN worlds w ON w.region_id = r.id"
 
 #define NEAREST_FIRST " ORDER BY ABS(r.grid_x - $1) + ABS(r.grid_y - $2)"
@@ -41,6 +41,7 @@ static bool add_entry(struct db_rows *rows, struct atlas_entries *entries, struc
         .sim_access = settings_sim_access(&settings),
         .water_height_m = settings.water_height_m,
         .agent_count = (size_t)db_column_integer(rows, 6),
+        .is_down = db_column_integer(rows, 7) == 0,
     };
     text_copy(entry->name, sizeof entry->name, db_column_text(rows, 1));
     return true;

@@ -18,6 +18,7 @@ struct atlas_entry {
     uint8_t sim_access;
     float water_height_m;
     size_t agent_count;
+    bool is_down; /* no server runs it */
 };
 
 struct atlas_entries {

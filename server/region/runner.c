@@ -114,7 +114,9 @@ struct region *region_create(const struct region_config *config, struct error *e
     TAILQ_INIT(&region->children);
     terrain_history_init(&region->terrain_history);
     STAILQ_INIT(&region->returns.waiting);
-    if (regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {
+    if (config->lease)
+        region->hold = *config->lease;
+    if (config->lease || regions_hold(config->grid, record, "skerry serve", &region->hold, error)) {
         if (load(region, error) && open_loop(region, error))
             return region;
         unload(region);
@@ -193,18 +195,49 @@ static void on_farewell_over(uv_timer_t *timer)
     region_stop_now(timer->loop->data);
 }
 
-struct stop_letter {
+struct closing_letter {
     struct letter letter;
     struct region *region;
-    const char *reason;
+    bool is_closed;
+    uv_sem_t answered;
 };
+
+static void deliver_closing(struct letter *letter)
+{
+    struct closing_letter *closing = (struct closing_letter *)letter;
+    struct region *region = closing->region;
+    closing->is_closed =
+        region->agent_count == 0 && region->child_count == 0 && changes_are_on_disk(region);
+    region->restart.is_closed |= closing->is_closed;
+    uv_sem_post(&closing->answered);
+}
+
+bool region_close_if_idle(struct region *region)
+{
+    struct closing_letter closing = {.letter.deliver = deliver_closing, .region = region};
+    uv_sem_init(&closing.answered, 0);
+    if (mailbox_post(&region->mailbox, &closing.letter))
+        uv_sem_wait(&closing.answered);
+    uv_sem_destroy(&closing.answered);
+    return closing.is_closed;
+}
 
 static void deliver_stop(struct letter *letter)
 {
-    const struct stop_letter *stop = (struct stop_letter *)letter;
-    struct region *region = stop->region;
+    struct region *region = (void *)((char *)letter - offsetof(struct region, stop_letter));
     uv_timer_start(&region->farewell_timer, on_farewell_over, REGION_FAREWELL_MS, 0);
-    region->observer.stopping(stop->reason, region->observer.context);
+    region->observer.stopping(region->stop_reason, region->observer.context);
+}
+
+void region_begin_stop(struct region *region, const char *reason)
+{
+    if (!region->is_running || region->stop_reason)
+        return;
+    region->stop_reason = reason;
+    region->stop_letter.deliver = deliver_stop;
+    region->mapping.is_stopped = true; /* the stop of another region may wait for the drawing */
+    notices_close(region);
+    mailbox_shut(&region->mailbox, &region->stop_letter);
 }
 
 /* A result can start another job, as when one save follows another. */
@@ -220,9 +253,7 @@ void region_stop(struct region *region, const char *reason)
 {
     if (!region->is_running)
         return;
-    struct stop_letter stop = {{.deliver = deliver_stop}, region, reason};
-    notices_close(region);
-    mailbox_shut(&region->mailbox, &stop.letter);
+    region_begin_stop(region, reason);
     uv_thread_join(&region->thread);
     region->is_running = false;
     uv_timer_stop(&region->step_timer);

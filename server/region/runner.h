@@ -20,12 +20,13 @@ struct region_config {
     struct grid *grid;
     struct region_record record;
     lludp_address address;
-    uint32_t max_agents;          /* 0 for the region's own limit */
-    uint32_t silence_timeout_ms;  /* how long a child outlives word from its avatar's region */
-    uint32_t handover_timeout_ms; /* 0 for the default */
+    uint32_t max_agents;             /* 0 for the region's own limit */
+    uint32_t silence_timeout_ms;     /* how long a child outlives word from its avatar's region */
+    uint32_t handover_timeout_ms;    /* 0 for the default */
+    const struct region_hold *lease; /* NULL to hold the region as a command does */
 };
 
-/* Takes the hold on the region and loads its world. */
+/* Loads its world. */
 struct region *region_create(const struct region_config *config, struct error *error);
 
 uint32_t region_agent_limit(const struct region *region);
@@ -42,6 +43,13 @@ bool region_rename(struct region *region, const char *name);
 void region_set_observer(struct region *region, const struct region_observer *observer);
 
 bool region_start(struct region *region, struct presence *presence, struct error *error);
+
+/* If nobody is in the running region or looks into it, and all is saved, it admits nobody any more
+ * and the result is true. Waits for its thread. */
+bool region_close_if_idle(struct region *region);
+
+/* The first half of region_stop(), which does not wait. `reason` must last until that. */
+void region_begin_stop(struct region *region, const char *reason);
 
 /* Has the agents dismissed with this reason, and returns once the thread and its jobs have ended.
  * Does nothing if the region is not running. */

@@ -112,6 +112,8 @@ struct region {
 
     uv_thread_t thread;
     bool is_running; /* for the thread that starts and stops it */
+    const char *stop_reason;
+    struct letter stop_letter;
     uv_loop_t loop;
     struct mailbox mailbox;
     struct post_box post_box;

@@ -11,6 +11,7 @@
 enum {
     MAP_LAYER_BITS = 0xFFFF,
     MAP_NAME_EMPTY_PLACES = 0x10000, /* the viewer waits to hear that nothing is there */
+    ACCESS_DOWN = 254,
     ACCESS_NO_REGION = 255,
 };
 
@@ -67,7 +68,7 @@ static lludp_map_block_reply_data block_of(const struct atlas_entry *entry)
         .x = (uint16_t)entry->grid_x,
         .y = (uint16_t)entry->grid_y,
         .name = entry->name,
-        .access = entry->sim_access,
+        .access = entry->is_down ? ACCESS_DOWN : entry->sim_access,
         .region_flags = (uint32_t)entry->flags,
         .water_height = (uint8_t)fminf(fmaxf(entry->water_height_m, 0), UINT8_MAX),
         .agents = (uint8_t)(entry->agent_count < UINT8_MAX ? entry->agent_count : UINT8_MAX),

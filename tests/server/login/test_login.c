@@ -348,7 +348,7 @@ static void stopping_in_the_middle_of_logins_loses_nothing(void **state)
         clients[i] = web_connect(http_server_port(door->http));
         web_send(&clients[i], "POST", "/", "", bytes_of(call));
     }
-    assert_int_equal(web_get(&door->client, "/healthz"), 200);
+    assert_int_equal(web_get(&door->client, "/get_grid_info"), 200);
     assert_int_equal(web_receive(&clients[0]), 200);
     http_server_stop(door->http);
     for (size_t i = 0; i < COUNT_OF(clients); i++)
