@@ -11,7 +11,16 @@ file(GLOB db_sources CONFIGURE_DEPENDS db/*.c)
 list(TRANSFORM LIBPQ_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE libpq_options)
 set_source_files_properties(${db_sources} PROPERTIES COMPILE_OPTIONS "${libpq_options}")
 
-add_library(skerry_server STATIC ${sources})
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB web_files CONFIGURE_DEPENDS admin/web/*.css admin/web/*.html admin/web/*.js admin/web/*.svg)
+add_custom_command(
+  OUTPUT web_files.c
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/embed_files.py web_files.c ${web_files}
+  DEPENDS ${PROJECT_SOURCE_DIR}/tools/embed_files.py ${web_files}
+  COMMENT "Embedding the web page"
+  VERBATIM)
+
+add_library(skerry_server STATIC ${sources} web_files.c)
 # Every new server draws its map, which unoptimised would slow each test that starts one.
 set_source_files_properties(picture/canvas.c picture/tile.c PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(skerry_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}

@@ -48,7 +48,7 @@ static bool show_audit(struct db *db, const char *by, int64_t count, struct erro
     struct account account = {0};
     return (!by || (account_name_parse(by, &name, error) &&
                     accounts_find_by_name(db, &name, &account, error))) &&
-           audit_list(db, account.id, count, print_entry, NULL, error);
+           audit_list(db, account.id, INT64_MAX, count, print_entry, NULL, error);
 }
 
 static enum exit_status run_audit(const struct call *call)
@@ -144,7 +144,7 @@ static enum exit_status run_reports(const struct call *call)
     const bool succeeded =
         db && (!path || save_screenshot(db, pictured, path, &error)) &&
         (!deleted || remove_report(db, deleted, &error)) &&
-        (pictured || deleted || reports_list(db, count, print_report, NULL, &error));
+        (pictured || deleted || reports_list(db, INT64_MAX, count, print_report, NULL, &error));
     grid_close(grid);
     return succeeded ? EXIT_OK : command_fail(&error);
 }

@@ -17,6 +17,7 @@ struct server {
     struct certificate *certificate;
     struct grid *grid;
     struct host *host;
+    struct admin *admin;
     struct metrics metrics;
 };
 
@@ -121,9 +122,12 @@ static bool start(struct server *server, const struct call *call,
         .frontend = options->frontend,
     };
     server->host = host_create(server->grid, &config, error);
+    if (server->host)
+        server->admin =
+            admin_create(server->grid, server->host, options->grid_name, &options->web, error);
     server->metrics = (struct metrics){
         .host = server->host, .grid = server->grid, .token = options->metrics_token};
-    return server->host && metrics_add_route(&server->metrics, error) &&
+    return server->admin && metrics_add_route(&server->metrics, error) &&
            host_start(server->host, error);
 }
 
@@ -131,6 +135,7 @@ static bool start(struct server *server, const struct call *call,
 static bool stop(struct server *server, struct error *error)
 {
     const bool is_saved = !server->host || host_stop(server->host, error);
+    admin_destroy(server->admin);
     host_destroy(server->host);
     grid_close(server->grid);
     certificate_release(server->certificate);

@@ -22,6 +22,10 @@ enum {
     ADDRESS_BITS = 32,
     MS_PER_S = 1000,
     MAX_TIMEOUT_S = 24 * 60 * 60,
+    DEFAULT_SESSION_S = 12 * 60 * 60,
+    MAX_SESSION_S = 366 * 24 * 60 * 60,
+    DEFAULT_ARCHIVE_MB = 4000,
+    MAX_ARCHIVE_MB = 1000 * 1000,
     BYTES_PER_KBIT = 125,
     MIN_KBIT_PER_S = 50,
     MAX_KBIT_PER_S = 10 * 1000 * 1000,
@@ -206,6 +210,18 @@ static bool parse_format(const struct key *key, const char *text, void *field, s
     return true;
 }
 
+static bool parse_sign_up(const struct key *key, const char *text, void *field, struct error *error)
+{
+    (void)key;
+    for (enum sign_up sign_up = 0; sign_up < SIGN_UP_COUNT; sign_up++) {
+        if (strcasecmp(text, sign_up_name(sign_up)) == 0) {
+            *(enum sign_up *)field = sign_up;
+            return true;
+        }
+    }
+    return error_set(error, "'%s' is not off, invitation or open", text);
+}
+
 #define SIZE_OF(name) sizeof((struct serve_options *)NULL)->name
 #define FIELD(name) .offset = offsetof(struct serve_options, name)
 #define TEXT(name) FIELD(name), .high = SIZE_OF(name)
@@ -239,6 +255,9 @@ static const struct key KEYS[] = {
     {"log_level", parse_level, FIELD(log_level)},
     {"log_format", parse_format, FIELD(log_format)},
     {"metrics_token", parse_token, OPTIONAL_TEXT(metrics_token)},
+    {"sign_up", parse_sign_up, FIELD(web.sign_up)},
+    {"admin_session_s", parse_number, FIELD(web.session_timeout_s), 1, MAX_SESSION_S, 1},
+    {"archive_limit_mb", parse_number, FIELD(web.archive_limit_mb), 1, MAX_ARCHIVE_MB, 1},
     {"starting_balance", AMOUNT(starting_balance)},
     {"upload_fee", AMOUNT(upload_fee)},
     {"group_fee", AMOUNT(group_fee)},
@@ -264,6 +283,7 @@ struct serve_options serve_options_defaults(void)
         .max_regions = DEFAULT_MAX_REGIONS,
         .lease_ms = SERVERS_DEFAULT_LEASE_MS,
         .log_level = LOG_LEVEL_INFO,
+        .web = {SIGN_UP_OFF, DEFAULT_SESSION_S, DEFAULT_ARCHIVE_MB},
         .economy = economy_defaults(),
         .frontend = {.admission_timeout_ms = library.admission_timeout_ms,
                      .silence_timeout_ms = library.silence_timeout_ms,

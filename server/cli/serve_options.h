@@ -2,6 +2,7 @@
  * command line. */
 #pragma once
 
+#include "admin/admin.h"
 #include "base/address.h"
 #include "base/log.h"
 #include "grid/economy.h"
@@ -35,6 +36,7 @@ struct serve_options {
     enum log_level log_level;
     enum log_format log_format;
     char metrics_token[SERVE_TOKEN_SIZE];
+    struct admin_settings web;
     struct economy economy;
     struct frontend_config frontend;
 };

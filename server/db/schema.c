@@ -16,6 +16,20 @@ static const char VERSION_1[] =
     "  created_at {integer} NOT NULL"
     ");"
 
+    /* See grid/web_sessions.h and grid/invitations.h. */
+    "CREATE TABLE web_sessions ("
+    "  token_hash {blob} NOT NULL PRIMARY KEY,"
+    "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"
+    "  expires_at {integer} NOT NULL"
+    ") {clustered};"
+    "CREATE TABLE invitations ("
+    "  id {uuid} NOT NULL PRIMARY KEY,"
+    "  code_hash {blob} NOT NULL UNIQUE,"
+    "  note {text} NOT NULL,"
+    "  uses_left {integer} NOT NULL,"
+    "  expires_at {integer} NOT NULL"
+    ");"
+
     /* Home and last place. They outlive their region, so region_id is no foreign key. */
     "CREATE TABLE account_places ("
     "  account_id {uuid} NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,"

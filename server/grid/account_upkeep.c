@@ -2,6 +2,7 @@
 
 #include "grid/search.h"
 #include "grid/visits.h"
+#include "grid/web_sessions.h"
 
 bool accounts_list(struct db *db, struct account_page page,
                    void (*visit)(const struct account_listing *account, void *context),
@@ -50,7 +51,8 @@ bool accounts_set_password(struct db *db, lludp_uuid id, const struct password_h
                            struct error *error)
 {
     return set_column(db, "UPDATE accounts SET password_hash = $2 WHERE id = $1", id,
-                      db_text(password->text), error);
+                      db_text(password->text), error) &&
+           web_sessions_end_all(db, id, error);
 }
 
 struct disabling {
@@ -63,7 +65,8 @@ static bool write_disabling(struct db *db, void *context, struct error *error)
     const struct disabling *change = context;
     return set_column(db, "UPDATE accounts SET is_disabled = $2 WHERE id = $1", change->id,
                       db_integer(change->is_disabled), error) &&
-           (!change->is_disabled || visits_revoke(db, change->id, ACCOUNT_DISABLED_TEXT, error));
+           (!change->is_disabled || (visits_revoke(db, change->id, ACCOUNT_DISABLED_TEXT, error) &&
+                                     web_sessions_end_all(db, change->id, error)));
 }
 
 bool accounts_set_disabled(struct db *db, lludp_uuid id, bool is_disabled, struct error *error)

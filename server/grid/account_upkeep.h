@@ -23,7 +23,7 @@ bool accounts_list(struct db *db, struct account_page page,
                    void *context, struct error *error);
 
 /* These two run inside the caller's transaction, and fail with ERROR_NOT_FOUND when there is no
- * such account. */
+ * such account. A new password and disabling both end its sessions on the web page. */
 
 bool accounts_set_password(struct db *db, lludp_uuid id, const struct password_hash *password,
                            struct error *error);

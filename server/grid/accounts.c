@@ -184,3 +184,9 @@ bool accounts_count(struct db *db, int64_t *count, struct error *error)
 {
     return db_query_integer(db, "SELECT count(*) FROM accounts", DB_NO_ARGUMENTS, count, error);
 }
+
+bool accounts_count_since(struct db *db, int64_t unix_s, int64_t *count, struct error *error)
+{
+    return db_query_integer(db, "SELECT count(*) FROM accounts WHERE created_at >= $1",
+                            DB_ARGUMENTS(db_integer(unix_s)), count, error);
+}

@@ -94,3 +94,4 @@ bool accounts_find_label(struct db *db, lludp_uuid id, struct account_label *lab
                          struct error *error);
 
 bool accounts_count(struct db *db, int64_t *count, struct error *error);
+bool accounts_count_since(struct db *db, int64_t unix_s, int64_t *count, struct error *error);

@@ -23,17 +23,17 @@ bool audit_add(struct db *db, const struct audit_entry *entry, struct error *err
                   DB_ARGUMENTS(db_integer(last + 1 - AUDIT_MAX_ENTRIES)), error);
 }
 
-bool audit_list(struct db *db, lludp_uuid actor_id, int64_t limit,
+bool audit_list(struct db *db, lludp_uuid actor_id, int64_t last_number, int64_t limit,
                 void (*visit)(const struct audit_entry *entry, void *context), void *context,
                 struct error *error)
 {
     struct db_rows *rows = db_query(
         db,
         "SELECT * FROM (SELECT number, done_at, actor_id, region_id, actor_name, region_name, deed"
-        " FROM audit_log WHERE $1 = 1 OR actor_id = $2 ORDER BY number DESC LIMIT $3) AS newest"
-        " ORDER BY number",
-        DB_ARGUMENTS(db_integer(lludp_uuid_is_null(actor_id)), db_uuid(actor_id),
-                     db_integer(limit)),
+        " FROM audit_log WHERE ($1 = 1 OR actor_id = $2) AND number <= $4"
+        " ORDER BY number DESC LIMIT $3) AS newest ORDER BY number",
+        DB_ARGUMENTS(db_integer(lludp_uuid_is_null(actor_id)), db_uuid(actor_id), db_integer(limit),
+                     db_integer(last_number)),
         error);
     while (db_next(rows)) {
         const struct audit_entry entry = {

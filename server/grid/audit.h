@@ -20,9 +20,9 @@ struct audit_entry {
 /* Within a transaction. It chooses the number. */
 bool audit_add(struct db *db, const struct audit_entry *entry, struct error *error);
 
-/* The newest `limit` entries, oldest first; of one person unless `actor_id` is null. An entry lasts
- * until `visit` returns. */
-bool audit_list(struct db *db, lludp_uuid actor_id, int64_t limit,
+/* The newest `limit` entries up to that number, oldest first; of one person unless `actor_id` is
+ * null. An entry lasts until `visit` returns. */
+bool audit_list(struct db *db, lludp_uuid actor_id, int64_t last_number, int64_t limit,
                 void (*visit)(const struct audit_entry *entry, void *context), void *context,
                 struct error *error);
 

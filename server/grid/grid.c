@@ -244,6 +244,13 @@ void grid_close(struct grid *grid)
     free(grid);
 }
 
+struct db *grid_connect(struct grid *grid, struct error *error)
+{
+    char path[PATH_MAX] = "";
+    const bool has_place = grid->is_in_postgres || grid_prepare_folder(grid->place, path, error);
+    return has_place ? open_connection(grid, path, error) : NULL;
+}
+
 const char *grid_folder(const struct grid *grid)
 {
     return grid->is_in_postgres ? NULL : grid->place;

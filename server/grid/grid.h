@@ -49,6 +49,9 @@ bool grid_locate(struct grid *grid, struct session *session);
 /* The connection of the thread that opened the grid. */
 struct db *grid_db(struct grid *grid);
 
+/* One more, for a thread that is none of the grid's. Close it before the grid. */
+struct db *grid_connect(struct grid *grid, struct error *error);
+
 /* Separate queues, so that a crowd logging in delays neither textures nor saving. */
 enum grid_queue {
     GRID_HASHING, /* passwords and other long computations */

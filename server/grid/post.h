@@ -18,10 +18,11 @@ enum { NOTICE_MAX_BYTES = 64 << 10 };
 /* Each has a handler in region/notices.c or else in viewer/notices.c. Servers exchange these
  * numbers, so new kinds go at the end. */
 enum notice_kind {
-    NOTICE_ALERT,     /* {text} */
-    NOTICE_MESSAGE,   /* an instant message that is not kept; see messages_pack() */
-    NOTICE_MAIL,      /* {}: a kept one is waiting */
-    NOTICE_CHAT_LINE, /* these three are described in chat_notices.h */
+    NOTICE_ALERT,        /* {text} */
+    NOTICE_ANNOUNCEMENT, /* {speaker_id, speaker_name, text}: for everyone in the region */
+    NOTICE_MESSAGE,      /* an instant message that is not kept; see messages_pack() */
+    NOTICE_MAIL,         /* {}: a kept one is waiting */
+    NOTICE_CHAT_LINE,    /* these three are described in chat_notices.h */
     NOTICE_CHAT_ROSTER,
     NOTICE_CHAT_ANSWER,
     NOTICE_INVENTORY,      /* {id} of an item or a folder that is new to its owner's viewer */

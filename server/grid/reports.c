@@ -11,6 +11,12 @@
 
 enum { HOUR_S = 3600 };
 
+bool reports_count(struct db *db, int64_t *count, struct error *error)
+{
+    return db_query_integer(db, "SELECT count(*) FROM abuse_reports", DB_NO_ARGUMENTS, count,
+                            error);
+}
+
 static bool check_room(struct db *db, const struct report *report, struct error *error)
 {
     int64_t recent, total;
@@ -18,7 +24,7 @@ static bool check_room(struct db *db, const struct report *report, struct error 
             db, "SELECT count(*) FROM abuse_reports WHERE reporter_id = $1 AND filed_at > $2",
             DB_ARGUMENTS(db_uuid(report->reporter_id), db_integer(report->unix_s - HOUR_S)),
             &recent, error) ||
-        !db_query_integer(db, "SELECT count(*) FROM abuse_reports", DB_NO_ARGUMENTS, &total, error))
+        !reports_count(db, &total, error))
         return false;
     if (recent >= REPORTS_PER_HOUR)
         return error_set_kind(error, ERROR_REFUSED, "you have filed %d reports within an hour",
@@ -111,7 +117,7 @@ static struct report report_of(struct db_rows *rows)
     };
 }
 
-bool reports_list(struct db *db, int64_t limit,
+bool reports_list(struct db *db, int64_t last_number, int64_t limit,
                   void (*visit)(const struct report *report, void *context), void *context,
                   struct error *error)
 {
@@ -120,8 +126,8 @@ bool reports_list(struct db *db, int64_t limit,
                  "SELECT * FROM (SELECT number, filed_at, reporter_id, reporter_name, abuser_id,"
                  " abuser_name, object_id, region_id, region_name, x, y, z, category, summary,"
                  " details, viewer, length(screenshot) FROM abuse_reports"
-                 " ORDER BY number DESC LIMIT $1) AS newest ORDER BY number",
-                 DB_ARGUMENTS(db_integer(limit)), error);
+                 " WHERE number <= $2 ORDER BY number DESC LIMIT $1) AS newest ORDER BY number",
+                 DB_ARGUMENTS(db_integer(limit), db_integer(last_number)), error);
     while (db_next(rows)) {
         const struct report report = report_of(rows);
         visit(&report, context);

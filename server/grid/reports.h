@@ -31,10 +31,13 @@ bool reports_file(struct db *db, struct report *report, struct error *error);
 bool reports_attach_screenshot(struct db *db, int64_t number, lludp_uuid reporter_id,
                                lludp_bytes image, struct error *error);
 
-/* The newest `limit` reports, oldest first. A report lasts until `visit` returns. */
-bool reports_list(struct db *db, int64_t limit,
+/* The newest `limit` reports up to that number, oldest first. A report lasts until `visit` returns.
+ */
+bool reports_list(struct db *db, int64_t last_number, int64_t limit,
                   void (*visit)(const struct report *report, void *context), void *context,
                   struct error *error);
+
+bool reports_count(struct db *db, int64_t *count, struct error *error);
 
 /* These fail with ERROR_NOT_FOUND when there is no such thing. */
 bool reports_load_screenshot(struct db *db, int64_t number, struct buffer *image,

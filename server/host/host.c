@@ -84,6 +84,11 @@ struct login *host_login(struct host *host)
     return host->login;
 }
 
+lludp_uuid host_server_id(const struct host *host)
+{
+    return host->keeper.reviewer.server_id;
+}
+
 bool host_start(struct host *host, struct error *error)
 {
     return keeper_start(&host->keeper, error) && http_server_start(host->http, error);

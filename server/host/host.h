@@ -36,6 +36,8 @@ struct host *host_create(struct grid *grid, const struct host_config *config, st
 
 struct http_server *host_http(struct host *host);
 struct login *host_login(struct host *host);
+/* As in grid/servers.h. */
+lludp_uuid host_server_id(const struct host *host);
 
 /* Returns once the regions that are free have started. From now on grid_db() is the host's alone.
  */

@@ -15,6 +15,7 @@ struct login {
     uint16_t http_port;
     struct public_host public_host;
     struct failures *failures;
+    bool links_pages, links_sign_up;
 
     pthread_mutex_t lock;
     pthread_cond_t all_done;

@@ -98,15 +98,18 @@ static void make_nickname(char *nickname, size_t size, const char *grid_name)
     }
 }
 
+static void print_link(FILE *out, const char *name, const struct reach *reach, const char *path)
+{
+    char url[2 * SESSION_URL_SIZE];
+    snprintf(url, sizeof url, "%s%s", reach->base_url, path);
+    print_element(out, name, url);
+}
+
 static void handle_grid_info(struct http_request *request, void *context)
 {
     const struct login *login = context;
     struct reach reach = login_reach(login, request);
-    char login_url[SESSION_URL_SIZE + 1];
     char nickname[MAX_GRID_NAME_BYTES + 1];
-    snprintf(login_url, sizeof login_url, "%s/", reach.base_url);
-    char helper_url[SESSION_URL_SIZE + sizeof MONEY_HELPER_PATH];
-    snprintf(helper_url, sizeof helper_url, "%s" MONEY_HELPER_PATH, reach.base_url);
     make_nickname(nickname, sizeof nickname, login->config.grid_name);
 
     char *body = NULL;
@@ -114,12 +117,19 @@ static void handle_grid_info(struct http_request *request, void *context)
     FILE *out = open_memstream(&body, &size);
     if (out) {
         fputs("<gridinfo>\n", out);
-        print_element(out, "login", login_url);
+        print_link(out, "login", &reach, "/");
         print_element(out, "gridname", login->config.grid_name);
         print_element(out, "gridnick", nickname);
-        print_element(out, "map-server-url", login_url);
+        print_link(out, "map-server-url", &reach, "/");
         print_element(out, "platform", "Skerry");
-        print_element(out, "economy", helper_url);
+        print_link(out, "economy", &reach, MONEY_HELPER_PATH);
+        if (login->links_pages) {
+            print_link(out, "welcome", &reach, LOGIN_SPLASH_PATH);
+            print_link(out, "about", &reach, "/");
+            print_link(out, "password", &reach, LOGIN_PASSWORD_PATH);
+        }
+        if (login->links_sign_up)
+            print_link(out, "register", &reach, LOGIN_SIGN_UP_PATH);
         fputs("</gridinfo>\n", out);
     }
     bool written = out && fclose(out) == 0;
@@ -207,6 +217,17 @@ struct login_figures login_figures(struct login *login)
     memcpy(figures.outcomes, login->outcomes, sizeof figures.outcomes);
     pthread_mutex_unlock(&login->lock);
     return figures;
+}
+
+void login_link_pages(struct login *login, bool with_sign_up)
+{
+    login->links_pages = true;
+    login->links_sign_up = with_sign_up;
+}
+
+struct failures *login_failures(struct login *login)
+{
+    return login->failures;
 }
 
 void login_destroy(struct login *login)

@@ -5,6 +5,12 @@
 #include "http/server.h"
 #include "login/reach.h"
 
+/* The web pages that /get_grid_info names. */
+#define LOGIN_SPLASH_PATH "/welcome"
+#define LOGIN_SIGN_UP_PATH "/sign-up"
+#define LOGIN_PASSWORD_PATH "/password"
+
+struct failures;
 struct grid;
 struct login;
 
@@ -37,6 +43,11 @@ struct login_figures {
  * `http`, which has not started yet. Logins are open from the moment that it starts. */
 struct login *login_create(const struct login_config *config, struct http_server *http,
                            struct error *error);
+
+/* Before the HTTP server starts: has viewers link to the web pages. */
+void login_link_pages(struct login *login, bool with_sign_up);
+/* For whatever else checks passwords, so that guesses there and here add up. */
+struct failures *login_failures(struct login *login);
 
 /* From any thread. */
 struct login_figures login_figures(struct login *login);

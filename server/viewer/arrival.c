@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "region/agents.h"
 #include "region/avatars.h"
 #include "viewer/subjects.h"
@@ -130,10 +131,12 @@ static void log_stall(struct frontend *frontend, struct visit *visit)
     if (visit->stall_logged || lludp_client_stage(visit->client) == LLUDP_STAGE_PRESENT)
         return;
     visit->stall_logged = true;
-    frontend->totals.stalls++;
-    char text[FIGURES_STALL_SIZE];
-    arrival_explain_stall(frontend, visit, text);
-    log_warning("%s %s", visit->agent->name, text);
+    struct visit_totals *totals = &frontend->totals;
+    struct stall *stall = &totals->recent_stalls[totals->stalls++ % FIGURES_RECENT_STALLS];
+    stall->unix_s = clock_unix_s();
+    text_copy(stall->name, sizeof stall->name, visit->agent->name);
+    arrival_explain_stall(frontend, visit, stall->cause);
+    log_warning("%s %s", stall->name, stall->cause);
 }
 
 void arrival_log_stalls(struct frontend *frontend)

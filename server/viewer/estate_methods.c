@@ -25,16 +25,16 @@ static bool announce(const struct method *method, struct error *error)
                                 error);
 }
 
-void estate_deliver_announcement(const struct agent *speaker, const char *text, void *context)
+static void tell_everyone(const struct region *region, lludp_uuid speaker_id,
+                          const char *speaker_name, const char *text)
 {
-    const struct region *region = ((const struct frontend *)context)->region;
     lludp_improved_instant_message message = {
-        .agent_id = speaker->actor.id,
+        .agent_id = speaker_id,
         .parent_estate_id = region->estate.id,
         .region_id = region->identity.id,
         .dialog = DIALOG_MESSAGE_BOX,
         .id = random_uuid(),
-        .from_agent_name = speaker->name,
+        .from_agent_name = speaker_name,
         .message = text,
         .estate_id = region->estate.id,
     };
@@ -45,6 +45,21 @@ void estate_deliver_announcement(const struct agent *speaker, const char *text, 
         if (agent->has_arrived)
             lludp_send_improved_instant_message(client_of(agent), &message);
     }
+}
+
+void estate_deliver_announcement(const struct agent *speaker, const char *text, void *context)
+{
+    tell_everyone(((const struct frontend *)context)->region, speaker->actor.id, speaker->name,
+                  text);
+}
+
+void estate_take_announcement(struct frontend *frontend, struct agent *nobody,
+                              const struct notice *notice)
+{
+    (void)nobody;
+    tell_everyone(frontend->region, lludp_llsd_as_uuid(lludp_llsd_get(notice->body, "speaker_id")),
+                  lludp_llsd_as_string(lludp_llsd_get(notice->body, "speaker_name")),
+                  lludp_llsd_as_string(lludp_llsd_get(notice->body, "text")));
 }
 
 static bool kick(const struct method *method, struct error *error)

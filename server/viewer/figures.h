@@ -11,7 +11,7 @@
 
 struct region;
 
-enum { FIGURES_STALL_SIZE = 640 };
+enum { FIGURES_STALL_SIZE = 640, FIGURES_RECENT_STALLS = 10 };
 
 struct agent_figures {
     lludp_uuid agent_id;
@@ -26,10 +26,17 @@ struct agent_figures {
     char stall[FIGURES_STALL_SIZE];
 };
 
+struct stall {
+    int64_t unix_s;
+    char name[2 * SESSION_NAME_SIZE];
+    char cause[FIGURES_STALL_SIZE]; /* words that follow the name */
+};
+
 /* What outlasts a visit. */
 struct visit_totals {
     uint64_t arrivals, stalls;
     uint64_t lost_datagrams;
+    struct stall recent_stalls[FIGURES_RECENT_STALLS]; /* a ring, which `stalls` indexes */
 };
 
 struct region_figures {

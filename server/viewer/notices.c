@@ -13,6 +13,7 @@ static void show_alert(struct frontend *frontend, struct agent *recipient,
 
 static notice_handler *const HANDLERS[NOTICE_KIND_COUNT] = {
     [NOTICE_ALERT] = show_alert,
+    [NOTICE_ANNOUNCEMENT] = estate_take_announcement,
     [NOTICE_MESSAGE] = instant_messages_take_notice,
     [NOTICE_TRANSFER] = payments_take_notice,
     [NOTICE_FRIEND] = friends_take_news,

@@ -158,6 +158,7 @@ void estate_info_subscribe(struct frontend *frontend);
 void estate_info_publish_covenant(void *context);
 bool estate_methods_subscribe(struct frontend *frontend, struct error *error);
 void estate_deliver_announcement(const struct agent *speaker, const char *text, void *context);
+notice_handler estate_take_announcement;
 void estate_warn_of_restart(struct agent *agent, unsigned seconds, void *context);
 void estate_tell_restart_cancelled(void *context);
 

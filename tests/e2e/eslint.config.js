@@ -19,4 +19,5 @@ export default [
       'prefer-const': 'error',
     },
   },
+  { files: ['server/admin/web/*.js'], languageOptions: { globals: globals.browser } },
 ];

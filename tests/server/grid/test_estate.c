@@ -73,8 +73,8 @@ static void read_entry(const struct audit_entry *entry, void *context)
 static struct reading log_of(struct scratch *scratch, lludp_uuid actor_id, int64_t limit)
 {
     struct reading reading = {0};
-    assert_succeeds(
-        scratch, audit_list(scratch->db, actor_id, limit, read_entry, &reading, &scratch->error));
+    assert_succeeds(scratch, audit_list(scratch->db, actor_id, INT64_MAX, limit, read_entry,
+                                        &reading, &scratch->error));
     return reading;
 }
 
@@ -200,7 +200,8 @@ static void reports_are_limited_by_the_hour_and_cut_to_size(void **state)
     assert_fails(scratch, reports_file(scratch->db, &report, error), ERROR_REFUSED, "position");
 
     struct reading reading = {0};
-    assert_succeeds(scratch, reports_list(scratch->db, 100, read_report, &reading, error));
+    assert_succeeds(scratch,
+                    reports_list(scratch->db, INT64_MAX, 100, read_report, &reading, error));
     assert_int_equal(reading.count, REPORTS_PER_HOUR + 1);
     assert_int_equal(strlen(reading.last), REPORT_LINE_SIZE - 1);
 }
