@@ -5,7 +5,6 @@ import http.client
 import itertools
 import re
 import socket
-import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -149,16 +148,17 @@ class Watcher:
         last = self.samples[-1]
         return last.agents == 0 and last.descriptors <= self.samples[0].descriptors
 
-    def median(self, field: str, start_s: float, end_s: float) -> float:
+    def level(self, field: str, start_s: float, end_s: float) -> float:
+        """The lower quartile, since each password that is being hashed adds 19 MB for a moment."""
         values = [getattr(one, field) for one in self.samples if start_s <= one.time_s < end_s]
-        return float(statistics.median(values)) if values else 0
+        return float(sorted(values)[len(values) // 4]) if values else 0
 
 
 def summarise(watcher: Watcher, seconds: int) -> Figures:
     figures = {}
     for field in ("memory_mb", "descriptors", "threads", "agents", "prims"):
-        figures[f"{field}_early"] = watcher.median(field, seconds / 4, seconds / 2)
-        figures[f"{field}_late"] = watcher.median(field, seconds * 3 / 4, seconds)
+        figures[f"{field}_early"] = watcher.level(field, seconds / 4, seconds / 2)
+        figures[f"{field}_late"] = watcher.level(field, seconds * 3 / 4, seconds)
         figures[f"{field}_after"] = getattr(watcher.samples[-1], field)
     return figures
 
