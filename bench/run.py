@@ -16,11 +16,12 @@ from pathlib import Path
 import soak
 from assets import ASSET_WORKLOADS, measure_assets
 from imports import IMPORT_WORKLOADS, measure_import
+from regions import REGION_WORKLOADS, measure_regions
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
 from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
-NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS]
+NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS, *REGION_WORKLOADS]
 SOAK = "soak"
 
 
@@ -95,6 +96,10 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
         print(f"\n{name}, the median of several runs", flush=True)
         skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_import(IMPORT_WORKLOADS[name], skerry)
+    if name in REGION_WORKLOADS:
+        print(f"\n{name}, against new servers", flush=True)
+        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        return measure_regions(REGION_WORKLOADS[name], skerry)
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         Skerry(arguments.build / "skerry", arguments.build / "bench-data")

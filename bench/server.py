@@ -39,6 +39,11 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def place_of(data: Path | str) -> list[str]:
+    """The options that name a data folder, or a database by its URL."""
+    return ["--data" if isinstance(data, Path) else "--database", str(data)]
+
+
 def is_healthy(port: int) -> bool:
     connection = http.client.HTTPConnection(HOST, port, timeout=START_LIMIT_S)
     try:
@@ -97,9 +102,9 @@ class Skerry:
                 yield server
 
     @contextmanager
-    def running(self, data: Path, agents: int) -> Iterator[Server]:
+    def running(self, data: Path | str, agents: int) -> Iterator[Server]:
         port, log_path = free_port(), self.cache / "server.log"
-        arguments = ["--data", str(data), "--listen", f"{HOST}:{port}", "--max-agents", str(agents)]
+        arguments = [*place_of(data), "--listen", f"{HOST}:{port}", "--max-agents", str(agents)]
         started = time.monotonic()
         with log_path.open("w") as log:
             child = subprocess.Popen([self.binary, "serve", *arguments], stdout=log, stderr=log)

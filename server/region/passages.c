@@ -17,6 +17,7 @@ enum { PASSAGES_PER_COMMIT = 64 };
 struct passage {
     bool (*write)(struct db *db, const struct passage *passage, struct error *error);
     lludp_uuid account_id, session_id, region_id;
+    const struct region_hold *hold;
     struct account_place last_place; /* these two for a departure */
     bool leaves_work;                /* its attachments may be saved after it */
     struct passage *next;
@@ -62,6 +63,9 @@ static bool write_batch(struct db *db, void *context, struct error *error)
 {
     const struct batch *batch = context;
     const struct passage *passage = batch->first;
+    /* If the region is lost, its visits have been ended, and those there now are another's. */
+    if (!regions_check_hold(db, passage->hold, error))
+        return error->kind == ERROR_REFUSED;
     for (size_t i = 0; passage && i < batch->count; i++, passage = passage->next) {
         if (!passage->write(db, passage, error))
             return false;
@@ -139,6 +143,7 @@ static void note(struct region *region, const struct session *session,
     passage->account_id = session->agent_id;
     passage->session_id = session->session_id;
     passage->region_id = region->identity.id;
+    passage->hold = &region->hold;
     passages->noted_count++;
     struct passage *newest = atomic_load(&passages->noted);
     do

@@ -58,7 +58,9 @@ static void discard(struct worn_saves *saves, struct worn_save **link)
 static bool write_save(struct db *db, void *context, struct error *error)
 {
     struct worn_save *save = context;
-    return object_save_write(db, &save->object, error);
+    /* The wearer may have logged in again, and changed it, since the region was lost. */
+    return regions_check_hold(db, &save->region->hold, error) &&
+           object_save_write(db, &save->object, error);
 }
 
 static bool can_be_retried(const struct worn_save *save)

@@ -1,61 +1,21 @@
 // Moving a world to PostgreSQL, and losing the connection to it. It needs tools/with-postgres.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import test from 'node:test';
 
 import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
 import { createSchema, POSTGRES, psql } from './support/postgres.js';
+import { Relay } from './support/relay.js';
 import { LAST_NAME, PASSWORD, skerry, World } from './support/server.js';
 import { Viewer } from './support/viewer.js';
 
 assert.ok(POSTGRES, 'run this through tools/with-postgres');
-const SOCKET = '.s.PGSQL.5432';
-const SOCKET_FOLDER = new URL(POSTGRES).searchParams.get('host');
 
 async function assertFails(args, status, pattern) {
   const command = await skerry(args);
   assert.match(command.stderr, pattern);
   assert.equal(command.status, status);
   assert.doesNotMatch(command.stderr, /secret/);
-}
-
-// Stands between a world and the database. `cutsAt` is 'request' or 'answer', of the next COMMIT.
-class Relay {
-  #sockets = new Set();
-  cutsAt;
-
-  constructor(t, world) {
-    this.path = `${world.folder}/${SOCKET}`;
-    world.database = world.database.replace(SOCKET_FOLDER, world.folder);
-    t.after(() => this.stop());
-  }
-
-  async start() {
-    this.server = net.createServer((client) => this.#carry(client)).listen(this.path);
-    await once(this.server, 'listening');
-  }
-
-  stop() {
-    this.server.close();
-    this.#sockets.forEach((socket) => socket.destroy());
-  }
-
-  #carry(client) {
-    const database = net.connect(`${SOCKET_FOLDER}/${SOCKET}`);
-    let cutsAt;
-    for (const socket of [client, database]) {
-      this.#sockets.add(socket.on('error', () => {}));
-      socket.on('close', () => [client, database].forEach((each) => each.destroy()));
-    }
-    client.on('data', (bytes) => {
-      if (bytes.includes('COMMIT\0')) [cutsAt, this.cutsAt] = [this.cutsAt];
-      if (cutsAt === 'request') client.destroy();
-      else database.write(bytes);
-    });
-    database.on('data', (bytes) => (cutsAt ? client.destroy() : client.write(bytes)));
-  }
 }
 
 test('a world moves to PostgreSQL once, and not while it is served', async (t) => {

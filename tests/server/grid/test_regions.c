@@ -27,7 +27,7 @@ static bool hold(struct scratch *scratch, const char *name, const char *holder,
            regions_hold(scratch->grid, &record, holder, result, &scratch->error);
 }
 
-static void further_regions_take_the_following_ports(void **state)
+static void regions_are_listed_in_the_order_of_creation(void **state)
 {
     struct scratch *scratch = *state;
     assert_succeeds(scratch, add(scratch, "East", 1001, 1000, 512));
@@ -143,7 +143,7 @@ static void a_killed_holder_loses_no_commit_and_blocks_no_restart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WORLD_TEST(further_regions_take_the_following_ports),
+        WORLD_TEST(regions_are_listed_in_the_order_of_creation),
         WORLD_TEST(a_name_is_found_and_taken_in_any_letter_case),
         WORLD_TEST(regions_may_touch_but_not_overlap),
         WORLD_TEST(impossible_regions_are_refused),
