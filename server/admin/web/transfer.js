@@ -123,6 +123,7 @@ export function transferPanel() {
   const parts = [title, status, progress, report, controls];
   const element = html('section', { class: 'card', 'aria-label': 'Archive' }, ...parts);
   element.hidden = true;
+  let shownId = '';
 
   /** @param {Transfer | undefined} transfer */
   function follow(transfer) {
@@ -137,6 +138,8 @@ export function transferPanel() {
     show(report, text);
     report.hidden = stage !== 'done';
     show(controls, ...controlsOf(transfer));
+    if (transfer.id !== shownId) element.scrollIntoView({ block: 'nearest' });
+    shownId = transfer.id;
   }
 
   return { element, follow };
