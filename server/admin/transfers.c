@@ -162,9 +162,11 @@ static void run(void *transfer)
 static bool install(struct transfers *transfers, struct transfer *transfer, struct error *error)
 {
     if ((transfers->present && !is_over(transfers->present)) ||
-        !lludp_pool_submit(transfers->pool, run, transfer))
-        return error_set_kind(error, ERROR_REFUSED,
-                              "another archive is under way; wait for it, or cancel it");
+        !lludp_pool_submit(transfers->pool, run, transfer)) {
+        error_set_kind(error, ERROR_REFUSED,
+                       "another archive is under way; wait for it, or cancel it");
+        return false;
+    }
     make_present(transfers, transfer);
     return true;
 }

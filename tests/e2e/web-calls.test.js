@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import test from 'node:test';
 
+import { makeArchive } from './support/archive.js';
 import { credentials, logIn, parsed, request } from './support/http.js';
 import { POSTGRES } from './support/postgres.js';
 import { LAST_NAME, PASSWORD, World } from './support/server.js';
@@ -101,8 +102,8 @@ test('the calls of the web page', async (t) => {
     for (const headers of [proxied, { Origin: 'https://grid.example.org' }]) {
       const secure = await cookie(headers);
       assert.match(secure, RegExp(`^__Host-skerry_session${flags}; Secure$`));
-      const shown = await call(server, 'GET', 'session', undefined, { Cookie: secure.split(';')[0] });
-      assert.equal(shown.name, 'Ann Tester');
+      const [Cookie] = secure.split(';');
+      assert.equal((await call(server, 'GET', 'session', undefined, { Cookie })).id, ann.id);
     }
   });
 
@@ -196,7 +197,8 @@ test('the calls of the web page', async (t) => {
   });
 
   await t.test('an upload takes its pieces in order, once, and leaves no file', async () => {
-    const order = () => ann('POST', 'admin/transfers', { kind: 'import', region_id, size_bytes: 8 });
+    const details = { kind: 'import', region_id, size_bytes: 8 };
+    const order = () => ann('POST', 'admin/transfers', details);
     const path = `admin/transfers/${(await order()).id}`;
     const put = (offset, piece) => ann('PUT', `${path}/file?offset=${offset}`, piece);
     refuses(await order(), 400, /another archive/);
@@ -262,4 +264,13 @@ test('one page serves two servers', { skip: !POSTGRES && 'only for PostgreSQL' }
   assert.equal(text(message.MessageBlock.Message), 'hello');
   await ann('POST', `admin/accounts/${bob.id}/kick`, {});
   assert.match((await until('the kick', () => bob.disconnection)).message, /kicked you/);
+
+  const archive = fs.readFileSync(makeArchive(world));
+  const order = { kind: 'import', region_id: east.id, size_bytes: archive.length };
+  const transfer = await ann('POST', 'admin/transfers', order);
+  await ann('PUT', `admin/transfers/${transfer.id}/file`, archive);
+  await until('the other server to run what was loaded', async () => {
+    const figures = await call(there, 'GET', 'admin/figures', undefined, ann.proof);
+    return figures.regions[0]?.prims === 199;
+  });
 });

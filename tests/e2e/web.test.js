@@ -137,8 +137,8 @@ test('the web page', async (t) => {
     assert.match(await row('Cat Tester').innerText(), /East.* ms\s+\d+\.\d%\s+\S+ k?B, \d+ obj/s);
     await inspect(page, 'people');
     await press('Kick: Bob Tester');
-    await submit(dialog, { Reason: 'too loud' }, 'Kick');
-    assert.match((await until('the kick', () => bob.disconnection)).message, /kicked you: too loud/);
+    await submit(dialog, { Reason: 'noise' }, 'Kick');
+    assert.match((await until('the kick', () => bob.disconnection)).message, /kicked you: noise/);
 
     // The focus outlasts the table's refresh, which drops Bob's row.
     await page.getByRole('button', { name: 'Ban: Cat Tester' }).focus();
@@ -199,13 +199,12 @@ test('the web page', async (t) => {
     // Noise makes it several pieces long.
     makeArchive(world);
     world.write('made/padding', randomBytes(1_200_000));
-    const archive = path.join(world.folder, 'padded.oar');
     const whole = execFileSync('tar', ['-cz', '-C', `${world.folder}/made`, '.'], {
       maxBuffer: Infinity,
     });
     const load = async (content) => {
       await press('Load OAR: Welcome');
-      await dialog.getByLabel('Archive').setInputFiles(world.write(path.basename(archive), content));
+      await dialog.getByLabel('Archive').setInputFiles(world.write('padded.oar', content));
       await press('Upload and load');
     };
     bob = await Viewer.join(server, 'Bob');
@@ -243,7 +242,7 @@ test('the web page', async (t) => {
       'told everyone: only here',
       `told everyone: ${MARKUP}`,
       'deleted abuse report 1',
-      'kicked Bob Tester: too loud',
+      'kicked Bob Tester: noise',
       'banned Cat Tester: spam',
       'lifted the ban on Cat Tester',
       'set the password of Cat Tester',
