@@ -17,6 +17,7 @@ import { until } from './support/wait.js';
 
 const TOKEN = 'a-token-for-the-metrics';
 const BEARER = { authorization: `Bearer ${TOKEN}` };
+const DATABASE_PASSWORD = 'a-database-password';
 const ODD_REGION = 'Back\\slash "Bay"';
 
 const SERIES = /^(\w+)(\{\w+="(?:[^"\\]|\\["\\n])*"(?:,\w+="\w+")*\})? (\S+)$/;
@@ -62,6 +63,7 @@ async function presentedName(port) {
 test('a server with nothing in front', async (t) => {
   const world = await World.create(t, ['Ann']);
   await world.addRegion(ODD_REGION, '1100,1100');
+  if (world.database) world.database += `&password=${DATABASE_PASSWORD}`; // it is not asked for
   const config = `log_format = json\nlog_level = debug\nmetrics_token = ${TOKEN}\n`;
   const names = 'grid_name = Île & Co\nwelcome_message = Mind the "gap"\n';
   const server = await world.serve({ config: config + names });
@@ -133,7 +135,7 @@ test('a server with nothing in front', async (t) => {
     const ids = [ann.region.circuit.sessionID, login.session_id, login.secure_session_id];
     const secrets = [PASSWORD, 'a-wrong-password', credentials('Ann').passwd.slice(3), TOKEN];
     const capability = new URL(login.seed_capability).pathname.split('/').at(-2);
-    for (const secret of [...ids, ...secrets, capability, '/cap/']) {
+    for (const secret of [...ids, ...secrets, DATABASE_PASSWORD, capability, '/cap/']) {
       assert.ok(!`${server.stdout}${server.stderr}`.includes(secret), `${secret}`);
     }
   });
