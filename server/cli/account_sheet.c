@@ -10,7 +10,7 @@
 #include "base/array.h"
 #include "cli/csv_file.h"
 
-enum column { COLUMN_FIRST, COLUMN_LAST, COLUMN_PASSWORD, COLUMN_EMAIL, COLUMN_COUNT };
+enum column { COLUMN_FIRST, COLUMN_LAST, COLUMN_PASSWORD, COLUMN_EMAIL, COLUMN_ID, COLUMN_COUNT };
 enum { ABSENT = -1, MAX_TITLES_PER_COLUMN = 3, TITLE_SIZE = 32 };
 
 static const char DELIMITERS[] = ",;\t";
@@ -21,6 +21,7 @@ static const char *const TITLES[COLUMN_COUNT][MAX_TITLES_PER_COLUMN] = {
     [COLUMN_LAST] = {"last", "lastname", "surname"},
     [COLUMN_PASSWORD] = {"password"},
     [COLUMN_EMAIL] = {"email", "emailaddress"},
+    [COLUMN_ID] = {"uuid", "principalid"}, /* a sheet's plain "id" is likely its row's number */
 };
 
 struct header {
@@ -71,7 +72,7 @@ static bool find_header(const struct text_file *file, struct header *header, str
     for (size_t line = 1; line <= SHEET_MAX_HEADER_LINE; line++) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             *header = (struct header){.delimiter = *delimiter,
-                                      .positions = {ABSENT, ABSENT, ABSENT, ABSENT}};
+                                      .positions = {ABSENT, ABSENT, ABSENT, ABSENT, ABSENT}};
             if (!csv_file_parse(file, *delimiter, line, read_as_header, header, error) ||
                 header->positions[COLUMN_FIRST] == ABSENT ||
                 header->positions[COLUMN_LAST] == ABSENT ||
@@ -104,15 +105,20 @@ static const char *cell(const struct header *header, const struct csv_record *re
 }
 
 static bool check_record(const struct header *header, const struct csv_record *record,
-                         struct account_name *name, struct error *error)
+                         struct sheet_row *row, struct error *error)
 {
+    const char *id = cell(header, record, COLUMN_ID);
     if (record->field_count > header->field_count)
         return error_set(error,
                          "there are %zu values but the header has %zu; put quotes around a value "
                          "that holds the separator",
                          record->field_count, header->field_count);
+    if (*id && !lludp_uuid_parse(id, strlen(id), &row->id))
+        return error_set(error,
+                         "the uuid is not 36 characters such as OpenSimulator's PrincipalID; "
+                         "correct it or leave it empty");
     return account_name_from_parts(cell(header, record, COLUMN_FIRST),
-                                   cell(header, record, COLUMN_LAST), name, error) &&
+                                   cell(header, record, COLUMN_LAST), &row->name, error) &&
            password_is_acceptable(cell(header, record, COLUMN_PASSWORD), error) &&
            account_email_is_acceptable(cell(header, record, COLUMN_EMAIL), error);
 }
@@ -128,7 +134,7 @@ static bool repeats_header(const struct header *header, const struct csv_record 
 }
 
 static bool append_row(struct reading *reading, const struct csv_record *record,
-                       const struct account_name *name)
+                       const struct sheet_row *checked)
 {
     struct account_sheet *sheet = reading->sheet;
     if (sheet->row_count == SHEET_MAX_ROWS)
@@ -138,9 +144,9 @@ static bool append_row(struct reading *reading, const struct csv_record *record,
         return error_no_memory(reading->error);
     sheet->rows = rows;
     struct sheet_row *row = &sheet->rows[sheet->row_count++];
-    *row = (struct sheet_row){record->line, *name,
-                              strdup(cell(&reading->header, record, COLUMN_PASSWORD)),
-                              strdup(cell(&reading->header, record, COLUMN_EMAIL))};
+    *row = *checked;
+    row->password = strdup(cell(&reading->header, record, COLUMN_PASSWORD));
+    row->email = strdup(cell(&reading->header, record, COLUMN_EMAIL));
     return (row->password && row->email) || error_no_memory(reading->error);
 }
 
@@ -149,10 +155,10 @@ static bool read_row(const struct csv_record *record, void *context)
     struct reading *reading = context;
     if (repeats_header(&reading->header, record))
         return true;
-    struct account_name name;
+    struct sheet_row row = {.line = record->line};
     struct error fault;
-    if (check_record(&reading->header, record, &name, &fault))
-        reading->has_failed = !append_row(reading, record, &name);
+    if (check_record(&reading->header, record, &row, &fault))
+        reading->has_failed = !append_row(reading, record, &row);
     else
         reading->complain(record->line, &fault, reading->context);
     return !reading->has_failed;

@@ -15,6 +15,7 @@ struct sheet_row {
     struct account_name name;
     char *password;
     char *email;
+    lludp_uuid id; /* null if none is given */
 };
 
 struct account_sheet {

@@ -121,7 +121,7 @@ static bool create_accounts(struct db *db, void *context, struct error *error)
     for (size_t i = 0; i < import->sheet.row_count; i++) {
         const struct sheet_row *row = &import->sheet.rows[i];
         const struct new_account details = {
-            .name = row->name, .password = import->hashes[i], .email = row->email};
+            .name = row->name, .password = import->hashes[i], .email = row->email, .id = row->id};
         lludp_uuid id;
         if (!accounts_create(db, &details, &id, error))
             return error_prefix(error, "no account was added: %s: line %zu", import->path,
@@ -149,7 +149,7 @@ static enum exit_status run(const struct call *call)
 
 const struct command user_import_command = {
     .name = "user import",
-    .summary = "Create accounts from a CSV file with the columns first,last,password[,email]",
+    .summary = "Create accounts from CSV: first,last,password[,email][,uuid]",
     .operands = {"FILE.csv"},
     .run = run,
 };

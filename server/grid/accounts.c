@@ -108,6 +108,20 @@ bool accounts_check_name_is_free(struct db *db, const struct account_name *name,
                           other.name.first, other.name.last);
 }
 
+/* Ownership goes by id alone, so it may be no group's either. */
+static bool check_id_is_free(struct db *db, lludp_uuid id, struct error *error)
+{
+    int64_t count;
+    return db_query_integer(db,
+                            "SELECT (SELECT count(*) FROM accounts WHERE id = $1)"
+                            " + (SELECT count(*) FROM groups WHERE id = $1)"
+                            " + (SELECT count(*) FROM purses WHERE holder_id = $1)",
+                            DB_ARGUMENTS(db_uuid(id)), &count, error) &&
+           ((count == 0 && !lludp_uuid_equal(id, INVENTORY_LIBRARY_OWNER)) ||
+            error_set_kind(error, ERROR_REFUSED, "the id %s is in use; give another, or none",
+                           lludp_uuid_format(id).text));
+}
+
 struct creation {
     const struct new_account *details;
     lludp_uuid id;
@@ -121,6 +135,7 @@ static bool create_account(struct db *db, void *context, struct error *error)
     const struct account_key key = account_name_key(&details->name);
     return account_email_is_acceptable(email, error) &&
            accounts_check_name_is_free(db, &details->name, error) &&
+           (lludp_uuid_is_null(details->id) || check_id_is_free(db, details->id, error)) &&
            db_run(db,
                   "INSERT INTO accounts (id, first_name, last_name, name_key, password_hash, email,"
                   " god_level, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
@@ -138,7 +153,8 @@ static bool create_account(struct db *db, void *context, struct error *error)
 bool accounts_create(struct db *db, const struct new_account *details, lludp_uuid *id,
                      struct error *error)
 {
-    struct creation creation = {details, random_uuid()};
+    struct creation creation = {details,
+                                lludp_uuid_is_null(details->id) ? random_uuid() : details->id};
     *id = creation.id;
     return db_transaction(db, create_account, &creation, error);
 }

@@ -57,6 +57,7 @@ struct new_account {
     struct account_name name;
     struct password_hash password;
     const char *email; /* or NULL */
+    lludp_uuid id;     /* that it had in another world, or null */
     bool is_admin;     /* has god powers; the first one also owns the estate */
 };
 

@@ -177,6 +177,21 @@ static void a_disabled_account_is_listed_so_and_cannot_log_in_until_enabled(void
     assert_true(program_user_can_log_in(scratch, "Ann Lee", "a"));
 }
 
+#define KEPT_ID "8a1f0c52-6a53-4d3b-9d0e-5a1c2b3d4e5f"
+
+static void an_imported_account_keeps_its_id_if_that_is_free(void **state)
+{
+    struct scratch *scratch = *state;
+    assert_run(import(scratch, "PrincipalID,FirstName,LastName,Password,ID\n" KEPT_ID
+                               ",Ann,Lee,a,1\n,Bob,Ray,b,2\n"),
+               0, "Added 2");
+    assert_run(SKERRY(scratch, "", "user", "list"), 0, "Ann Lee\t" KEPT_ID "\t");
+    assert_run(import(scratch, "first,last,password,uuid\nCy,Ott,c,\nDi,Ott,d," KEPT_ID), 1,
+               "line 3: the id " KEPT_ID " is in use");
+    assert_run(import(scratch, "first,last,password,uuid\nCy,Ott,c,7"), 1, "line 2: the uuid is");
+    assert_int_equal(count_accounts(scratch), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +202,7 @@ int main(void)
         FOLDER_TEST(accounts_can_be_added_while_a_server_holds_the_world),
         FOLDER_TEST(only_the_new_password_logs_in_after_passwd),
         FOLDER_TEST(a_disabled_account_is_listed_so_and_cannot_log_in_until_enabled),
+        FOLDER_TEST(an_imported_account_keeps_its_id_if_that_is_free),
         FOLDER_TEST(imported_accounts_log_in_with_their_own_passwords),
         FOLDER_TEST(one_bad_line_imports_nothing_and_shows_no_password),
         FOLDER_TEST(a_name_that_is_taken_imports_nothing),
