@@ -47,7 +47,7 @@ static bool hold_placeholder(struct grid *grid, struct adding *adding, struct er
     bool is_developed;
     if (!regions_find_default(grid_db(grid), first, error))
         return false;
-    if (strcmp(first->name, REGIONS_FIRST_NAME) != 0 || first->port_offset != 0 ||
+    if (strcmp(first->name, REGIONS_FIRST_NAME) != 0 || first->ordinal != 0 ||
         !is_in_the_way(&adding->ini, first))
         return true;
     if (!regions_hold(grid, first, "skerry region import", &adding->hold, error) ||

@@ -347,7 +347,7 @@ static const char VERSION_1[] =
     "  grid_x {integer} NOT NULL,"
     "  grid_y {integer} NOT NULL,"
     "  size_m {integer} NOT NULL,"
-    "  port_offset {integer} NOT NULL UNIQUE,"
+    "  ordinal {integer} NOT NULL UNIQUE,"
     "  epoch {integer} NOT NULL DEFAULT 0,"
     "  server_id {uuid} REFERENCES servers (id),"
     "  udp_port {integer} NOT NULL DEFAULT 0,"  /* 0 unless it is running */

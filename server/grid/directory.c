@@ -8,7 +8,7 @@
 #include "grid/post.h"
 
 #define SELECT_ENTRY                                                                               \
-    "SELECT id, name, estate_id, grid_x, grid_y, size_m, port_offset, server_id, epoch, udp_port," \
+    "SELECT id, name, estate_id, grid_x, grid_y, size_m, ordinal, server_id, epoch, udp_port,"     \
     " is_wanted, failed_server_id FROM regions"
 
 /* Those that reach into the cells from ($1, $2) to ($3, $4). The first test is for the index. */
@@ -24,7 +24,7 @@ static void read_entry(struct db_rows *rows, struct directory_entry *entry)
                    .grid_x = (uint32_t)db_column_integer(rows, 3),
                    .grid_y = (uint32_t)db_column_integer(rows, 4),
                    .size_m = (uint32_t)db_column_integer(rows, 5),
-                   .port_offset = (uint16_t)db_column_integer(rows, 6)},
+                   .ordinal = (uint32_t)db_column_integer(rows, 6)},
         .server_id = db_column_uuid(rows, 7),
         .epoch = db_column_integer(rows, 8),
         .udp_port = (uint16_t)db_column_integer(rows, 9),
@@ -65,7 +65,7 @@ static bool read_all(struct db_rows *rows, lludp_uuid except, struct directory_e
 static struct db_rows *query_cells(struct db *db, int64_t west, int64_t south, int64_t width,
                                    struct error *error)
 {
-    return db_query(db, SELECT_ENTRY WITHIN_CELLS " ORDER BY port_offset",
+    return db_query(db, SELECT_ENTRY WITHIN_CELLS " ORDER BY ordinal",
                     DB_ARGUMENTS(db_integer(west), db_integer(south), db_integer(west + width - 1),
                                  db_integer(south + width - 1), db_integer(REGIONS_CELL_M),
                                  db_integer(REGIONS_MAX_SIZE_M / REGIONS_CELL_M)),
@@ -96,28 +96,28 @@ bool directory_find_at(struct db *db, uint32_t x_m, uint32_t y_m, struct directo
 
 bool directory_find_fallback(struct db *db, struct directory_entry *entry, struct error *error)
 {
-    return read_first(db_query(db, SELECT_ENTRY " WHERE udp_port <> 0 ORDER BY port_offset LIMIT 1",
+    return read_first(db_query(db, SELECT_ENTRY " WHERE udp_port <> 0 ORDER BY ordinal LIMIT 1",
                                DB_NO_ARGUMENTS, error),
                       entry, error);
 }
 
 bool directory_list(struct db *db, struct directory_entries *entries, struct error *error)
 {
-    return read_all(db_query(db, SELECT_ENTRY " ORDER BY port_offset", DB_NO_ARGUMENTS, error),
+    return read_all(db_query(db, SELECT_ENTRY " ORDER BY ordinal", DB_NO_ARGUMENTS, error),
                     (lludp_uuid){0}, entries, error);
 }
 
 bool directory_list_leased(struct db *db, lludp_uuid server_id, struct directory_entries *entries,
                            struct error *error)
 {
-    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id = $1 ORDER BY port_offset",
+    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id = $1 ORDER BY ordinal",
                              DB_ARGUMENTS(db_uuid(server_id)), error),
                     (lludp_uuid){0}, entries, error);
 }
 
 bool directory_list_free(struct db *db, struct directory_entries *entries, struct error *error)
 {
-    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id IS NULL ORDER BY port_offset",
+    return read_all(db_query(db, SELECT_ENTRY " WHERE server_id IS NULL ORDER BY ordinal",
                              DB_NO_ARGUMENTS, error),
                     (lludp_uuid){0}, entries, error);
 }
@@ -154,7 +154,7 @@ static bool publish(struct db *db, void *context, struct error *error)
 {
     const struct publication *publication = context;
     const lludp_uuid id = publication->hold->region_id;
-    struct directory_entry entry;
+    struct directory_entry entry = {0};
     return regions_check_hold(db, publication->hold, error) &&
            db_run(db,
                   "UPDATE regions SET udp_port = $2, failure = '',"

@@ -298,6 +298,11 @@ bool grid_locate(struct grid *grid, struct session *session)
     return is_located;
 }
 
+struct db_outage *grid_outage(struct grid *grid)
+{
+    return &grid->outage;
+}
+
 struct db *grid_db(struct grid *grid)
 {
     return grid->db;

@@ -10,6 +10,7 @@
 #include "db/db.h"
 
 struct asset_cache;
+struct db_outage;
 struct grid;
 struct post;
 struct session;
@@ -34,6 +35,7 @@ const char *grid_postgres_url(const struct grid *grid);
 
 struct asset_cache *grid_asset_cache(struct grid *grid);
 struct post *grid_post(struct grid *grid);
+struct db_outage *grid_outage(struct grid *grid);
 
 /* For a server, once: from now on the post also goes to and comes from other processes. */
 bool grid_open_post(struct grid *grid, struct error *error);

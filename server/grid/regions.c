@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "grid/directory.h"
 
-#define SELECT_REGION "SELECT id, name, estate_id, grid_x, grid_y, size_m, port_offset FROM regions"
+#define SELECT_REGION "SELECT id, name, estate_id, grid_x, grid_y, size_m, ordinal FROM regions"
 
 /* Lower case can take more bytes than upper. */
 enum { KEY_SIZE = 2 * REGIONS_NAME_SIZE };
@@ -21,7 +21,7 @@ static void read_record(struct db_rows *rows, struct region_record *record)
         .grid_x = (uint32_t)db_column_integer(rows, 3),
         .grid_y = (uint32_t)db_column_integer(rows, 4),
         .size_m = (uint32_t)db_column_integer(rows, 5),
-        .port_offset = (uint16_t)db_column_integer(rows, 6),
+        .ordinal = (uint32_t)db_column_integer(rows, 6),
     };
     text_copy(record->name, sizeof record->name, db_column_text(rows, 1));
 }
@@ -39,7 +39,7 @@ static bool read_first(struct db_rows *rows, struct region_record *record, struc
 bool regions_find_default(struct db *db, struct region_record *record, struct error *error)
 {
     struct db_rows *rows =
-        db_query(db, SELECT_REGION " ORDER BY port_offset LIMIT 1", DB_NO_ARGUMENTS, error);
+        db_query(db, SELECT_REGION " ORDER BY ordinal LIMIT 1", DB_NO_ARGUMENTS, error);
     return read_first(rows, record, error);
 }
 
@@ -59,8 +59,7 @@ bool regions_list(struct db *db, struct region_record **records, size_t *count, 
     *records = NULL;
     *count = 0;
     bool has_memory = true;
-    struct db_rows *rows =
-        db_query(db, SELECT_REGION " ORDER BY port_offset", DB_NO_ARGUMENTS, error);
+    struct db_rows *rows = db_query(db, SELECT_REGION " ORDER BY ordinal", DB_NO_ARGUMENTS, error);
     while (has_memory && db_next(rows)) {
         struct region_record *longer = array_extend(*records, *count, sizeof *longer);
         has_memory = longer != NULL;
@@ -148,26 +147,23 @@ static bool check_place_is_free(struct db *db, const struct region_record *recor
 static bool create_region(struct db *db, void *context, struct error *error)
 {
     struct region_record *record = context;
-    int64_t port_offset;
+    int64_t ordinal;
     if (!check_id_is_free(db, record->id, error) ||
         !check_name_is_free(db, record->id, record->name, error) ||
         !check_place_is_free(db, record, error) ||
-        !db_query_integer(db, "SELECT max(port_offset) + 1 FROM regions", DB_NO_ARGUMENTS,
-                          &port_offset, error))
+        !db_query_integer(db, "SELECT max(ordinal) + 1 FROM regions", DB_NO_ARGUMENTS, &ordinal,
+                          error))
         return false;
-    if (port_offset > UINT16_MAX)
-        return error_set_kind(error, ERROR_REFUSED, "no port is left for another region");
-
-    record->port_offset = (uint16_t)port_offset;
+    record->ordinal = (uint32_t)ordinal;
     char key[KEY_SIZE];
     text_fold(key, sizeof key, record->name);
     return db_run(db,
                   "INSERT INTO regions (id, name, name_key, estate_id, grid_x, grid_y, size_m,"
-                  " port_offset) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+                  " ordinal) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
                   DB_ARGUMENTS(db_uuid(record->id), db_text(record->name), db_text(key),
                                db_integer(record->estate_id), db_integer(record->grid_x),
                                db_integer(record->grid_y), db_integer(record->size_m),
-                               db_integer(port_offset)),
+                               db_integer(ordinal)),
                   error) &&
            directory_announce(db, record, error);
 }

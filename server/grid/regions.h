@@ -24,7 +24,7 @@ struct region_record {
     uint32_t estate_id;
     uint32_t grid_x, grid_y; /* of the south-west corner, in cells */
     uint32_t size_m;         /* regions are square */
-    uint16_t port_offset;    /* counts up from 0, in the order of creation */
+    uint32_t ordinal;        /* counts up from 0, in the order of creation */
 };
 
 static inline uint64_t region_record_handle(const struct region_record *record)
@@ -32,7 +32,7 @@ static inline uint64_t region_record_handle(const struct region_record *record)
     return lludp_region_handle(record->grid_x * REGIONS_CELL_M, record->grid_y * REGIONS_CELL_M);
 }
 
-/* Fills in `port_offset`, and `id` if it is null. Refuses a name or a place that is taken. */
+/* Fills in `ordinal`, and `id` if it is null. Refuses a name or a place that is taken. */
 bool regions_create(struct db *db, struct region_record *record, struct error *error);
 
 /* Within the transaction that replaces the region's terrain. Refuses to overlap another region. */
@@ -41,11 +41,11 @@ bool regions_resize(struct db *db, lludp_uuid id, uint32_t size_m, struct error 
 /* Within a transaction. A server that is running the region keeps the old name until it stops. */
 bool regions_rename(struct db *db, lludp_uuid id, const char *name, struct error *error);
 
-/* In order of port offset. The caller frees `*records`. */
+/* Oldest first. The caller frees `*records`. */
 bool regions_list(struct db *db, struct region_record **records, size_t *count,
                   struct error *error);
 
-/* The region with the lowest port offset: where people arrive when they name no other. */
+/* The oldest region: where people arrive when they name no other. */
 bool regions_find_default(struct db *db, struct region_record *record, struct error *error);
 
 /* In any letter case. */

@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "base/log.h"
+#include "db/outage.h"
 #include "db/postgres_lock.h"
 
 enum { NS_PER_MS = 1000 * 1000 };
@@ -40,11 +41,8 @@ static void run(void *context)
         const bool is_heard = servers_beat(heartbeat->db, &heartbeat->server, &error);
         if (is_heard)
             heartbeat->beaten(heartbeat->context);
-        if (is_heard && !was_heard)
-            log_info("the heartbeat reaches the database again");
-        else if (!is_heard && was_heard)
-            log_warning("cannot renew this server's leases, and keeps its regions running: %s",
-                        error.text);
+        else if (was_heard && !error.is_database_away) /* an outage is logged as such */
+            log_warning("cannot renew this server's leases: %s", error.text);
         was_heard = is_heard;
     }
 }
@@ -57,7 +55,7 @@ static void discard(struct heartbeat *heartbeat)
     free(heartbeat);
 }
 
-struct heartbeat *heartbeat_start(const char *url, const struct server_record *server,
+struct heartbeat *heartbeat_start(struct grid *grid, const struct server_record *server,
                                   void (*beaten)(void *context), void *context, struct error *error)
 {
     struct heartbeat *heartbeat = malloc(sizeof *heartbeat);
@@ -67,13 +65,15 @@ struct heartbeat *heartbeat_start(const char *url, const struct server_record *s
     }
     /* A connection that has silently died must be replaced well within the lease. */
     const int patience_ms = (int)(server->lease_ms / 3);
-    *heartbeat = (struct heartbeat){.db = postgres_open_impatient(url, patience_ms, error),
-                                    .server = *server,
-                                    .beaten = beaten,
-                                    .context = context};
+    *heartbeat = (struct heartbeat){
+        .db = postgres_open_impatient(grid_postgres_url(grid), patience_ms, error),
+        .server = *server,
+        .beaten = beaten,
+        .context = context};
     uv_mutex_init(&heartbeat->lock);
     uv_cond_init(&heartbeat->stopped);
     if (heartbeat->db) {
+        db_share_outage(heartbeat->db, grid_outage(grid), true);
         const int status = uv_thread_create(&heartbeat->thread, run, heartbeat);
         if (status == 0)
             return heartbeat;

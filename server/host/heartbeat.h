@@ -7,7 +7,7 @@
 struct heartbeat;
 
 /* `beaten` is called on that thread after each beat that reached the database. */
-struct heartbeat *heartbeat_start(const char *url, const struct server_record *server,
+struct heartbeat *heartbeat_start(struct grid *grid, const struct server_record *server,
                                   void (*beaten)(void *context), void *context,
                                   struct error *error);
 /* Takes NULL. */

@@ -54,7 +54,7 @@ static bool take_folder(struct keeper *keeper, struct grid *grid, struct error *
 bool keeper_join(struct keeper *keeper, struct roster *roster, struct error *error)
 {
     const struct host_config *config = roster->config;
-    const char *url = grid_postgres_url(roster->grid);
+    const bool is_in_folder = grid_folder(roster->grid) != NULL;
     struct server_record record = {.id = post_server_id(grid_post(roster->grid)),
                                    .address = config->listen,
                                    .lease_ms = config->lease_ms};
@@ -66,11 +66,11 @@ bool keeper_join(struct keeper *keeper, struct roster *roster, struct error *err
                               .folder_watch = -1};
     if (keeper->bell < 0)
         return error_set(error, "cannot make an event descriptor: %s", strerror(errno));
-    keeper->has_joined = (url || take_folder(keeper, roster->grid, error)) &&
+    keeper->has_joined = (!is_in_folder || take_folder(keeper, roster->grid, error)) &&
                          servers_join(grid_db(roster->grid), &record, error);
-    if (!keeper->has_joined || !url)
+    if (!keeper->has_joined || is_in_folder)
         return keeper->has_joined;
-    keeper->heartbeat = heartbeat_start(url, &record, ring, keeper, error);
+    keeper->heartbeat = heartbeat_start(roster->grid, &record, ring, keeper, error);
     return keeper->heartbeat != NULL;
 }
 

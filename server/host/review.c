@@ -240,7 +240,7 @@ static struct review conduct(struct reviewer *reviewer)
 /* Logs what is new, and returns when the next review is due. */
 static lludp_time_ms conclude(struct reviewer *reviewer, const struct review *review)
 {
-    if (review->is_spoilt && !reviewer->is_in_trouble)
+    if (review->is_spoilt && !reviewer->is_in_trouble && !review->trouble.is_database_away)
         log_warning("cannot tell which regions to run, and will try again: %s",
                     review->trouble.text);
     if (review->excess_count > 0 && !reviewer->is_full)

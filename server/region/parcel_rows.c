@@ -142,7 +142,7 @@ bool parcel_rows_load_details(struct db *db, lludp_uuid parcel_id, struct place_
                               struct error *error)
 {
     struct db_rows *rows =
-        db_query(db, SELECT_DETAILS " WHERE p.id = $1 ORDER BY r.port_offset LIMIT 1",
+        db_query(db, SELECT_DETAILS " WHERE p.id = $1 ORDER BY r.ordinal LIMIT 1",
                  DB_ARGUMENTS(db_uuid(parcel_id)), error);
     const bool is_found = db_next(rows);
     if (is_found)
@@ -156,7 +156,7 @@ bool parcel_rows_list_owned(struct db *db, lludp_uuid owner_id, struct holdings 
     struct db_rows *rows =
         db_query(db,
                  SELECT_DETAILS " WHERE p.owner_id = $1"
-                                " ORDER BY p.area_m2 DESC, r.port_offset, p.local_id LIMIT $2",
+                                " ORDER BY p.area_m2 DESC, r.ordinal, p.local_id LIMIT $2",
                  DB_ARGUMENTS(db_uuid(owner_id), db_integer(HOLDINGS_MAX_PARCELS)), error);
     bool has_room = true;
     while (has_room && db_next(rows)) {

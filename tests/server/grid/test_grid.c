@@ -26,7 +26,7 @@ static void a_fresh_world_has_one_region_and_no_owner(void **state)
     assert_succeeds(scratch, regions_find_default(scratch->db, &first, &scratch->error));
     assert_string_equal(first.name, "Welcome");
     assert_int_equal(first.size_m, 256);
-    assert_int_equal(first.port_offset, 0);
+    assert_int_equal(first.ordinal, 0);
     assert_int_equal(region_record_handle(&first), lludp_region_handle(256000, 256000));
 
     scratch_reopen(scratch);

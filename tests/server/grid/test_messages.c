@@ -76,7 +76,7 @@ static void open_town(struct town *town, struct scratch *scratch)
     assert_true(regions_find_default(town->db, &region, &scratch->error));
     const lludp_uuid ids[] = {region.id, random_uuid()};
     run(town,
-        "INSERT INTO regions (id, name, name_key, estate_id, grid_x, grid_y, size_m, port_offset)"
+        "INSERT INTO regions (id, name, name_key, estate_id, grid_x, grid_y, size_m, ordinal)"
         " SELECT $1, 'Far', 'far', estate_id, 1, 1, 256, 1 FROM regions",
         DB_ARGUMENTS(db_uuid(ids[1])));
     for (size_t i = 0; i < 2; i++) {

@@ -144,7 +144,7 @@ static void meet_a_full_list_of_friends(const struct people *people)
     struct db *db = people->db;
     assert_done(people, db_run(db,
                                "INSERT INTO regions (id, name, name_key, estate_id, grid_x, "
-                               "grid_y, size_m, port_offset)"
+                               "grid_y, size_m, ordinal)"
                                " SELECT $1, 'a', 'a', id, 1, 1, 256, 1 FROM estates"
                                " UNION ALL SELECT $2, 'b', 'b', id, 2, 1, 256, 2 FROM estates",
                                DB_ARGUMENTS(db_uuid(HERE), db_uuid(THERE)), people->error));

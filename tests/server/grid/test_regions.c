@@ -39,7 +39,7 @@ static void regions_are_listed_in_the_order_of_creation(void **state)
     assert_succeeds(scratch, regions_list(scratch->db, &records, &count, &scratch->error));
     assert_int_equal(count, 3);
     for (size_t i = 0; i < count; i++)
-        assert_int_equal(records[i].port_offset, i);
+        assert_int_equal(records[i].ordinal, i);
     assert_int_equal(records[1].size_m, 512);
     assert_string_equal(records[2].name, "Away");
     assert_int_equal(region_record_handle(&records[2]), lludp_region_handle(7 * 256, 9 * 256));
