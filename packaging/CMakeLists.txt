@@ -58,6 +58,7 @@ if(SKERRY_SERVER)
   install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${doc_dir}/skerry COMPONENT server)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${doc_dir}/skerry COMPONENT server)
   when_installing(server "install_service()")
+  when_installing(server "install_manuals(\"$<TARGET_FILE:skerry>\")")
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -90,7 +91,8 @@ data folder. It imports OpenSimulator's region and inventory archives.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libs)
 file(CONFIGURE OUTPUT shlibs
      CONTENT "liblludp ${soversion} liblludp${soversion} (>= ${PROJECT_VERSION})\n")
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs
+                                               ${CMAKE_CURRENT_SOURCE_DIR}/debian/triggers)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "simulator's side of the Second Life protocol
 liblludp is the viewer-facing half of a region simulator: circuits, messages,
 throttles and the streaming of a scene. This is the shared library.")
