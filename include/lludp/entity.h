@@ -158,7 +158,8 @@ lludp_status lludp_entity_changed(lludp_region *region, uint32_t local_id, unsig
 lludp_status lludp_entity_moved(lludp_region *region, uint32_t local_id, const lludp_motion *motion,
                                 lludp_time_ms now);
 
-/* The handle is not used again. Children are not removed with their parent. */
+/* The handle is not used again. Children are not removed with their parent. Viewers keep a linkset
+ * that is removed `in_transit`, its children first, if another region has described it to them. */
 lludp_status lludp_entity_remove(lludp_region *region, uint32_t local_id);
 
 /* Where one viewer looks from. */

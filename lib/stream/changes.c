@@ -233,6 +233,8 @@ lludp_status changes_remove(struct scene *scene, uint32_t local_id)
         return LLUDP_NOT_FOUND;
     struct entity *entity = &scene->entities[slot];
     spare_travellers(scene, slot);
+    if (entity->parent && !entity->avatar)
+        entity->in_transit |= scene->entities[entity->parent].in_transit;
     if (entity->own_view)
         view_adopt_avatar(entity->own_view, 0);
     while (entity->first_child) {

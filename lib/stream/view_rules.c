@@ -15,6 +15,8 @@
  *
  * - It ignores kills for what it has cached but not built. An ObjectUpdate builds the entity first;
  *   before a kill, a placeholder will do.
+ * - One with the entity's full id would take it back from the region that it has crossed to. So
+ * what is removed in transit is killed, then given a placeholder with another id, and killed again.
  * - It may never build a cached child whose root it has in another form, nor one that returns
  *   after a kill. Those are described in full.
  * - It builds a cached child, as an orphan if its root is cached or killed, before it applies an
@@ -184,6 +186,11 @@ static enum step description_step(const struct view *view, const struct entity *
     return owed == OWED_PROBE ? STEP_PROBE : STEP_COMPRESSED;
 }
 
+static bool needs_placeholder(const struct entity *entity, unsigned state)
+{
+    return entity->in_transit ? (state & KNOWN) == KNOWN_BUILDING_CACHED : has_entry(state);
+}
+
 enum step view_next_step(const struct view *view, uint32_t slot)
 {
     unsigned state = view->states[slot];
@@ -194,7 +201,7 @@ enum step view_next_step(const struct view *view, uint32_t slot)
     if (visibility == HELD || (visibility == HIDDEN && is_unsent(state)))
         return STEP_NOTHING;
     if (visibility == HIDDEN)
-        return has_entry(state) ? STEP_PLACEHOLDER : STEP_KILL;
+        return needs_placeholder(entity, state) ? STEP_PLACEHOLDER : STEP_KILL;
 
     enum step description = description_step(view, entity, state);
     if (description != STEP_NOTHING)
@@ -398,6 +405,8 @@ static unsigned after_delivery(unsigned state, enum step step)
         return with_known(state, KNOWN_LIVE);
     if (step == STEP_PLACEHOLDER)
         return with_known(state, KNOWN_UNSURE);
+    if (step == STEP_KILL && has_entry(state)) /* the first of two */
+        return with_known(state, KNOWN_BUILDING_CACHED);
     if (step == STEP_KILL)
         return KNOWN_KILLED | (state & (COMPANION_BUSY | MOTIONS | QUEUED));
     return state;

@@ -269,7 +269,10 @@ static bool step_probe(struct pass *pass, uint32_t slot, struct entity *entity)
 
 static bool step_placeholder(struct pass *pass, uint32_t slot, struct entity *entity)
 {
-    struct block *block = block_placeholder(entity->local_id, entity->id, entity->position);
+    lludp_uuid id = entity->id;
+    for (size_t i = 0; entity->in_transit && i < sizeof id.bytes; i++)
+        id.bytes[i] = (uint8_t)~id.bytes[i];
+    struct block *block = block_placeholder(entity->local_id, id, entity->position);
     bool added = checked(pass, block) &&
                  add_description(pass, BATCH_FULL, tagged_slot(slot, STEP_PLACEHOLDER), block,
                                  LLUDP_OBJECT_PHANTOM);

@@ -47,6 +47,19 @@ static struct tally *note_offer(struct viewer *viewer, uint32_t local_id)
     return tally;
 }
 
+/* What was removed in transit may get a placeholder between two kills, but never under its id. */
+static void check_full(struct viewer *viewer, lludp_reader *reader)
+{
+    const struct description full = read_full(reader);
+    struct tally *tally = note(viewer, full.local_id);
+    const struct thing *thing = viewer->sim->scene.things[full.local_id];
+    if (thing && !thing->present && thing->entity.in_transit) {
+        assert_false(lludp_uuid_equal(full.id, thing->entity.id));
+        tally->killed = false;
+    }
+    note_offer(viewer, full.local_id)->fulls++;
+}
+
 static void check_compressed(struct viewer *viewer, lludp_reader *reader)
 {
     struct description prim = read_compressed(reader);
@@ -75,7 +88,7 @@ static void check_updates(struct viewer *viewer, const struct record *record)
     assert_true(header.count > 0);
     for (unsigned i = 0; i < header.count; i++) {
         if (record->number == LLUDP_MESSAGE_OBJECT_UPDATE)
-            note_offer(viewer, read_full(&reader).local_id)->fulls++;
+            check_full(viewer, &reader);
         else if (record->number == LLUDP_MESSAGE_OBJECT_UPDATE_CACHED)
             note_offer(viewer, read_probe(&reader).local_id)->probes++;
         else if (record->number == LLUDP_MESSAGE_OBJECT_UPDATE_COMPRESSED)

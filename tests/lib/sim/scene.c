@@ -244,4 +244,7 @@ void scene_remove(struct sim *sim, struct thing *thing)
     }
     assert_int_equal(lludp_entity_remove(sim->region, thing->local_id), LLUDP_OK);
     thing->present = false;
+    const struct thing *parent = scene_at(sim, thing->entity.parent_id);
+    if (parent && thing->entity.pcode != LLUDP_PCODE_AVATAR)
+        thing->entity.in_transit |= parent->entity.in_transit;
 }

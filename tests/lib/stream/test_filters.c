@@ -32,6 +32,28 @@ static void nothing_is_sent_about_a_linkset_in_transit_until_it_is_back(void **s
     assert_same_scene(late);
 }
 
+static void what_is_removed_in_transit_leaves_the_cache_and_is_not_named_again(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct thing *root = scene_add_prim(sim, NULL, nearby);
+    struct thing *child = scene_add_prim(sim, root, above);
+    struct viewer *viewers[] = {sim_viewer(sim), sim_viewer(sim), sim_viewer(sim)};
+    for (size_t i = 0; i < 3; i++) {
+        viewers[i]->attention = i > 0; /* the first has it only in its cache */
+        sim_enter(viewers[i]);
+    }
+    viewers[2]->drop_number = LLUDP_MESSAGE_KILL_OBJECT;
+    viewers[2]->drop_count = 1;
+    root->entity.in_transit = true;
+    scene_changed(sim, root, 0);
+    scene_remove(sim, root);
+    sim_run(sim, 5000);
+    for (size_t i = 0; i < 3; i++) {
+        assert_same_scene(viewers[i]);
+        assert_true(viewer_tally(viewers[i], child)->kills >= 2);
+    }
+}
+
 static void a_deleted_entity_gets_a_kill_in_place_of_its_waiting_changes(void **state)
 {
     struct sim *sim = sim_open(state, NULL);
@@ -226,6 +248,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(nothing_is_sent_about_a_linkset_in_transit_until_it_is_back),
+        SIM_TEST(what_is_removed_in_transit_leaves_the_cache_and_is_not_named_again),
         SIM_TEST(a_deleted_entity_gets_a_kill_in_place_of_its_waiting_changes),
         SIM_TEST(a_hud_is_shown_to_its_wearer_alone),
         SIM_TEST(an_attachment_that_is_not_worn_is_withheld),
