@@ -494,6 +494,17 @@ static const char VERSION_1[] =
     "CREATE INDEX objects_by_region ON objects (region_id);"
     "CREATE INDEX objects_by_owner ON objects (owner_id);"
 
+    /* See region/convoy_rows.h. */
+    "CREATE TABLE object_offers ("
+    "  object_id {uuid} NOT NULL PRIMARY KEY REFERENCES objects (id) ON DELETE CASCADE,"
+    "  convoy_id {uuid} NOT NULL,"
+    "  region_id {uuid} NOT NULL,"
+    "  owner_id {uuid} NOT NULL,"
+    "  record {blob} NOT NULL,"
+    "  passage {blob} NOT NULL"
+    ");"
+    "CREATE INDEX object_offers_by_convoy ON object_offers (convoy_id);"
+
     /* Keeps any prim from being in two places. */
     "CREATE TABLE prim_ids ("
     "  id {uuid} NOT NULL PRIMARY KEY,"

@@ -46,6 +46,8 @@ enum notice_kind {
     NOTICE_ANSWER,        /* these two are the post's own; the recipient is the question */
     NOTICE_RETURNED,
     NOTICE_HANDOVER, /* see region/journeys.h */
+    NOTICE_CONVOY,   /* these two are described in region/convoy_arrivals.h */
+    NOTICE_CONVOY_OVER,
     NOTICE_KIND_COUNT,
 };
 

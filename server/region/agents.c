@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "region/borders.h"
 #include "region/children.h"
+#include "region/grabs.h"
 #include "region/outlooks.h"
 #include "region/wearing.h"
 
@@ -138,6 +139,7 @@ void agents_leave(struct region *region, struct agent *agent)
     if (agent->child)
         children_say_goodbye(region, agent);
     selections_clear(region, agent);
+    grabs_release(region, agent);
     history_free(&agent->history);
     if (agent->has_arrived) {
         struct body *body = &agent->avatar.body;

@@ -197,7 +197,8 @@ bool changes_are_saved(const struct region *region, struct error *error)
 bool changes_are_possible(const struct region *region, const struct prim *prim, struct error *error)
 {
     if (prim->object->is_reserved)
-        return error_set_kind(error, ERROR_REFUSED, "it is being taken, put down or linked");
+        return error_set_kind(error, ERROR_REFUSED,
+                              "it is being taken, put down or linked, or is crossing a border");
     if (!changes_are_saved(region, error))
         return false;
     return region->world->next_ids.crc < region->world->id_limits.crc ||

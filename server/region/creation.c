@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "region/authority.h"
+#include "region/border_moves.h"
 #include "world/transform.h"
 
 /* Takes the object, which may be NULL after a failure. */
@@ -23,6 +24,8 @@ static bool add_to_set(struct object_set *set, struct object *object, const stru
 static bool begin(struct region *region, const struct agent *agent, struct object_set *set,
                   bool is_ready, struct error *error)
 {
+    for (size_t i = 0; is_ready && i < set->count; i++)
+        border_moves_detain_new(region, set->objects[i]);
     if (is_ready && addition_begin(region, &agent->actor, set, error))
         return true;
     object_set_free(set);

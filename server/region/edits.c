@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "region/authority.h"
+#include "region/border_moves.h"
 #include "region/placement.h"
 #include "world/land_rights.h"
 
@@ -50,6 +51,12 @@ static bool can_show_object(struct edit edit)
     return changes_have_crcs_for(edit.region, edit.prim->object, edit.error);
 }
 
+static bool leaves_region(struct edit edit, const struct transform *transform)
+{
+    return transform->has_position && prim_is_root(edit.prim) && !edit.prim->object->wearer &&
+           convoys_can_reach(edit.region, transform->position);
+}
+
 static bool check_place(struct edit edit, lludp_vec3 position)
 {
     const struct world *world = edit.region->world;
@@ -65,7 +72,8 @@ static bool check_transform(struct edit edit, struct transform *transform)
     const bool reshapes =
         transform->has_size || (!transform->is_whole && edit.prim->object->prim_count > 1);
     return (!reshapes || may(edit, ACTION_MODIFY)) &&
-           (!transform->has_position || check_place(edit, transform->position)) &&
+           (!transform->has_position || leaves_region(edit, transform) ||
+            check_place(edit, transform->position)) &&
            (!prim_is_root(edit.prim) || can_show_object(edit)) &&
            arranging_check(edit.prim, transform, edit.error);
 }
@@ -89,6 +97,9 @@ bool edits_transform(struct edit edit, struct transform transform)
         edit.prim = object_root(edit.prim->object);
     if (!check_transform(edit, &transform))
         return false;
+    if (leaves_region(edit, &transform))
+        return border_moves_by_edit(edit.region, edit.agent, edit.prim->object, &transform,
+                                    edit.error);
     if (arranging_is_done(edit.prim, &transform))
         return true;
     history_record(&edit.agent->history, edit.prim, &transform, clock_now_ms());

@@ -15,7 +15,8 @@ struct edit {
     struct error *error;
 };
 
-/* One that is for the whole object counts as its root's, whichever prim it names. */
+/* One that is for the whole object counts as its root's, whichever prim it names. One that takes a
+ * root into a neighbour only begins here; see convoys.h. */
 bool edits_transform(struct edit edit, struct transform transform);
 /* Undoes or redoes one of the agent's own transforms of the prim, if there is one. */
 bool edits_retrace(struct edit edit, enum history_direction direction);

@@ -22,7 +22,8 @@ static bool put(struct region *region, struct agent *agent, struct prim *prim, s
 static bool draw(struct region *region, const struct agent *agent, struct object *object,
                  struct grab grab, struct error *error)
 {
-    if (grab.position && !world_contains(region->world, *grab.position))
+    if (grab.position && !world_contains(region->world, *grab.position) &&
+        !convoys_can_reach(region, *grab.position))
         return error_set_kind(error, ERROR_REFUSED, "that is outside the region");
     if (grab.position &&
         !land_admits_object(region->world, object, *grab.position, &agent->actor, error))
@@ -32,7 +33,7 @@ static bool draw(struct region *region, const struct agent *agent, struct object
         return error_set_kind(error, ERROR_REFUSED, "its rotation is not a number");
     const vec3s position = grab.position ? to_glm(*grab.position) : GLMS_VEC3_ZERO;
     const versors rotation = rotation_to_glm(unit);
-    return dynamics_grip(region->physics.dynamics, object, &agent->avatar,
+    return dynamics_grip(region->physics.dynamics, object, agent->actor.id,
                          grab.position ? &position : NULL, grab.rotation ? &rotation : NULL, error);
 }
 
@@ -46,12 +47,11 @@ bool grabs_move(struct region *region, struct agent *agent, struct grab grab, st
     if (!authority_over_object(region, agent, prim, ACTION_MOVE, error) || !prim)
         return may_be_touch;
     if (dynamics_can_move(region->world, prim->object))
-        return authority_is_present(agent, error) && draw(region, agent, prim->object, grab, error);
+        return draw(region, agent, prim->object, grab, error);
     return may_be_touch || put(region, agent, prim, grab, error);
 }
 
 void grabs_release(struct region *region, const struct agent *agent)
 {
-    if (agent->has_arrived)
-        dynamics_release(region->physics.dynamics, &agent->avatar);
+    dynamics_release(region->physics.dynamics, agent->actor.id);
 }

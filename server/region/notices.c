@@ -23,10 +23,16 @@ static void refresh_neighbourhood(struct region *region, struct agent *recipient
 /* The kinds that need no viewer. `recipient` is as for the observer, which gets all others. */
 static void (*const HANDLERS[NOTICE_KIND_COUNT])(struct region *region, struct agent *recipient,
                                                  const struct notice *notice) = {
-    [NOTICE_DIRECTORY] = refresh_neighbourhood,     [NOTICE_BORDER_NEWS] = borders_take_news,
-    [NOTICE_BORDER_CHAT] = hearing_take_line,       [NOTICE_OUTLOOK] = outlooks_inherit,
-    [NOTICE_ADMISSION] = admission_take_question,   [NOTICE_SESSION_ENDED] = succession_end_session,
-    [NOTICE_SUCCESSION] = succession_take_question, [NOTICE_HANDOVER] = journeys_take_notice,
+    [NOTICE_DIRECTORY] = refresh_neighbourhood,
+    [NOTICE_BORDER_NEWS] = borders_take_news,
+    [NOTICE_BORDER_CHAT] = hearing_take_line,
+    [NOTICE_OUTLOOK] = outlooks_inherit,
+    [NOTICE_ADMISSION] = admission_take_question,
+    [NOTICE_SESSION_ENDED] = succession_end_session,
+    [NOTICE_SUCCESSION] = succession_take_question,
+    [NOTICE_HANDOVER] = journeys_take_notice,
+    [NOTICE_CONVOY] = convoy_arrivals_take_question,
+    [NOTICE_CONVOY_OVER] = convoy_arrivals_take_end,
 };
 
 struct notice_letter {

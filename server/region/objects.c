@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "grid/uploads.h"
 #include "region/avatars.h"
+#include "region/border_moves.h"
 #include "region/storage.h"
 #include "region/temporaries.h"
 #include "world/land_rights.h"
@@ -105,8 +106,11 @@ bool addition_write(struct db *db, const struct region_hold *hold, const struct 
 
 void addition_finish(struct region *region, const struct object_set *set, bool is_committed)
 {
-    for (size_t i = 0; i < set->count; i++)
+    for (size_t i = 0; i < set->count; i++) {
         objects_finish_adding(region, set->objects[i], is_committed);
+        if (is_committed)
+            border_moves_send_new(region, set->objects[i]);
+    }
 }
 
 bool removal_write(struct db *db, const struct region_hold *hold, const struct object_set *set,

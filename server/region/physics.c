@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "region/avatars.h"
+#include "region/border_moves.h"
 #include "region/placement.h"
 
 enum { SWITCHES = SETTING_SKIP_PHYSICS | SETTING_SKIP_COLLISIONS };
@@ -30,6 +31,8 @@ static void publish(struct region *region, const struct object_moves *moves, llu
         lludp_motion motion = {.position = root->position,
                                .rotation = root->rotation,
                                .angular_velocity = root->spin_rad_per_s};
+        if (impetus_meets_edge(&moves->at[i].at_edge))
+            border_moves_by_physics(region, object, &moves->at[i].at_edge);
         dynamics_motion(region->physics.dynamics, object, &motion);
         region->observer.prim_moved(root, &motion, region->observer.context);
         if (moves->at[i].has_stopped)

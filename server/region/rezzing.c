@@ -7,6 +7,7 @@
 #include "grid/inventory_notecard.h"
 #include "region/agents.h"
 #include "region/authority.h"
+#include "region/border_moves.h"
 #include "region/objects.h"
 #include "region/wearing.h"
 #include "world/attachments.h"
@@ -105,7 +106,7 @@ static void keep_inside(const struct world *world, const struct object_set *set)
     }
 }
 
-static bool place(struct world *world, const struct rezzing *rezzing, struct error *error)
+static bool place(const struct region *region, const struct rezzing *rezzing, struct error *error)
 {
     const struct object_set *set = &rezzing->objects;
     const struct object *first = set->objects[0];
@@ -115,10 +116,12 @@ static bool place(struct world *world, const struct rezzing *rezzing, struct err
                !glms_vec3_eqv(to_glm(object_root(first)->position),
                               to_glm(first->attachment_offset)) ||
                error_set_kind(error, ERROR_REFUSED, "it was last worn, and has no place here");
-    if (!aiming_place(world, aim, set->objects, set->count, error))
+    if (!aiming_place(region->world, aim, set->objects, set->count, error))
         return false;
     if (set->count > 1)
-        keep_inside(world, set);
+        keep_inside(region->world, set);
+    else
+        border_moves_detain_new(region, set->objects[0]);
     return true;
 }
 
@@ -173,7 +176,7 @@ bool rezzing_begin(struct region *region, const struct agent *agent, struct rezz
 {
     if (!authority_is_present(agent, error))
         return false;
-    if (!place(region->world, rezzing, error) || !claim_item(region, agent, rezzing, error))
+    if (!place(region, rezzing, error) || !claim_item(region, agent, rezzing, error))
         return false;
     label(&agent->actor, rezzing);
     rezzing->are_in_world =

@@ -53,6 +53,8 @@ static bool open_loop(struct region *region, struct error *error)
     solid_loader_start(region);
     worn_saves_init(&region->worn_saves, &region->loop);
     physics_start(region);
+    convoys_init(&region->convoys, &region->loop);
+    convoy_arrivals_init(&region->convoy_arrivals, &region->loop);
     uv_timer_init(&region->loop, &region->auto_return.timer);
     uv_timer_init(&region->loop, &region->returns.timer);
     uv_timer_init(&region->loop, &region->temporaries_timer);
@@ -262,6 +264,7 @@ void region_stop(struct region *region, const char *reason)
     uv_timer_stop(&region->border_timer);
     mapping_stop(region);
     physics_stop(region);
+    convoys_stop(region);
     finish_jobs(region);
 }
 
@@ -270,6 +273,8 @@ bool region_destroy(struct region *region, struct error *error)
     finish_jobs(region);
     forwarding_close(region);
     returns_close(region);
+    convoys_close(region);
+    convoy_arrivals_close(region);
     bool is_saved = passages_close(region, grid_db(region->grid), error);
     is_saved = worn_saves_close(region, error) && is_saved;
     parcel_watch_save_dwell(region);

@@ -9,6 +9,8 @@
 #include "grid/standing.h"
 #include "region/border_walks.h"
 #include "region/changes.h"
+#include "region/convoy_arrivals.h"
+#include "region/convoys.h"
 #include "region/effort.h"
 #include "region/forwarding.h"
 #include "region/journeys.h"
@@ -102,6 +104,8 @@ struct region {
     struct receptions receptions;
     struct forwardings forwardings;
     struct returns returns;
+    struct convoys convoys;
+    struct convoy_arrivals convoy_arrivals;
     struct auto_return auto_return;
     struct parcel_watch parcel_watch;
     struct upkeep upkeep;

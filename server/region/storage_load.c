@@ -1,7 +1,9 @@
-/* Reads a region's world. With the hold, which keeps other writers away, that needs no snapshot. */
+/* Reads a region's world. With the hold, and once no neighbour can take an object any more, that
+ * needs no snapshot. */
 #include "region/storage.h"
 
 #include "grid/estate.h"
+#include "region/convoy_rows.h"
 #include "region/storage_form.h"
 
 /* A region whose counters are past this when it starts is numbered afresh. */
@@ -179,7 +181,7 @@ struct world *storage_load(struct db *db, const struct region_record *region,
                            const struct region_hold *hold, struct error *error)
 {
     struct loading loading = {.region = *region};
-    if (read_or_create(db, &loading, error) &&
+    if (convoy_rows_withdraw_all(db, region->id, error) && read_or_create(db, &loading, error) &&
         make_ready(db, hold, loading.world, loading.estate_owner_id, loading.is_stored, error))
         return loading.world;
     world_destroy(loading.world);

@@ -53,6 +53,17 @@ void temporaries_note(struct region *region, struct object *object)
     }
 }
 
+void temporaries_resume(struct region *region, struct object *object, uint32_t life_ms)
+{
+    uv_timer_t *timer = &region->temporaries_timer;
+    if (!is_temporary(object))
+        return;
+    object->expires_ms = clock_now_ms() + life_ms;
+    const uint64_t delay_ms = life_ms > TEMPORARY_SWEEP_MS ? life_ms : TEMPORARY_SWEEP_MS;
+    if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > delay_ms)
+        uv_timer_start(timer, on_due, delay_ms, 0);
+}
+
 struct purge {
     const struct region_hold *hold;
     struct object_set set;

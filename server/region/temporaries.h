@@ -14,6 +14,8 @@ struct region;
 /* For the region's thread, whenever an object has entered the world or its flags may have changed.
  * The timer runs only while such objects exist. */
 void temporaries_note(struct region *region, struct object *object);
+/* The same for one that has spent the rest of its life in another region. */
+void temporaries_resume(struct region *region, struct object *object, uint32_t life_ms);
 
 /* Before the region starts. It blocks. */
 bool temporaries_purge(struct region *region, struct error *error);

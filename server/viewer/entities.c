@@ -64,6 +64,7 @@ static void describe_prim(struct frontend *frontend, const struct prim *prim, ll
     entity->motion.angular_velocity = prim->spin_rad_per_s;
     entity->scale = prim->scale;
     entity->crc = prim->crc;
+    entity->in_transit = prim == root && prim->object->is_in_transit;
     entity->cacheable = !(root->flags & LLUDP_OBJECT_TEMPORARY) && !root->is_offered;
     if (prim == root &&
         dynamics_motion(frontend->region->physics.dynamics, prim->object, &entity->motion))

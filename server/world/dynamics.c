@@ -14,6 +14,7 @@ enum {
     STILL_STEPS = STEPS_PER_S / 2,
     MOST_RESTLESS_STEPS = DYNAMICS_MAX_RESTLESS_S * STEPS_PER_S,
     ADMISSIONS_PER_STEP = 32,
+    LAUNCHED_GRIP_STEPS = STEPS_PER_S,
 };
 
 _Static_assert((int)DYNAMICS_MAX_PRIMS == (int)RIGID_MAX_PRIMS, "a body holds every prim");
@@ -28,6 +29,8 @@ struct sleeper {
     uint32_t root_local_id;
     /* Those of what woke it, so that two cannot keep waking each other. */
     uint32_t contact_steps;
+    uint32_t barred_steps; /* 0 unless it is launched */
+    struct impetus impetus;
 };
 
 struct dynamics {
@@ -94,8 +97,11 @@ static void add_waiting(struct dynamics *dynamics, struct sleeper sleeper)
     uint32_t place = 0, end = dynamics->waiting_count;
     while (place < end) {
         const uint32_t middle = (place + end) / 2;
-        if (dynamics->waiting[middle].root_local_id == sleeper.root_local_id)
+        if (dynamics->waiting[middle].root_local_id == sleeper.root_local_id) {
+            if (sleeper.barred_steps > 0)
+                dynamics->waiting[middle] = sleeper;
             return;
+        }
         if (dynamics->waiting[middle].root_local_id < sleeper.root_local_id)
             place = middle + 1;
         else
@@ -124,8 +130,10 @@ static bool wake_prim(struct prim *prim, void *context)
         return true;
     struct rigid *rigid = find_awake(dynamics, prim->object);
     if (!rigid)
-        add_waiting(dynamics, (struct sleeper){object_root(prim->object)->local_id,
-                                               waking->cause ? waking->cause->contact_steps : 0});
+        add_waiting(
+            dynamics,
+            (struct sleeper){.root_local_id = object_root(prim->object)->local_id,
+                             .contact_steps = waking->cause ? waking->cause->contact_steps : 0});
     else if (rigid != waking->cause)
         rigid->still_steps = 0;
     return true;
@@ -154,6 +162,23 @@ static enum rigid_making admit(struct dynamics *dynamics, struct object *object,
     return making;
 }
 
+static void set_going(struct rigid *rigid, const struct sleeper *sleeper)
+{
+    const struct impetus *impetus = &sleeper->impetus;
+    rigid->contact_steps = sleeper->contact_steps;
+    if (sleeper->barred_steps == 0)
+        return;
+    rigid_set_velocity(rigid, to_glm(impetus->velocity));
+    rigid_set_spin(rigid, to_glm(impetus->spin_rad_per_s));
+    memcpy(rigid->barred_edges, impetus->edges, sizeof rigid->barred_edges);
+    rigid->barred_steps = sleeper->barred_steps;
+    if (!impetus->is_gripped || rigid_is_gripped(rigid))
+        return;
+    rigid->grip = (struct grip){.target = rigid_pose(rigid), .steps_left = LAUNCHED_GRIP_STEPS};
+    rigid->grip.target.position =
+        glms_vec3_add(rigid->grip.target.position, to_glm(impetus->grip_offset));
+}
+
 static void admit_waiting(struct dynamics *dynamics)
 {
     const uint32_t most = MIN(dynamics->awake_count + ADMISSIONS_PER_STEP, DYNAMICS_MAX_AWAKE);
@@ -166,7 +191,7 @@ static void admit_waiting(struct dynamics *dynamics)
                 ? admit(dynamics, find_object(dynamics->world, sleeper.root_local_id), &rigid)
                 : RIGID_AWAITED;
         if (making == RIGID_MADE)
-            rigid->contact_steps = sleeper.contact_steps;
+            set_going(rigid, &sleeper);
         else if (making == RIGID_AWAITED)
             dynamics->waiting[kept++] = sleeper;
     }
@@ -203,16 +228,23 @@ void dynamics_wake(struct dynamics *dynamics, lludp_time_ms now)
         take_push(dynamics, taken.pushes[i]);
 }
 
-/* `object` is NULL if it is gone. The last body takes this one's place. */
+/* The last body takes this one's place. */
+static void remove_body(struct dynamics *dynamics, uint32_t index)
+{
+    struct rigid *rigid = dynamics->awake[index];
+    dynamics->awake_prim_count -= rigid->part_count;
+    dynamics->awake[index] = dynamics->awake[--dynamics->awake_count];
+    rigid_destroy(rigid);
+}
+
+/* `object` is NULL if it is gone. */
 static void put_to_rest(struct dynamics *dynamics, uint32_t index, struct object *object,
                         struct object_moves *moves)
 {
     struct rigid *rigid = dynamics->awake[index];
     if (object && rigid->has_moved)
-        moves->at[moves->count++] = (struct object_move){object, true};
-    dynamics->awake_prim_count -= rigid->part_count;
-    dynamics->awake[index] = dynamics->awake[--dynamics->awake_count];
-    rigid_destroy(rigid);
+        moves->at[moves->count++] = (struct object_move){.object = object, .has_stopped = true};
+    remove_body(dynamics, index);
 }
 
 /* Each is woken again at the next step, if it can still move. */
@@ -226,7 +258,7 @@ static void stop_changed(struct dynamics *dynamics, struct object_moves *moves)
             rigid_edition_of(object) == rigid->edition)
             continue;
         if (object)
-            add_waiting(dynamics, (struct sleeper){rigid->root_local_id, 0});
+            add_waiting(dynamics, (struct sleeper){.root_local_id = rigid->root_local_id});
         put_to_rest(dynamics, i, object, moves);
     }
 }
@@ -256,27 +288,15 @@ static bool stands_still(const struct prim *prim, void *context)
     return !find_awake(context, prim->object);
 }
 
-static bool is_present(const struct crowd *crowd, uint32_t local_id)
-{
-    const struct avatar *avatar;
-    TAILQ_FOREACH(avatar, &crowd->members, among_members)
-    {
-        if (avatar->local_id == local_id)
-            return true;
-    }
-    return false;
-}
-
 static void advance(struct dynamics *dynamics, unsigned slices)
 {
     const struct space_filter still_prims = {.accepts = stands_still, .context = dynamics};
     for (uint32_t i = 0; i < dynamics->awake_count; i++) {
         struct rigid *rigid = dynamics->awake[i];
-        struct grip *grip = &rigid->grip;
-        if (grip->holder_id &&
-            (--grip->steps_left == 0 || !is_present(dynamics->crowd, grip->holder_id)))
-            grip->holder_id = 0;
+        rigid->grip.steps_left -= rigid_is_gripped(rigid);
         rigid->is_supported = rigid->is_touched = false;
+        rigid->at_edge = (struct impetus){0};
+        rigid->barred_steps -= rigid->barred_steps > 0;
         scenery_gather(&rigid->scenery, dynamics->crowd, reach_of(rigid),
                        mechanics_meets_prims(dynamics->world, rigid) ? &still_prims : NULL);
         rigid->work = rigid->scenery.count;
@@ -303,7 +323,7 @@ static bool follow_body(struct rigid *rigid, const struct world *world)
 
 static bool has_come_to_rest(struct rigid *rigid)
 {
-    if (rigid->grip.holder_id || rigid->scenery.is_awaited) {
+    if (rigid_is_gripped(rigid) || rigid->scenery.is_awaited) {
         rigid->still_steps = rigid->contact_steps = 0;
         return false;
     }
@@ -334,7 +354,7 @@ void dynamics_step(struct dynamics *dynamics, unsigned slices, struct object_mov
         if (rests)
             put_to_rest(dynamics, i, rigid->object, moves);
         else if (has_moved)
-            moves->at[moves->count++] = (struct object_move){rigid->object, false};
+            moves->at[moves->count++] = (struct object_move){rigid->object, false, rigid->at_edge};
     }
     if (dynamics->awake_count == 0)
         solver_close(&dynamics->solver);
@@ -346,6 +366,37 @@ void dynamics_stop(struct dynamics *dynamics, struct object_moves *moves)
     for (uint32_t i = dynamics->awake_count; i-- > 0;)
         put_to_rest(dynamics, i, find_object(dynamics->world, dynamics->awake[i]->root_local_id),
                     moves);
+}
+
+void dynamics_let_go(struct dynamics *dynamics, const struct object *object)
+{
+    for (uint32_t i = dynamics->awake_count; i-- > 0;) {
+        if (dynamics->awake[i]->root_local_id == object_root(object)->local_id)
+            remove_body(dynamics, i);
+    }
+    if (dynamics->awake_count == 0)
+        solver_close(&dynamics->solver);
+}
+
+void dynamics_launch(struct dynamics *dynamics, const struct object *object,
+                     const struct impetus *impetus, unsigned barred_ms)
+{
+    if (dynamics->waiting_count < DYNAMICS_MAX_WAITING)
+        add_waiting(dynamics, (struct sleeper){.root_local_id = object_root(object)->local_id,
+                                               .barred_steps = barred_ms / DYNAMICS_STEP_MS + 1,
+                                               .impetus = *impetus});
+}
+
+uint32_t dynamics_edition_of(const struct object *object)
+{
+    return rigid_edition_of(object);
+}
+
+void dynamics_keep_going(struct dynamics *dynamics, const struct object *object, uint32_t edition)
+{
+    struct rigid *rigid = find_awake(dynamics, object);
+    if (rigid && rigid->edition == edition)
+        rigid->edition = rigid_edition_of(object);
 }
 
 void dynamics_charge(struct dynamics *dynamics, float step_ms)
@@ -371,7 +422,7 @@ bool dynamics_motion(const struct dynamics *dynamics, const struct object *objec
     return true;
 }
 
-bool dynamics_grip(struct dynamics *dynamics, struct object *object, const struct avatar *holder,
+bool dynamics_grip(struct dynamics *dynamics, struct object *object, lludp_uuid holder_id,
                    const vec3s *position, const versors *rotation, struct error *error)
 {
     struct rigid *rigid;
@@ -381,11 +432,11 @@ bool dynamics_grip(struct dynamics *dynamics, struct object *object, const struc
     if (making == RIGID_IMPOSSIBLE)
         return error_set_kind(error, ERROR_REFUSED, "it is too large to be physical");
     struct grip *grip = &rigid->grip;
-    if (grip->holder_id != holder->local_id) {
-        if (grip->holder_id)
+    if (!rigid_is_gripped(rigid) || !lludp_uuid_equal(grip->holder_id, holder_id)) {
+        if (rigid_is_gripped(rigid) && !lludp_uuid_is_null(grip->holder_id))
             return error_set_kind(error, ERROR_REFUSED, "someone else is holding it");
-        dynamics_release(dynamics, holder);
-        *grip = (struct grip){.holder_id = holder->local_id, .target = rigid_pose(rigid)};
+        dynamics_release(dynamics, holder_id);
+        *grip = (struct grip){.holder_id = holder_id, .target = rigid_pose(rigid)};
     }
     grip->steps_left = DYNAMICS_GRIP_LAPSE_S * STEPS_PER_S;
     grip->turns |= rotation != NULL;
@@ -396,10 +447,10 @@ bool dynamics_grip(struct dynamics *dynamics, struct object *object, const struc
     return true;
 }
 
-void dynamics_release(struct dynamics *dynamics, const struct avatar *holder)
+void dynamics_release(struct dynamics *dynamics, lludp_uuid holder_id)
 {
     for (uint32_t i = 0; i < dynamics->awake_count; i++) {
-        if (dynamics->awake[i]->grip.holder_id == holder->local_id)
-            dynamics->awake[i]->grip.holder_id = 0;
+        if (lludp_uuid_equal(dynamics->awake[i]->grip.holder_id, holder_id))
+            dynamics->awake[i]->grip.steps_left = 0;
     }
 }

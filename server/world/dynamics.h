@@ -6,6 +6,7 @@
 
 #include "world/crowd.h"
 #include "world/geometry.h"
+#include "world/impetus.h"
 
 enum {
     DYNAMICS_STEP_MS = 50,
@@ -38,6 +39,7 @@ bool dynamics_are_busy(const struct dynamics *dynamics);
 struct object_move {
     struct object *object;
     bool has_stopped;
+    struct impetus at_edge; /* if the region's edge has just stopped it; else zeros */
 };
 
 struct object_moves {
@@ -50,6 +52,17 @@ void dynamics_step(struct dynamics *dynamics, unsigned slices, struct object_mov
 /* Stops everything where it is. */
 void dynamics_stop(struct dynamics *dynamics, struct object_moves *moves);
 
+/* Takes its body away without a move, so that it can leave the region. */
+void dynamics_let_go(struct dynamics *dynamics, const struct object *object);
+/* Sets it going once it can move. For `barred_ms` the edges of `impetus` stop it unreported. A grip
+ * lasts a moment, in which anyone can take it over. */
+void dynamics_launch(struct dynamics *dynamics, const struct object *object,
+                     const struct impetus *impetus, unsigned barred_ms);
+/* New CRCs stop an object, as the sign of an edit. Where they are none, call the first before and
+ * the second after. */
+uint32_t dynamics_edition_of(const struct object *object);
+void dynamics_keep_going(struct dynamics *dynamics, const struct object *object, uint32_t edition);
+
 /* Shares the time that the last step took among the `collider_ms` of the objects that are awake. */
 void dynamics_charge(struct dynamics *dynamics, float step_ms);
 
@@ -58,7 +71,7 @@ bool dynamics_motion(const struct dynamics *dynamics, const struct object *objec
                      lludp_motion *motion);
 
 /* Draws an object that can move towards a finite place, or turns it towards a unit rotation, until
- * the holder lets go or leaves. Either may be NULL. */
-bool dynamics_grip(struct dynamics *dynamics, struct object *object, const struct avatar *holder,
+ * that person lets go. Either may be NULL. */
+bool dynamics_grip(struct dynamics *dynamics, struct object *object, lludp_uuid holder_id,
                    const vec3s *position, const versors *rotation, struct error *error);
-void dynamics_release(struct dynamics *dynamics, const struct avatar *holder);
+void dynamics_release(struct dynamics *dynamics, lludp_uuid holder_id);

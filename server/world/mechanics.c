@@ -43,7 +43,7 @@ static void follow_grip(struct rigid *rigid)
 
 static void apply_forces(struct rigid *rigid)
 {
-    if (rigid->grip.holder_id) {
+    if (rigid_is_gripped(rigid)) {
         follow_grip(rigid);
         return;
     }
@@ -143,7 +143,8 @@ static bool may_go_to(const struct rigid *rigid, const struct world *world, vec3
     const struct parcel *parcel = parcel_under(world, place);
     struct error ignored;
     return parcel == parcel_under(world, rigid->root_before) ||
-           (rigid->grip.holder_id && parcel == parcel_under(world, rigid->grip.target.position)) ||
+           (rigid_is_gripped(rigid) &&
+            parcel == parcel_under(world, rigid->grip.target.position)) ||
            land_admits_object(world, rigid->object, from_glm(place), NULL, &ignored);
 }
 
@@ -166,6 +167,30 @@ static vec3s within_borders(const struct rigid *rigid, const struct world *world
     return at;
 }
 
+/* Before the edge takes its speed. */
+static void note_edges(struct rigid *rigid, const struct world *world, vec3s at)
+{
+    if (impetus_meets_edge(&rigid->at_edge))
+        return;
+    const vec3s velocity = rigid_velocity(rigid);
+    struct impetus impetus = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        const float past_m = at.raw[axis] - within_span(at.raw[axis], 0, (float)world->size_m);
+        const int8_t edge = past_m > 0 ? 1 : -1;
+        if (past_m * velocity.raw[axis] > 0 &&
+            (rigid->barred_steps == 0 || rigid->barred_edges[axis] != edge))
+            impetus.edges[axis] = edge;
+    }
+    if (!impetus_meets_edge(&impetus) || !may_go_to(rigid, world, at))
+        return;
+    impetus.velocity = from_glm(velocity);
+    impetus.spin_rad_per_s = from_glm(rigid_spin(rigid));
+    impetus.is_gripped = rigid_is_gripped(rigid);
+    if (impetus.is_gripped)
+        impetus.grip_offset = from_glm(glms_vec3_sub(rigid->grip.target.position, at));
+    rigid->at_edge = impetus;
+}
+
 static void keep_inside(struct rigid *rigid, const struct world *world)
 {
     const vec3s core = rigid_core(rigid);
@@ -176,6 +201,7 @@ static void keep_inside(struct rigid *rigid, const struct world *world)
                             WORLD_MIN_HEIGHT_M + 1, WORLD_MAX_HEIGHT_M - 1);
     if (glms_vec3_eqv(at, inside))
         return;
+    note_edges(rigid, world, at);
     vec3s velocity = rigid_velocity(rigid);
     for (int axis = 0; axis < 3; axis++) {
         if (inside.raw[axis] != at.raw[axis])

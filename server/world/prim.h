@@ -143,6 +143,7 @@ struct object {
     /* The rest is not stored. */
     bool is_reserved;      /* see region/objects.h */
     bool is_leaving;       /* reserved only to be removed */
+    bool is_in_transit;    /* to a neighbour, so that viewers are told nothing of it */
     uint32_t world_index;  /* in its world's `objects` */
     struct parcel *parcel; /* where it is counted, as what and with how many; see land_use.h */
     uint8_t parcel_share;
@@ -153,6 +154,7 @@ struct object {
     lludp_uuid holder_id;
     lludp_uuid folder_id; /* of the item that it was rezzed from, to which viewers take it back */
     lludp_time_ms expires_ms; /* 0 unless it is temporary */
+    float overshoot_m[2];     /* how far past the edge a new one is to go; see region/convoys.h */
     bool is_unsaved;
     bool is_seat;      /* see crowd_mark_seats() */
     float collider_ms; /* the time spent moving it as a rigid body, for the list of top colliders */

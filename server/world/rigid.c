@@ -205,7 +205,7 @@ lludp_motion rigid_motion(const struct rigid *rigid)
     dVector3 velocity;
     dBodyGetRelPointVel(rigid->body, -rigid->centre.x, -rigid->centre.y, -rigid->centre.z,
                         velocity);
-    const bool falls_freely = !rigid->is_touched && !rigid->grip.holder_id &&
+    const bool falls_freely = !rigid->is_touched && !rigid_is_gripped(rigid) &&
                               fabs(velocity[2]) < BODY_TERMINAL_SPEED_M_PER_S - 1;
     return (lludp_motion){
         .velocity = from_glm(solver_vector(velocity)),

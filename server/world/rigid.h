@@ -1,16 +1,17 @@
 /* A physical object while it is awake: its body in the solver. */
 #pragma once
 
+#include "world/impetus.h"
 #include "world/scenery.h"
 
 enum { RIGID_MAX_PRIMS = 32, RIGID_MAX_SIZE_M = 256 };
 
 /* Where a hand wants an object's root. */
 struct grip {
-    uint32_t holder_id; /* an avatar's local id, or 0 for no grip */
+    lludp_uuid holder_id; /* a person's; null for one that anyone can take over */
     struct pose target;
     bool turns;
-    uint32_t steps_left;
+    uint32_t steps_left; /* 0 for no grip */
 };
 
 struct rigid {
@@ -28,6 +29,10 @@ struct rigid {
     struct grip grip;
     vec3s core_before; /* in the region, before the last slice */
     vec3s root_before; /* likewise */
+    /* Its first meeting with an edge in this step; `edges` is zeros if there was none. */
+    struct impetus at_edge;
+    int8_t barred_edges[2]; /* meeting these does not count, for so many steps */
+    uint32_t barred_steps;
     struct scenery scenery;
     uint32_t still_steps;   /* in a row */
     uint32_t contact_steps; /* since anyone handled it */
@@ -36,6 +41,11 @@ struct rigid {
     bool is_touched;        /* by anything */
     bool has_moved;         /* so far that the object follows it */
 };
+
+static inline bool rigid_is_gripped(const struct rigid *rigid)
+{
+    return rigid->grip.steps_left > 0;
+}
 
 /* A number that changes with any edit of the object. */
 uint32_t rigid_edition_of(const struct object *object);

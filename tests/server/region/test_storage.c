@@ -1,6 +1,9 @@
 /* Storing and loading a region's world. */
 #include "server/region/stored.h"
 
+#include "base/random.h"
+#include "grid/estate.h"
+#include "region/convoy_rows.h"
 #include "region/storage_form.h"
 #include "server/world/building.h"
 
@@ -210,6 +213,96 @@ static void a_record_cut_inside_an_entry_is_never_taken_for_whole(void **state)
     assert_int_equal(whole_count, 3);
 }
 
+struct border {
+    struct scratch *scratch;
+    struct region_record east;
+    struct world *world; /* of the default region, with one object */
+    lludp_uuid convoy_id;
+};
+
+static void offer(struct border *border)
+{
+    struct scratch *scratch = border->scratch;
+    const struct object_offer offer = {border->world->objects[0], {.life_ms = 7}};
+    struct region_hold hold;
+    stored_hold(scratch, &hold);
+    border->convoy_id = random_uuid();
+    assert_succeeds(
+        scratch, convoy_rows_offer(scratch->db, &hold, border->convoy_id, &offer, &scratch->error));
+    regions_release(&hold);
+}
+
+static bool take(const struct border *border, lludp_uuid convoy_id)
+{
+    struct scratch *scratch = border->scratch;
+    struct region_hold hold;
+    bool is_taken;
+    assert_true(regions_hold(scratch->grid, &border->east, "a test", &hold, &scratch->error));
+    assert_succeeds(scratch,
+                    convoy_rows_take(scratch->db, &hold, convoy_id, border->world->objects[0],
+                                     &is_taken, &scratch->error));
+    regions_release(&hold);
+    return is_taken;
+}
+
+static struct border open_border(struct scratch *scratch)
+{
+    store_boxes(scratch, 2);
+    struct border border = {scratch,
+                            {.name = "East",
+                             .estate_id = ESTATE_FIRST_ID,
+                             .grid_x = 1001,
+                             .grid_y = 1000,
+                             .size_m = 256},
+                            stored_load(scratch),
+                            {{0}}};
+    assert_succeeds(scratch, regions_create(scratch->db, &border.east, &scratch->error));
+    offer(&border);
+    return border;
+}
+
+static void an_offered_object_can_be_taken_again_by_the_same_target(void **state)
+{
+    struct border border = open_border(*state);
+    struct object_offer read;
+    size_t count;
+    assert_true(convoy_rows_read(border.scratch->db, border.convoy_id, &read, 1, &count,
+                                 &border.scratch->error));
+    assert_true(count == 1 && read.object->prim_count == 2 && read.passage.life_ms == 7);
+    object_destroy(read.object);
+    assert_true(take(&border, border.convoy_id) && take(&border, border.convoy_id));
+    world_destroy(border.world);
+    struct world *left = stored_load(*state);
+    assert_int_equal(left->object_count, 0);
+    world_destroy(left);
+}
+
+static void an_offer_ends_with_another_or_a_withdrawal_start_import_or_removal(void **state)
+{
+    struct scratch *scratch = *state;
+    struct border border = open_border(scratch);
+    const lludp_uuid first_id = border.convoy_id;
+    offer(&border);
+    assert_false(take(&border, first_id));
+    assert_true(convoy_rows_withdraw(scratch->db, border.convoy_id, &scratch->error));
+    assert_false(take(&border, border.convoy_id));
+
+    offer(&border);
+    struct world *restarted = stored_load(scratch);
+    assert_false(take(&border, border.convoy_id));
+    offer(&border);
+    assert_succeeds(scratch, replace(scratch, restarted));
+    assert_false(take(&border, border.convoy_id));
+
+    offer(&border);
+    struct region_hold hold;
+    const struct region_record source = stored_hold(scratch, &hold);
+    assert_succeeds(scratch, storage_erase(scratch->db, source.id, &scratch->error));
+    regions_release(&hold);
+    assert_false(take(&border, border.convoy_id));
+    world_destroy(border.world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +313,8 @@ int main(void)
         WORLD_TEST(a_former_holder_can_write_nothing),
         WORLD_TEST(a_region_cannot_grow_over_its_neighbour),
         WORLD_TEST(a_damaged_or_newer_record_stops_the_load_and_is_named),
+        WORLD_TEST(an_offered_object_can_be_taken_again_by_the_same_target),
+        WORLD_TEST(an_offer_ends_with_another_or_a_withdrawal_start_import_or_removal),
         FOLDER_TEST(the_first_form_is_read_and_written_to_the_byte),
         FOLDER_TEST(a_record_cut_inside_an_entry_is_never_taken_for_whole),
     };

@@ -2,25 +2,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/testing.h"
-#include "world/crowd.h"
+#include "server/world/scene.h"
 
-#define GROUND_M 20.0F
 #define STANDING_M (GROUND_M + BODY_HEIGHT_M / 2)
 #define assert_near(value, expected) assert_float_equal((value), (expected), 0.01F)
 
-enum { SIZE_M = 256, NUDGE_FORWARD = CONTROL_FORWARD << CONTROL_NUDGE_SHIFT };
+enum { NUDGE_FORWARD = CONTROL_FORWARD << CONTROL_NUDGE_SHIFT };
 
 static const lludp_quat EAST = {0, 0, 0, 1};
 static const lludp_quat NORTH = {0, 0, (float)M_SQRT1_2, (float)M_SQRT1_2};
-
-struct scene {
-    struct world *world;
-    struct crowd crowd;
-    struct avatar avatar;
-    const lludp_motion *motion;
-    lludp_time_ms now;
-};
 
 /* Level as far as x = 130, then rising or falling eastward for 20 m. */
 static void shape_ground(struct scene *scene, float slope)
@@ -39,39 +29,14 @@ static unsigned take_changes(struct scene *scene)
 
 static void arrive(struct scene *scene, float x, float y, float z)
 {
-    if (scene->crowd.count > 0)
-        crowd_remove(&scene->crowd, &scene->avatar);
-    assert_true(crowd_add(&scene->crowd, &scene->avatar, (lludp_vec3){x, y, z},
-                          (lludp_vec3){1, 0, 0}, scene->now));
+    scene_arrive(scene, (lludp_vec3){x, y, z});
     take_changes(scene);
 }
 
 static int set_up(void **state)
 {
-    struct error error;
-    struct scene *scene = calloc(1, sizeof *scene);
-    assert_non_null(scene);
-    scene->world = world_create(SIZE_M, &error);
-    assert_non_null(scene->world);
-    struct parcel *corner = parcel_create(&error);
-    const uint8_t first_cell[SIZE_M * SIZE_M / LAND_CELL_M / LAND_CELL_M / 8] = {1};
-    assert_true(land_add_parcel(&scene->world->land, corner,
-                                (lludp_bytes){first_cell, sizeof first_cell}, &error));
-    assert_true(land_cover(&scene->world->land, "The rest", (lludp_uuid){{0}}, &error));
-    shape_ground(scene, 0);
-    crowd_init(&scene->crowd, scene->world);
-    scene->motion = &scene->avatar.body.motion;
-    scene->now = 1000;
-    arrive(scene, 128, 128, 0);
-    *state = scene;
-    return 0;
-}
-
-static int tear_down(void **state)
-{
-    struct scene *scene = *state;
-    world_destroy(scene->world);
-    free(scene);
+    *state = scene_create(true);
+    arrive(*state, 128, 128, 0);
     return 0;
 }
 
@@ -490,7 +455,7 @@ static void resizing_keeps_the_feet_on_the_ground(void **state)
     assert_near(scene->motion->position.z, GROUND_M + BODY_MIN_HEIGHT_M / 2);
 }
 
-#define SCENE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define SCENE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, scene_tear_down)
 
 int main(void)
 {

@@ -3,19 +3,19 @@
 #include <stdlib.h>
 
 #include "server/world/building.h"
+#include "server/world/scene.h"
 #include "world/clearance.h"
-#include "world/dynamics.h"
 #include "world/land_borders.h"
 #include "world/seats.h"
 #include "world/space.h"
 #include "world/transform.h"
 
-#define GROUND_M 21.0F
 #define assert_near(value, expected) assert_float_equal((value), (expected), 0.03F)
 #define V(x, y, z) ((vec3s){{(x), (y), (z)}})
 
-enum { SIZE_M = 256, LONGEST_REST_MS = 120 * 1000 };
+enum { LONGEST_REST_MS = 120 * 1000 };
 
+static const lludp_uuid HOLDER_ID = {{1}};
 static const lludp_shape BOX = {
     .path_curve = 0x10, .profile_curve = 1, .path_scale_x = 100, .path_scale_y = 100};
 static const lludp_shape CYLINDER = {.path_curve = 0x10, .path_scale_x = 100, .path_scale_y = 100};
@@ -30,49 +30,15 @@ static const lludp_shape FRAME = {.path_curve = 0x10,
 static const lludp_shape *const SHAPES[] = {&BOX, &CYLINDER, &BALL, &TORUS, &FRAME};
 enum { SHAPE_COUNT = sizeof SHAPES / sizeof SHAPES[0] };
 
-struct scene {
-    struct world *world;
-    struct crowd crowd;
-    struct dynamics *dynamics;
-    struct avatar avatar;
-    const lludp_motion *motion;
-    lludp_time_ms now;
-    unsigned moves, stops; /* of objects */
-    unsigned short dice[3];
-};
-
 static void arrive(struct scene *scene, float x, float y, float feet_m)
 {
-    if (scene->crowd.count > 0)
-        crowd_remove(&scene->crowd, &scene->avatar);
-    assert_true(crowd_add(&scene->crowd, &scene->avatar,
-                          (lludp_vec3){x, y, GROUND_M + feet_m + BODY_HEIGHT_M / 2},
-                          (lludp_vec3){1, 0, 0}, scene->now));
+    scene_arrive(scene, (lludp_vec3){x, y, GROUND_M + feet_m + BODY_HEIGHT_M / 2});
 }
 
 static int set_up(void **state)
 {
-    struct error error;
-    struct scene *scene = calloc(1, sizeof *scene);
-    assert_non_null(scene);
-    scene->world = world_create(SIZE_M, &error);
-    assert_non_null(scene->world);
-    assert_true(land_cover(&scene->world->land, "All", (lludp_uuid){{0}}, &error));
-    crowd_init(&scene->crowd, scene->world);
-    scene->dynamics = dynamics_create(&scene->crowd);
-    scene->motion = &scene->avatar.body.motion;
-    scene->now = 1000;
-    arrive(scene, 100, 100, 0);
-    *state = scene;
-    return 0;
-}
-
-static int tear_down(void **state)
-{
-    struct scene *scene = *state;
-    dynamics_destroy(scene->dynamics);
-    world_destroy(scene->world);
-    free(scene);
+    *state = scene_create(false);
+    arrive(*state, 100, 100, 0);
     return 0;
 }
 
@@ -146,6 +112,8 @@ static void step_objects(struct scene *scene)
         *disturbances = others;
         scene->moves++;
         scene->stops += moves.at[i].has_stopped;
+        if (impetus_meets_edge(&moves.at[i].at_edge) && !impetus_meets_edge(&scene->at_edge))
+            scene->at_edge = moves.at[i].at_edge;
     }
 }
 
@@ -514,7 +482,7 @@ static void linkset_falls_as_one_and_carries_its_sitter(void **state)
     assert_near(scene->motion->position.z, seated_m - 1.5F);
 }
 
-static void grip_draws_and_turns_an_object_until_its_holder_leaves(void **state)
+static void grip_draws_and_turns_an_object_until_its_holder_lets_go(void **state)
 {
     struct scene *scene = *state;
     struct error error;
@@ -522,17 +490,16 @@ static void grip_draws_and_turns_an_object_until_its_holder_leaves(void **state)
     put(scene, &BOX, V(60, 50, 5), V(0.01F, 20, 10));
     const vec3s target = V(55, 50, GROUND_M + 4), beyond = V(90, 50, GROUND_M + 4);
     const versors rotation = glms_quatv(1, GLMS_ZUP);
-    assert_true(dynamics_grip(scene->dynamics, box, &scene->avatar, &target, &rotation, &error));
+    assert_true(dynamics_grip(scene->dynamics, box, HOLDER_ID, &target, &rotation, &error));
     pass(scene, 2000);
     assert_near(glms_vec3_distance(object_pose(box).position, target), 0);
     assert_near(object_pose(box).rotation.z, rotation.z);
-    const struct avatar other = {.local_id = scene->avatar.local_id + 1};
-    assert_false(dynamics_grip(scene->dynamics, box, &other, &target, NULL, &error));
+    assert_false(dynamics_grip(scene->dynamics, box, (lludp_uuid){{2}}, &target, NULL, &error));
 
-    assert_true(dynamics_grip(scene->dynamics, box, &scene->avatar, &beyond, NULL, &error));
+    assert_true(dynamics_grip(scene->dynamics, box, HOLDER_ID, &beyond, NULL, &error));
     pass(scene, 3000);
     assert_true(place_of(box).x < 60);
-    arrive(scene, 100, 100, 0);
+    dynamics_release(scene->dynamics, HOLDER_ID);
     come_to_rest(scene);
     assert_near(place_of(box).z, 0.5F);
 }
@@ -544,12 +511,32 @@ static void thrown_object_stops_at_the_edge_and_a_buried_one_comes_up(void **sta
     struct object *ball = drop(scene, &BALL, V(10, 50, 3), V(1, 1, 1));
     const struct object *buried = drop(scene, &BOX, V(50, 50, -20), V(1, 1, 1));
     const vec3s target = V(0, 50, GROUND_M + 3);
-    assert_true(dynamics_grip(scene->dynamics, ball, &scene->avatar, &target, NULL, &error));
+    assert_true(dynamics_grip(scene->dynamics, ball, HOLDER_ID, &target, NULL, &error));
     pass(scene, 300);
-    dynamics_release(scene->dynamics, &scene->avatar);
+    dynamics_release(scene->dynamics, HOLDER_ID);
     come_to_rest(scene);
     assert_near(place_of(ball).x, 0.01F);
     assert_near(place_of(buried).z, 0.5F);
+}
+
+static void launch(struct scene *scene, vec3s at, int8_t barred_edge)
+{
+    const struct impetus impetus = {
+        .velocity = {10, 2, 0}, .spin_rad_per_s = {0, 0, 3}, .edges = {barred_edge, 0}};
+    dynamics_launch(scene->dynamics, drop(scene, &BALL, at, V(1, 1, 1)), &impetus, 1000);
+    pass(scene, 900);
+}
+
+static void launched_object_reports_its_motion_at_an_edge_that_is_not_barred(void **state)
+{
+    struct scene *scene = *state;
+    launch(scene, V(250, 100, 50), 1);
+    assert_false(impetus_meets_edge(&scene->at_edge));
+    launch(scene, V(250, 120, 50), -1);
+    assert_true(scene->at_edge.edges[0] == 1 && scene->at_edge.edges[1] == 0);
+    assert_near(scene->at_edge.velocity.x, 10);
+    assert_near(scene->at_edge.velocity.y, 2);
+    assert_near(scene->at_edge.spin_rad_per_s.z, 3);
 }
 
 static void thrown_object_enters_only_a_parcel_that_lets_it_in(void **state)
@@ -565,9 +552,9 @@ static void thrown_object_enters_only_a_parcel_that_lets_it_in(void **state)
         division.piece->flags = is_open ? PARCEL_ALLOW_ALL_OBJECT_ENTRY : 0;
         struct object *ball = drop(scene, &BALL, V(50, 50, 3), V(1, 1, 1));
         const vec3s target = V(59, 50, GROUND_M + 3);
-        assert_true(dynamics_grip(scene->dynamics, ball, &scene->avatar, &target, NULL, &error));
+        assert_true(dynamics_grip(scene->dynamics, ball, HOLDER_ID, &target, NULL, &error));
         pass(scene, 300);
-        dynamics_release(scene->dynamics, &scene->avatar);
+        dynamics_release(scene->dynamics, HOLDER_ID);
         assert_true(come_to_rest(scene) < DYNAMICS_MAX_RESTLESS_S * 1000);
         assert_int_equal(place_of(ball).x >= 60, is_open);
         take_away(scene, ball);
@@ -672,10 +659,10 @@ static void heaps_of_any_shapes_come_to_rest_on_two_threads_at_once(void **state
                         terrain_height_at(&scenes[i]->world->terrain, at.x, at.y));
         }
     }
-    tear_down(&second);
+    scene_tear_down(&second);
 }
 
-#define SCENE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define SCENE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, scene_tear_down)
 
 int main(void)
 {
@@ -697,8 +684,9 @@ int main(void)
         SCENE_TEST(gravity_friction_and_restitution_come_from_the_prim),
         SCENE_TEST(walker_pushes_a_light_box_but_not_a_dense_one),
         SCENE_TEST(linkset_falls_as_one_and_carries_its_sitter),
-        SCENE_TEST(grip_draws_and_turns_an_object_until_its_holder_leaves),
+        SCENE_TEST(grip_draws_and_turns_an_object_until_its_holder_lets_go),
         SCENE_TEST(thrown_object_stops_at_the_edge_and_a_buried_one_comes_up),
+        SCENE_TEST(launched_object_reports_its_motion_at_an_edge_that_is_not_barred),
         SCENE_TEST(thrown_object_enters_only_a_parcel_that_lets_it_in),
         SCENE_TEST(avatar_and_object_wait_above_a_floor_whose_shape_is_awaited),
         SCENE_TEST(selection_and_the_regions_switches_stop_objects),
