@@ -14,19 +14,19 @@
 
 #define NEAREST_FIRST " ORDER BY ABS(r.grid_x - $1) + ABS(r.grid_y - $2)"
 
-/* A region that has never run has none stored. */
-static bool read_settings(lludp_bytes stored, struct settings *settings, struct error *error)
+/* A region that has never run has none stored, and a damaged one must not spoil the map. */
+static struct settings read_settings(lludp_bytes stored)
 {
-    *settings = settings_defaults();
-    return stored.size == 0 ||
-           (stored_settings_decode(stored, settings, error) && settings_check(settings, error));
+    struct settings settings = settings_defaults();
+    struct error ignored;
+    const bool is_sound = stored.size > 0 && stored_settings_decode(stored, &settings, &ignored) &&
+                          settings_check(&settings, &ignored);
+    return is_sound ? settings : settings_defaults();
 }
 
 static bool add_entry(struct db_rows *rows, struct atlas_entries *entries, struct error *error)
 {
-    struct settings settings;
-    if (!read_settings(db_column_blob(rows, 5), &settings, error))
-        return false;
+    const struct settings settings = read_settings(db_column_blob(rows, 5));
     struct atlas_entry *longer = array_extend(entries->at, entries->count, sizeof *longer);
     if (!longer)
         return error_no_memory(error);
@@ -258,10 +258,9 @@ static bool list_telehubs(struct db *db, const struct marker_query *query, struc
                  DB_ARGUMENTS(db_integer(query->near_x), db_integer(query->near_y)), error);
     bool is_sound = true;
     while (is_sound && markers->count < ATLAS_MAX_MARKERS && db_next(rows)) {
-        struct settings settings;
-        is_sound = read_settings(db_column_blob(rows, TELEHUB_SETTINGS), &settings, error) &&
-                   (lludp_uuid_is_null(settings.telehub.object_id) ||
-                    add_telehub(db, rows, settings.telehub.object_id, markers, error));
+        const struct settings settings = read_settings(db_column_blob(rows, TELEHUB_SETTINGS));
+        is_sound = lludp_uuid_is_null(settings.telehub.object_id) ||
+                   add_telehub(db, rows, settings.telehub.object_id, markers, error);
     }
     return db_finish(rows, error) && is_sound;
 }
