@@ -53,7 +53,9 @@ static lludp_uuid add_stranger(const struct people *people)
 {
     const lludp_uuid id = random_uuid();
     assert_done(people,
-                db_run(people->db, "INSERT INTO accounts VALUES ($1, 'A', 'B', $2, '', '', 0, 0)",
+                db_run(people->db,
+                       "INSERT INTO accounts (id, first_name, last_name, name_key, password_hash,"
+                       " email, god_level, created_at) VALUES ($1, 'A', 'B', $2, '', '', 0, 0)",
                        DB_ARGUMENTS(db_uuid(id), db_text(lludp_uuid_format(id).text)),
                        people->error));
     return id;
