@@ -231,12 +231,13 @@ static void nothing_is_changed_while_it_cannot_be_saved(void **state)
         {.run = set_auto_return}, {.run = banish}, {.run = dig},    {.run = flood}, {.run = bake}};
     struct site *site = *state;
     struct changes *changes = &site->region->changes;
-    changes->is_failing = changes->is_disk_full = true;
+    changes->is_failing = true;
+    changes->failure_cause = "the disk is full";
     for (size_t i = 0; i < COUNT_OF(CHANGES); i++) {
         assert_refused(site, &CHANGES[i], GOD);
-        assert_string_equal(site->error->text, error_storage_cause(true));
+        assert_string_equal(site->error->text, changes->failure_cause);
     }
-    changes->is_failing = changes->is_disk_full = false;
+    changes->is_failing = false;
 }
 
 static void a_managers_strokes_on_others_land_share_an_entry_in_the_audit_log(void **state)

@@ -126,6 +126,7 @@ static void a_region_cannot_grow_over_its_neighbour(void **state)
     store_boxes(scratch, 1);
     struct region_record east;
     assert_true(regions_find_default(scratch->db, &east, &scratch->error));
+    east.id = random_uuid();
     east.grid_x++;
     strcpy(east.name, "East");
     assert_succeeds(scratch, regions_create(scratch->db, &east, &scratch->error));
