@@ -94,3 +94,14 @@ void circuit_free(struct circuit *circuit)
     ring_free(&circuit->abandoned);
     ring_free(&circuit->acks_owed);
 }
+
+void circuit_restart(struct circuit *circuit)
+{
+    circuit_free(circuit);
+    const struct circuit old = *circuit;
+    circuit_init(circuit, old.uplink, old.throttle.limit_bytes_per_s);
+    circuit->throttle.share_bytes_per_s = old.throttle.share_bytes_per_s;
+    circuit->datagrams_sent = old.datagrams_sent;
+    circuit->bytes_sent = old.bytes_sent;
+    circuit->lost = old.lost;
+}

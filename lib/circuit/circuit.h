@@ -65,6 +65,8 @@ struct circuit {
 void circuit_init(struct circuit *circuit, struct uplink *uplink, uint32_t limit_bytes_per_s);
 void circuit_connect(struct circuit *circuit, lludp_address peer, uint32_t local_ip);
 void circuit_free(struct circuit *circuit);
+/* Back to before circuit_connect(), but for the host's share of the throttle and the counts. */
+void circuit_restart(struct circuit *circuit);
 
 /* Receiving. */
 

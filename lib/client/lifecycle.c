@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 
+/* In messages of the client's rate: starting afresh is work for the host too, and sends a handshake
+ * to an address that has not answered yet. */
+enum { RETURN_COST = 100 };
+
 static lludp_client *new_client(const lludp_session *session)
 {
     const char *first = session->first_name ? session->first_name : "";
@@ -47,7 +51,6 @@ static void open_streams(lludp_client *client)
 {
     lludp_region *region = client->region;
     struct circuit *circuit = &client->circuit;
-    circuit_init(circuit, &region->uplink, region->config.client_limit_bytes_per_s);
     client->land = (struct land_view){.land = &region->land, .circuit = circuit, .client = client};
     client->properties =
         (struct properties){.scene = &region->scene, .circuit = circuit, .client = client};
@@ -81,6 +84,7 @@ static void install(lludp_region *region, lludp_client *client, uint32_t index)
     if (index >= region->index_limit)
         region->index_limit = index + 1;
     region->statistics.clients++;
+    circuit_init(&client->circuit, &region->uplink, region->config.client_limit_bytes_per_s);
     open_streams(client);
 }
 
@@ -159,21 +163,21 @@ static lludp_client *expected_by(const lludp_region *region, lludp_address peer,
     return matches ? client : NULL;
 }
 
-/* Back to being expected, with what the host has set. */
+/* Back to being expected, with what the host has set and the statistics. */
 static void forget_circuit(lludp_client *client)
 {
     bulk_data_close(client);
     const unsigned features = client->view.features;
     const lludp_viewpoint viewpoint = client->view.viewpoint;
-    const uint32_t share_bytes_per_s = client->circuit.throttle.share_bytes_per_s;
+    const lludp_uuid tracked_id = client->view.tracked_id;
     close_streams(client);
     id_map_remove(&client->region->by_address, address_key(client->circuit.peer));
-    circuit_free(&client->circuit);
+    circuit_restart(&client->circuit);
 
     open_streams(client);
     view_add_features(&client->view, features);
     view_look_in(&client->view, &viewpoint);
-    throttle_set_share(&client->circuit.throttle, share_bytes_per_s);
+    client->view.tracked_id = tracked_id;
     client->agent_updates = (struct agent_update_filter){0};
     client->arriving = client->paused = client->handshake_in_flight = false;
     client_enter_stage(client, LLUDP_STAGE_EXPECTED);
@@ -185,8 +189,12 @@ lludp_client *client_admit(lludp_region *region, const lludp_datagram *datagram,
     lludp_client *client = expected_by(region, datagram->peer, request);
     if (!client)
         return NULL;
-    if (client->stage != LLUDP_STAGE_EXPECTED)
+    if (client->stage != LLUDP_STAGE_EXPECTED) {
+        if (client_intake_left(client) <= RETURN_COST)
+            return NULL;
+        bucket_spend(&client->intake, RETURN_COST);
         forget_circuit(client);
+    }
     /* A viewer that has restarted on the same port must hear nothing meant for its old self. */
     uint64_t key = address_key(datagram->peer);
     lludp_client *former = region_client_in(region, &region->by_address, key);

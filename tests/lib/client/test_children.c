@@ -180,6 +180,50 @@ static void a_child_but_no_root_agent_starts_afresh_from_a_new_port(void **state
         assert_true(!scene_at(sim, id)->present || viewer_shows(second, scene_at(sim, id)));
 }
 
+static void starting_afresh_keeps_the_tracked_agent_and_the_statistics(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    const struct viewer *prey = sim_join(sim);
+    struct viewer *first = look_in(sim);
+    lludp_client_set_tracked_agent(first->client, prey->session.agent_id);
+    first->crashed = true;
+    sim_tell(first, 1);
+    sim_run(sim, 5000);
+    const lludp_client_statistics before = viewer_statistics(first);
+    assert_true(before.lost > 0);
+
+    struct viewer *second = connect_from_a_new_port(first);
+    sim_run(sim, 6000);
+    const lludp_coarse_location_update *dots =
+        viewer_last(second, LLUDP_MESSAGE_COARSE_LOCATION_UPDATE);
+    assert_int_equal(dots->prey, 0);
+    const lludp_client_statistics after = viewer_statistics(second);
+    assert_true(after.lost >= before.lost && after.bytes_sent > before.bytes_sent &&
+                after.datagrams_sent > before.datagrams_sent);
+}
+
+static void a_child_that_keeps_changing_ports_is_held_to_its_rate(void **state)
+{
+    struct sim *sim = sim_open(state, NULL);
+    struct viewer *first = look_in(sim);
+    first->crashed = true;
+    const lludp_session *session = &first->session;
+    const lludp_use_circuit_code request = {session->circuit_code, session->session_id,
+                                            session->agent_id};
+    uint8_t buffer[LLUDP_DATAGRAM_FILL];
+    lludp_writer datagram = lludp_writer_of(buffer, sizeof buffer);
+    lludp_write_header(&datagram, LLUDP_PACKET_RELIABLE, 1);
+    assert_int_equal(
+        lludp_message_encode(LLUDP_MESSAGE_USE_CIRCUIT_CODE, &request, sizeof request, &datagram),
+        LLUDP_OK);
+    for (uint16_t port = 1; port <= 1000; port++)
+        sim_inject(sim, (lludp_address){first->address.ip, port}, lludp_written(&datagram));
+    assert_in_range(first->connected_events, 2, 50);
+
+    sim_run(sim, 1000);
+    assert_int_equal(viewer_count(connect_from_a_new_port(first), HANDSHAKE), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +234,8 @@ int main(void)
         SIM_TEST(a_seat_in_transit_is_killed_for_all_but_its_sitter),
         SIM_TEST(an_avatar_leaves_and_returns_under_loss_with_no_second_handshake),
         SIM_TEST(a_child_but_no_root_agent_starts_afresh_from_a_new_port),
+        SIM_TEST(starting_afresh_keeps_the_tracked_agent_and_the_statistics),
+        SIM_TEST(a_child_that_keeps_changing_ports_is_held_to_its_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
