@@ -1,4 +1,4 @@
-/* The little arithmetic that the library needs on times and vectors. */
+/* The little arithmetic that the library needs on numbers, times and vectors. */
 #pragma once
 
 #include <lludp/types.h>
@@ -13,6 +13,15 @@ static inline uint64_t least(uint64_t a, uint64_t b)
 static inline uint64_t greatest(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
+}
+
+/* -1 if it is not a hexadecimal digit. */
+static inline int hex_value(uint8_t digit)
+{
+    if (digit >= '0' && digit <= '9')
+        return digit - '0';
+    int lower = digit | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
 /* Deadlines on a common grid fall together, so that one wake-up serves every client. */

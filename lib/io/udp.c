@@ -2,6 +2,7 @@
  *
  * The socket turns busy when datagrams are found twice within the busy interval, and quiet again
  * when a whole interval has brought none. */
+#include "base/arithmetic.h"
 #include "base/growth.h"
 #include "io/socket.h"
 
@@ -92,18 +93,13 @@ void lludp_udp_receive(lludp_udp *udp)
     }
 }
 
-static lludp_time_ms earlier(lludp_time_ms a, lludp_time_ms b)
-{
-    return a < b ? a : b;
-}
-
 lludp_udp_wait lludp_udp_update(lludp_udp *udp)
 {
     lludp_time_ms now = lludp_clock_ms();
     lludp_time_ms deadline = lludp_region_update(udp->region, now);
     udp_socket_flush(&udp->socket);
     if (udp->busy)
-        deadline = earlier(deadline, udp->quiet_after);
+        deadline = least(deadline, udp->quiet_after);
     return (lludp_udp_wait){.deadline = udp->backlog ? now : deadline, .watch = !udp->busy};
 }
 
@@ -112,7 +108,7 @@ static int timeout_until(lludp_time_ms deadline)
     if (deadline == LLUDP_NEVER)
         return -1;
     lludp_time_ms now = lludp_clock_ms();
-    return deadline > now ? (int)earlier(deadline - now, INT_MAX) : 0;
+    return deadline > now ? (int)least(deadline - now, INT_MAX) : 0;
 }
 
 lludp_status lludp_udp_poll(lludp_udp *udp, lludp_runner *runner, lludp_time_ms until)
@@ -122,7 +118,7 @@ lludp_status lludp_udp_poll(lludp_udp *udp, lludp_runner *runner, lludp_time_ms 
         {.fd = wait.watch ? udp->socket.descriptor : -1, .events = POLLIN},
         {.fd = runner ? lludp_runner_descriptor(runner) : -1, .events = POLLIN},
     };
-    if (poll(watched, 2, timeout_until(earlier(wait.deadline, until))) < 0 && errno != EINTR)
+    if (poll(watched, 2, timeout_until(least(wait.deadline, until))) < 0 && errno != EINTR)
         return LLUDP_SYSTEM;
     lludp_udp_receive(udp);
     if (watched[1].revents)

@@ -50,11 +50,6 @@ static inline bool field_is_text(enum field_type type)
     return type == FIELD_TEXT1 || type == FIELD_TEXT2;
 }
 
-static inline bool field_is_binary(enum field_type type)
-{
-    return type == FIELD_BYTES1 || type == FIELD_BYTES2;
-}
-
 /* Which of the sender's values a field must hold. */
 enum field_identity { IDENTITY_NONE, IDENTITY_AGENT, IDENTITY_SESSION, IDENTITY_CIRCUIT };
 

@@ -3,6 +3,7 @@
  *   {'id':i7,'at':[r1.5,r0],'on':true,'none':!,'url':l"http://a/",'data':b64"AQI="}
  *
  * Text is in either kind of quotes with C's escapes, or raw after its length: s(3)"abc". */
+#include "base/arithmetic.h"
 #include "wire/llsd_forms.h"
 #include "wire/llsd_scalar.h"
 
@@ -51,8 +52,8 @@ static uint8_t read_escape(lludp_reader *reader)
     static const char controls[] = "\a\b\f\n\r\t\v";
     uint8_t letter = lludp_read_u8(reader);
     if (letter == 'x') {
-        int high = llsd_hex_digit(lludp_read_u8(reader));
-        int low = llsd_hex_digit(lludp_read_u8(reader));
+        int high = hex_value(lludp_read_u8(reader));
+        int low = hex_value(lludp_read_u8(reader));
         reader->failed |= high < 0 || low < 0;
         return (uint8_t)(high * 16 + low);
     }

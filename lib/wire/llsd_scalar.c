@@ -44,11 +44,6 @@ static int digit_value(const char *digits, unsigned bits, uint8_t character)
     return found ? (int)((found - digits) % (1 << bits)) : -1;
 }
 
-int llsd_hex_digit(uint8_t character)
-{
-    return digit_value(base16_digits, 4, character);
-}
-
 static bool copy_word(lludp_bytes text, char word[WORD_SIZE])
 {
     text = llsd_trim(text);

@@ -16,5 +16,3 @@ void llsd_scalar_print(struct document *document, const lludp_llsd *value);
 
 bool llsd_is_space(uint8_t character);
 lludp_bytes llsd_trim(lludp_bytes text);
-/* -1 if it is not a hexadecimal digit. */
-int llsd_hex_digit(uint8_t character);

@@ -1,5 +1,7 @@
 #include <lludp/types.h>
 
+#include "base/arithmetic.h"
+
 enum { UUID_TEXT_LENGTH = 36 };
 
 const char *lludp_status_text(lludp_status status)
@@ -38,14 +40,6 @@ lludp_uuid_text lludp_uuid_format(lludp_uuid id)
     return result;
 }
 
-static int hex_value(char digit)
-{
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    int lower = digit | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 bool lludp_uuid_parse(const char *text, size_t length, lludp_uuid *id)
 {
     if (length != UUID_TEXT_LENGTH)
@@ -54,8 +48,8 @@ bool lludp_uuid_parse(const char *text, size_t length, lludp_uuid *id)
     for (size_t i = 0; i < sizeof parsed.bytes; i++) {
         if (dash_precedes(i) && *text++ != '-')
             return false;
-        int high = hex_value(*text++);
-        int low = hex_value(*text++);
+        int high = hex_value((uint8_t)*text++);
+        int low = hex_value((uint8_t)*text++);
         if (high < 0 || low < 0)
             return false;
         parsed.bytes[i] = (uint8_t)(high << 4 | low);

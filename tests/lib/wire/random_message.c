@@ -11,6 +11,11 @@ static void *zeroed(size_t size)
     return memory;
 }
 
+static bool field_is_binary(enum field_type type)
+{
+    return type == FIELD_BYTES1 || type == FIELD_BYTES2;
+}
+
 static size_t size_up_to(struct dice *dice, size_t wanted, size_t allowed)
 {
     return dice_below(dice, (uint32_t)(wanted < allowed ? wanted : allowed) + 1);
