@@ -1,7 +1,6 @@
 """Asset requests over HTTP: wrk against Skerry, then against nginx with the same files."""
 
 import hashlib
-import io
 import itertools
 import random
 import re
@@ -20,6 +19,7 @@ from pathlib import Path
 from typing import cast
 from urllib.parse import urlsplit
 
+from scene import add_file
 from server import FIRST_NAME, HOST, LAST_NAME, PASSWORD, START_LIMIT_S, Skerry, free_port
 from server import is_healthy, scheduling
 
@@ -60,17 +60,12 @@ def write_files(folder: Path, count: int) -> list[str]:
     ids = [str(uuid.UUID(int=dice.getrandbits(128))) for _ in range(count)]
     (folder / "files").mkdir()
     with tarfile.open(folder / "assets.oar", "w") as archive:
-        def add(name: str, content: bytes) -> None:
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-
-        add("archive.xml", b'<archive major_version="0" minor_version="8"/>')
-        add("settings/bench.xml", b"<RegionSettings/>")  # an archive must describe a region
+        add_file(archive, "archive.xml", b'<archive major_version="0" minor_version="8"/>')
+        add_file(archive, "settings/bench.xml", b"<RegionSettings/>")  # it must describe a region
         for asset_id in ids:
             content = dice.randbytes(dice.randint(1024, LARGEST_BYTES))
             (folder / "files" / asset_id).write_bytes(content)
-            add(f"assets/{asset_id}_texture.jp2", content)
+            add_file(archive, f"assets/{asset_id}_texture.jp2", content)
     return ids
 
 

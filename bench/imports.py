@@ -1,6 +1,5 @@
 """Times `skerry import` into a new data folder, up to its exit, by when all is on disk."""
 
-import io
 import os
 import random
 import re
@@ -13,7 +12,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from scene import CONTROL
+from scene import CONTROL, add_file
 from server import Skerry
 
 RUNS = 3
@@ -37,15 +36,11 @@ IMPORT_WORKLOADS = {
 def write_assets(path: Path, count: int) -> Path:
     dice = random.Random(1)
     with tarfile.open(path, "w:gz", compresslevel=1) as archive:
-        def add(name: str, content: bytes) -> None:
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-
-        add("archive.xml", CONTROL.encode())
-        add("settings/Bench.xml", b"<RegionSettings/>")
+        add_file(archive, "archive.xml", CONTROL.encode())
+        add_file(archive, "settings/Bench.xml", b"<RegionSettings/>")
         for number in range(count):
-            add(f"assets/{uuid.UUID(int=number + 1)}_texture.jp2", dice.randbytes(ASSET_BYTES))
+            name = f"assets/{uuid.UUID(int=number + 1)}_texture.jp2"
+            add_file(archive, name, dice.randbytes(ASSET_BYTES))
     return path
 
 

@@ -88,22 +88,19 @@ def measure_soak(arguments: argparse.Namespace) -> dict[str, float]:
 def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
     if name == SOAK:
         return measure_soak(arguments)
+    skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
     if name in ASSET_WORKLOADS:
         print(f"\n{name}, against a new Skerry and nginx", flush=True)
-        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_assets(ASSET_WORKLOADS[name], skerry, arguments.asset_seconds)
     if name in IMPORT_WORKLOADS:
         print(f"\n{name}, the median of several runs", flush=True)
-        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_import(IMPORT_WORKLOADS[name], skerry)
     if name in REGION_WORKLOADS:
         print(f"\n{name}, against new servers", flush=True)
-        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_regions(REGION_WORKLOADS[name], skerry)
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
-        Skerry(arguments.build / "skerry", arguments.build / "bench-data")
-        .serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))
+        skerry.serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))
     with serving as server:
         print(f"\n{name}, against process {server.pid}", flush=True)
         return apply_load(workload, server, arguments) if workload.clients else watch_idle(server)

@@ -124,18 +124,19 @@ class Builder:
             yield element("SceneObjectGroup", root + element("OtherParts", children))
 
 
+def add_file(archive: tarfile.TarFile, name: str, content: bytes) -> None:
+    entry = tarfile.TarInfo(name)
+    entry.size = len(content)
+    archive.addfile(entry, io.BytesIO(content))
+
+
 def write_scene(path: Path, prims: int, solid: bool = False) -> None:
     partial = path.with_suffix(".partial")
     with tarfile.open(partial, "w:gz", compresslevel=1, format=tarfile.USTAR_FORMAT) as archive:
-        def add(name: str, content: bytes) -> None:
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-
-        add("archive.xml", CONTROL.encode())
-        add("terrains/Bench.r32", struct.pack("<f", GROUND_M) * REGION_M**2)
+        add_file(archive, "archive.xml", CONTROL.encode())
+        add_file(archive, "terrains/Bench.r32", struct.pack("<f", GROUND_M) * REGION_M**2)
         for number, linkset in enumerate(Builder(solid).linksets(prims)):
-            add(f"objects/{number}.xml", linkset.encode())
+            add_file(archive, f"objects/{number}.xml", linkset.encode())
     partial.replace(path)
 
 

@@ -10,7 +10,7 @@
 #define VANISHING_CHANCE 0.1
 #define HANDLE(x, y) ((uint64_t)(x)*256 << 32 | (uint64_t)(y)*256)
 
-enum { FLAG_YOU_OWN = 0x20, DESTINATION_TRASH = 6, UPDATE_ROOT_POSITION = 1 | 8 };
+enum { DESTINATION_TRASH = 6, UPDATE_ROOT_POSITION = 1 | 8 };
 enum { PATH_LINE = 16, PROFILE_SQUARE = 1, UNTAPERED = 100 };
 
 /* bench/soak.py makes these. The first two are neighbours. */
@@ -63,7 +63,7 @@ static void note_prim(struct resident *resident, uint32_t id, uint32_t flags)
         if (resident->prims[i] == id)
             return;
     }
-    if ((flags & FLAG_YOU_OWN) && resident->prim_count < RESIDENT_MAX_PRIMS)
+    if ((flags & LLUDP_OBJECT_YOURS) && resident->prim_count < RESIDENT_MAX_PRIMS)
         resident->prims[resident->prim_count++] = id;
 }
 

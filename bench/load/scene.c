@@ -63,7 +63,7 @@ static void drop(struct scene *scene, unsigned viewer, int32_t index)
     *since_of(scene, viewer, index) = 0;
 }
 
-/* No workload deletes anything, so the search for children need not be quick. */
+/* No workload that keeps a scene deletes anything, so the search for children need not be quick. */
 void scene_kill(struct scene *scene, unsigned viewer, uint32_t id)
 {
     if (id_table_find(&scene->ids, id) == ID_ABSENT)
