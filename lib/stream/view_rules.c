@@ -15,8 +15,8 @@
  *
  * - It ignores kills for what it has cached but not built. An ObjectUpdate builds the entity first;
  *   before a kill, a placeholder will do.
- * - One with the entity's full id would take it back from the region that it has crossed to. So
- * what is removed in transit is killed, then given a placeholder with another id, and killed again.
+ * - A placeholder with the entity's full id would take it back from the region that it has crossed
+ *   to. So what is removed in transit is killed, given one with another id, and killed again.
  * - It may never build a cached child whose root it has in another form, nor one that returns
  *   after a kill. Those are described in full.
  * - It builds a cached child, as an orphan if its root is cached or killed, before it applies an
