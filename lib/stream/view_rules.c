@@ -21,7 +21,7 @@
  *   after a kill. Those are described in full.
  * - It builds a cached child, as an orphan if its root is cached or killed, before it applies an
  *   update. One that the update unlinks is a stray: it joins that root again when the root is
- * built, and is then described anew.
+ *   built, and is then described anew.
  * - It discards a compressed update whose CRC it has cached, even for a killed entity. So whatever
  *   it may have cached is offered by probe, and sent only when it reports a miss. */
 #include "stream/view.h"
