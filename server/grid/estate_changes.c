@@ -5,6 +5,7 @@
 
 #include "grid/accounts.h"
 #include "grid/asset_access.h"
+#include "grid/post.h"
 
 static const struct list_rule {
     const char *name;
@@ -160,6 +161,17 @@ static bool join(const struct changing *changing, enum estate_list_kind list, ll
            record_member(changing, "added", id, "to", list, error);
 }
 
+static bool announce(struct db *db, const struct estate *estate, struct error *error)
+{
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd_set(body, "estate_id", lludp_llsd_integer((int32_t)estate->id));
+    lludp_llsd_set(body, "version", lludp_llsd_real((double)estate->version));
+    const bool is_posted =
+        post_to_all_regions(db, &(struct notice){.kind = NOTICE_ESTATE, .body = body}, error);
+    lludp_llsd_free(body);
+    return is_posted;
+}
+
 bool estate_changes_apply(struct db *db, const struct estate_change *change,
                           const struct actor *actor, struct audit_entry signature,
                           struct estate *estate, struct error *error)
@@ -169,6 +181,7 @@ bool estate_changes_apply(struct db *db, const struct estate_change *change,
         return false;
     if (actor->god_level == 0 && !estate_is_managed_by(estate, actor->id))
         return error_set_kind(error, ERROR_REFUSED, ESTATE_NOT_A_MANAGER);
+    const int64_t old_version = estate->version;
     bool is_done =
         set_flags(&changing, change->flag_mask, change->flags, error) &&
         (!change->sets_covenant || set_covenant(&changing, change->covenant_id, error)) &&
@@ -177,7 +190,7 @@ bool estate_changes_apply(struct db *db, const struct estate_change *change,
         if (change->lists_to_join & ESTATE_LIST_BIT(list))
             is_done = join(&changing, list, change->member_id, error);
     }
-    return is_done;
+    return is_done && (estate->version == old_version || announce(db, estate, error));
 }
 
 bool estate_changes_list(struct db *db, uint32_t estate_id,

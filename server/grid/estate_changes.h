@@ -21,8 +21,8 @@ struct estate_change {
 };
 
 /* Within a transaction. `estate->id` names the estate, and the rest is loaded as it is afterwards.
- * What really changes is entered in the audit log, as `signature` with its text filled in. Of the
- * actor only the id and the god level count. */
+ * What really changes is entered in the audit log, as `signature` with its text filled in, and
+ * regions are told. Of the actor only the id and the god level count. */
 bool estate_changes_apply(struct db *db, const struct estate_change *change,
                           const struct actor *actor, struct audit_entry signature,
                           struct estate *estate, struct error *error);

@@ -48,6 +48,9 @@ enum notice_kind {
     NOTICE_HANDOVER, /* see region/journeys.h */
     NOTICE_CONVOY,   /* these two are described in region/convoy_arrivals.h */
     NOTICE_CONVOY_OVER,
+    NOTICE_ESTATE,      /* {estate_id, version} */
+    NOTICE_DECREE,      /* see region/decrees.c */
+    NOTICE_PREFERENCES, /* {rating, hover_height_m} */
     NOTICE_KIND_COUNT,
 };
 

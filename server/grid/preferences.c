@@ -5,6 +5,8 @@
 
 #include "base/permissions.h"
 #include "base/text.h"
+#include "grid/post.h"
+#include "grid/visits.h"
 
 static const char *const RATING_NAMES[] = {
     [RATING_GENERAL] = "PG", [RATING_MODERATE] = "M", [RATING_ADULT] = "A"};
@@ -82,4 +84,22 @@ bool preferences_save(struct db *db, lludp_uuid account_id, const struct prefere
                      db_integer(preferences->next_owner_mask), db_integer(preferences->rating),
                      db_text(preferences->language), db_integer(preferences->language_is_public)),
         error);
+}
+
+bool preferences_post(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
+                      const struct preferences *preferences, struct error *error)
+{
+    struct whereabouts whereabouts;
+    if (!visits_find(db, account_id, &whereabouts, error))
+        return false;
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd_set(body, "rating", lludp_llsd_integer((int32_t)preferences->rating));
+    lludp_llsd_set(body, "hover_height_m", lludp_llsd_real(preferences->hover_height_m));
+    const struct notice notice = {NOTICE_PREFERENCES, account_id, body};
+    const bool is_posted =
+        (lludp_uuid_is_null(region_id) || post_to_region(db, region_id, &notice, error)) &&
+        (!whereabouts.is_online || lludp_uuid_equal(whereabouts.region_id, region_id) ||
+         post_to_region(db, whereabouts.region_id, &notice, error));
+    lludp_llsd_free(body);
+    return is_posted;
 }

@@ -26,6 +26,11 @@ bool preferences_equal(const struct preferences *a, const struct preferences *b)
 bool preferences_save(struct db *db, lludp_uuid account_id, const struct preferences *preferences,
                       struct error *error);
 
+/* Within the transaction that saves them: tells the region through which they were chosen, which
+ * the avatar may not have entered yet or may have left, and the one in which it is. */
+bool preferences_post(struct db *db, lludp_uuid account_id, lludp_uuid region_id,
+                      const struct preferences *preferences, struct error *error);
+
 /* The protocol's names: "PG", "M" and "A". */
 const char *rating_choice_name(enum rating_choice rating);
 bool rating_choice_parse(const char *name, enum rating_choice *rating);

@@ -140,7 +140,8 @@ static void note_outcome(struct region *region, const struct error *failure)
     if (changes->is_failing == was_failing)
         return;
     if (failure)
-        log_error("%s; refusing edits and trying again until it works", failure->text);
+        log_write(failure->is_database_away ? LOG_LEVEL_DEBUG : LOG_LEVEL_ERROR,
+                  "%s; refusing edits and trying again until it works", failure->text);
     else
         log_info("%s: changes are being saved again", region->identity.name);
     struct agent *agent;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "region/entry.h"
 
 _Static_assert((int)ESTATE_ALLOW_LANDMARKS == SETTING_ALLOW_LANDMARKS &&
@@ -126,4 +127,33 @@ bool estate_copy_refresh(struct region *region, struct db *db, struct error *err
         return true;
     free(news);
     return false;
+}
+
+/* A notice that comes during the reading queues another, and all that come before it share one. */
+static void run_refresh(struct db *db, void *context)
+{
+    struct region *region = context;
+    region->is_refreshing_estate = false;
+    struct error error;
+    if (!estate_copy_refresh(region, db, &error) && error.kind != ERROR_BUSY)
+        log_failure(&error, "%s cannot read its estate", region->identity.name);
+}
+
+void estate_copy_catch_up(struct region *region)
+{
+    if (region->announced_estate_version > region->estate.version &&
+        !atomic_exchange(&region->is_refreshing_estate, true) &&
+        !grid_submit(region->grid, GRID_READS, run_refresh, region))
+        region->is_refreshing_estate = false;
+}
+
+void estate_copy_take_notice(struct region *region, struct agent *recipient,
+                             const struct notice *notice)
+{
+    (void)recipient;
+    const int32_t estate_id = lludp_llsd_as_integer(lludp_llsd_get(notice->body, "estate_id"));
+    const int64_t version = (int64_t)lludp_llsd_as_real(lludp_llsd_get(notice->body, "version"));
+    if ((uint32_t)estate_id == region->estate.id && version > region->announced_estate_version)
+        region->announced_estate_version = version;
+    estate_copy_catch_up(region);
 }

@@ -1,13 +1,18 @@
 #include "region/notices.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/log.h"
 #include "grid/chat_sessions.h"
+#include "grid/inventory.h"
 #include "grid/visits.h"
 #include "region/admission.h"
 #include "region/agents.h"
 #include "region/borders.h"
+#include "region/decrees.h"
+#include "region/estate_copy.h"
 #include "region/hearing.h"
 #include "region/outlooks.h"
 #include "region/succession.h"
@@ -18,6 +23,22 @@ static void refresh_neighbourhood(struct region *region, struct agent *recipient
     (void)recipient;
     (void)notice;
     neighbourhood_refresh(region);
+}
+
+static void take_preferences(struct region *region, struct agent *recipient,
+                             const struct notice *notice)
+{
+    struct agent *agent =
+        recipient ? recipient : agents_find_viewer_of(region, notice->recipient_id);
+    if (!agent)
+        return;
+    const float height_m =
+        (float)lludp_llsd_as_real(lludp_llsd_get(notice->body, "hover_height_m"));
+    agent->rating = (uint8_t)lludp_llsd_as_integer(lludp_llsd_get(notice->body, "rating"));
+    if (agent->hover_height_m != height_m) {
+        agent->hover_height_m = height_m;
+        region->observer.appearance_changed(agent, region->observer.context);
+    }
 }
 
 /* The kinds that need no viewer. `recipient` is as for the observer, which gets all others. */
@@ -33,6 +54,9 @@ static void (*const HANDLERS[NOTICE_KIND_COUNT])(struct region *region, struct a
     [NOTICE_HANDOVER] = journeys_take_notice,
     [NOTICE_CONVOY] = convoy_arrivals_take_question,
     [NOTICE_CONVOY_OVER] = convoy_arrivals_take_end,
+    [NOTICE_ESTATE] = estate_copy_take_notice,
+    [NOTICE_DECREE] = decrees_take,
+    [NOTICE_PREFERENCES] = take_preferences,
 };
 
 struct notice_letter {
@@ -170,4 +194,33 @@ void notices_answer(const struct region *region, enum notice_kind kind, lludp_uu
     }
     lludp_llsd_free(body);
     free(answer);
+}
+
+void notices_tell(const struct region *region, lludp_uuid person_id, const char *format, ...)
+{
+    char text[ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct agent *agent = agents_find_viewer_of(region, person_id);
+    if (agent) {
+        region->observer.agent_told(agent, text);
+        return;
+    }
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd_set(body, "text", lludp_llsd_string(text));
+    notices_answer(region, NOTICE_ALERT, person_id, body);
+}
+
+void notices_tell_of_item(const struct region *region, const struct inventory_item *item)
+{
+    struct agent *owner = agents_find_viewer_of(region, item->owner_id);
+    if (owner) {
+        region->observer.item_received(owner, item);
+        return;
+    }
+    lludp_llsd *body = lludp_llsd_map();
+    lludp_llsd_set(body, "id", lludp_llsd_uuid(item->id));
+    notices_answer(region, NOTICE_INVENTORY, item->owner_id, body);
 }

@@ -21,3 +21,9 @@ bool notices_ask(struct region *region, lludp_uuid region_id, const struct post_
  * drops it, so it is for questions that are asked again. */
 void notices_answer(const struct region *region, enum notice_kind kind, lludp_uuid recipient_id,
                     lludp_llsd *body);
+
+/* These two reach a person here at once, and elsewhere through notices_answer(). */
+void notices_tell(const struct region *region, lludp_uuid person_id, const char *format, ...)
+    PRINTF_LIKE(3);
+/* It has been committed to its owner's inventory. */
+void notices_tell_of_item(const struct region *region, const struct inventory_item *item);

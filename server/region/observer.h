@@ -118,8 +118,6 @@ struct region_observer {
                                  const struct error *error);
     /* It has been committed to the agent's inventory. */
     void (*item_received)(struct agent *owner, const struct inventory_item *item);
-    /* `reason` can follow "because". */
-    void (*objects_returned)(struct agent *owner, size_t count, const char *reason, void *context);
 
     void (*patch_changed)(uint32_t patch, void *context);
     /* Edits have begun to go unsaved, or with NULL, are saved again. */

@@ -38,41 +38,6 @@ void region_seed_answered(struct region *region, const struct session *session, 
         free(seed);
 }
 
-struct preferences_letter {
-    struct letter letter;
-    struct region *region;
-    lludp_uuid session_id;
-    struct preferences preferences;
-};
-
-static void deliver_preferences(struct letter *letter)
-{
-    struct preferences_letter *news = (struct preferences_letter *)letter;
-    const struct region_observer *observer = &news->region->observer;
-    struct agent *agent = agents_find(news->region, news->session_id);
-    if (agent)
-        agent->rating = (uint8_t)news->preferences.rating;
-    if (agent && agent->hover_height_m != news->preferences.hover_height_m) {
-        agent->hover_height_m = news->preferences.hover_height_m;
-        observer->appearance_changed(agent, observer->context);
-    }
-    free(news);
-}
-
-bool region_set_preferences(struct region *region, lludp_uuid session_id,
-                            const struct preferences *preferences)
-{
-    struct preferences_letter *news = malloc(sizeof *news);
-    if (!news)
-        return false;
-    *news = (struct preferences_letter){
-        {.deliver = deliver_preferences}, region, session_id, *preferences};
-    if (mailbox_post(&region->mailbox, &news->letter))
-        return true;
-    free(news);
-    return false;
-}
-
 struct errand_letter {
     struct letter letter;
     struct region *region;

@@ -26,10 +26,6 @@ const struct region_identity *region_identity(const struct region *region);
  * features the request revealed. */
 void region_seed_answered(struct region *region, const struct session *session, uint32_t features);
 
-/* Gives an agent the preferences that its user has just saved. False if the region is too busy. */
-bool region_set_preferences(struct region *region, lludp_uuid session_id,
-                            const struct preferences *preferences);
-
 /* `agent` is NULL if the session is no longer here. */
 struct agent;
 typedef void region_errand(struct agent *agent, void *observer_context, void *context);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "region/agents.h"
+#include "region/notices.h"
 #include "region/object_items.h"
 #include "region/objects.h"
 #include "world/ownership.h"
@@ -75,10 +75,13 @@ static void release(struct region *region)
 
 static void conclude(struct region *region, const struct consignment *consignment)
 {
-    struct agent *owner = agents_find_viewer_of(region, consignment->owner_id);
-    if (owner && consignment->reason && consignment->returned_count > 0)
-        region->observer.objects_returned(owner, consignment->returned_count, consignment->reason,
-                                          region->observer.context);
+    const size_t count = consignment->returned_count;
+    if (consignment->reason && count > 0)
+        notices_tell(region, consignment->owner_id,
+                     "%zu of your objects in %s %s returned to your Lost And Found folder, "
+                     "because %s.",
+                     count, region->identity.name, count == 1 ? "was" : "were",
+                     consignment->reason);
     release(region);
 }
 
@@ -95,10 +98,8 @@ static void finish_batch(struct letter *letter)
     removal_finish(region, &batch->set, batch->succeeded);
     if (batch->succeeded) {
         consignment->returned_count += batch->set.count;
-        struct agent *heir =
-            batch->is_discarded ? NULL : agents_find_viewer_of(region, batch->item.item.owner_id);
-        if (heir)
-            region->observer.item_received(heir, &batch->item.item);
+        if (!batch->is_discarded)
+            notices_tell_of_item(region, &batch->item.item);
     } else {
         log_error("%zu objects were not cleared away: %s",
                   batch->set.count + (goes_on ? 0 : consignment->objects.count), batch->error.text);

@@ -2,6 +2,8 @@
  * change it, and the observer only reads it and uses the loop and the mailbox. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/actor.h"
 #include "grid/estate.h"
 #include "grid/post.h"
@@ -80,6 +82,8 @@ struct region {
     struct region_hold hold;
     struct estate estate;
     _Atomic int64_t estate_version; /* of that copy, for other threads */
+    int64_t announced_estate_version;
+    atomic_bool is_refreshing_estate;
     struct grid *grid;
     struct presence *presence;
 

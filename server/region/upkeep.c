@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "grid/asset_cache.h"
+#include "region/estate_copy.h"
 #include "region/state.h"
 #include "region/storage.h"
 
@@ -91,6 +92,7 @@ static void on_period(uv_timer_t *timer)
     begin_period(upkeep);
     upkeep_renew_id_limits(region);
     passages_retry(region);
+    estate_copy_catch_up(region);
     parcel_watch_patrol(region, load.period_s);
     parcel_objects_schedule(region);
 

@@ -142,7 +142,9 @@ static bool choose(struct db *db, void *context, struct error *error)
     choosing->preferences = old;
     return read_choices(choosing->call->body, &choosing->preferences, error) &&
            (preferences_equal(&old, &choosing->preferences) ||
-            preferences_save(db, agent_id, &choosing->preferences, error));
+            (preferences_save(db, agent_id, &choosing->preferences, error) &&
+             preferences_post(db, agent_id, choosing->call->session.region_id,
+                              &choosing->preferences, error)));
 }
 
 static lludp_llsd *describe_preferences(const struct preferences *preferences)
@@ -166,13 +168,7 @@ void capability_preferences(struct db *db, const struct capability_call *call)
 {
     struct choosing choosing = {.call = call};
     struct error error;
-    const bool is_done =
-        db_transaction(db, choose, &choosing, &error) &&
-        (!(lludp_llsd_get(call->body, "hover_height") ||
-           lludp_llsd_get(call->body, "access_prefs")) ||
-         region_set_preferences(call->region, call->session.session_id, &choosing.preferences) ||
-         error_set_kind(&error, ERROR_BUSY, "the region is busy; try again"));
-    if (is_done)
+    if (db_transaction(db, choose, &choosing, &error))
         http_reply_llsd(call->request, describe_preferences(&choosing.preferences));
     else
         capability_reply_error(call->request, &error);

@@ -9,20 +9,33 @@
 #include "base/text.h"
 #include "grid/messages.h"
 #include "region/audit.h"
-#include "region/stewardship.h"
+#include "region/decrees.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
 
 enum { CANCEL_RESTART = -1, S_PER_MINUTE = 60 };
 
 /* The sender's id and name come first, and are not believed. */
-static bool announce(const struct method *method, struct error *error)
+static const char *announcement_of(const struct method *method, struct error *error)
 {
     const size_t count = method->call->parameter_count;
-    if (count != 2 && count != 5)
-        return error_set_kind(error, ERROR_REFUSED, "the request needs 2 or 5 parameters");
-    return stewardship_announce(method->region, method->agent, method->parameters[count - 1],
-                                error);
+    if (count == 2 || count == 5)
+        return method->parameters[count - 1];
+    error_set_kind(error, ERROR_REFUSED, "the request needs 2 or 5 parameters");
+    return NULL;
+}
+
+static bool tell_region(const struct method *method, struct error *error)
+{
+    const char *text = announcement_of(method, error);
+    return text && stewardship_announce(method->region, method->agent, text, error);
+}
+
+static bool tell_estate(const struct method *method, struct error *error)
+{
+    const struct decree decree = {.kind = DECREE_ANNOUNCEMENT,
+                                  .text = announcement_of(method, error)};
+    return decree.text && decrees_issue(method->region, method->agent, &decree, error);
 }
 
 static void tell_everyone(const struct region *region, lludp_uuid speaker_id,
@@ -64,9 +77,9 @@ void estate_take_announcement(struct frontend *frontend, struct agent *nobody,
 
 static bool kick(const struct method *method, struct error *error)
 {
-    lludp_uuid id;
-    return parameter_id(method->parameters[0], &id, error) &&
-           stewardship_kick(method->region, method->agent, id, error);
+    struct decree decree = {.kind = DECREE_KICK};
+    return parameter_id(method->parameters[0], &decree.subject_id, error) &&
+           decrees_issue(method->region, method->agent, &decree, error);
 }
 
 static bool send_home(const struct method *method, struct error *error)
@@ -169,8 +182,8 @@ static const struct method_row {
     {"colliders", method_top_colliders, 0, "list the top colliders"},
     {"estateobjectreturn", method_return_objects, 2, "return the objects"},
     {"objectinfo", method_object_info, 2, "list the object's assets"},
-    {"simulatormessage", announce, 2, "send the message"},
-    {"instantmessage", announce, 2, "send the message"},
+    {"simulatormessage", tell_region, 2, "send the message"},
+    {"instantmessage", tell_estate, 2, "send the message"},
     {"kickestate", kick, 1, "kick them"},
     {"teleporthomeuser", send_home, 2, "send them home"},
     {"teleporthomeallusers", send_all_home, 0, "send everyone home"},

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "grid/accounts.h"
-#include "region/stewardship.h"
+#include "region/decrees.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
 #include "viewer/event_queue.h"
@@ -188,6 +188,7 @@ struct clearing {
     struct region *region;
     lludp_uuid owner_id;
     uint32_t flags;
+    bool is_estate_wide;
     struct account_label owner;
 };
 
@@ -200,21 +201,19 @@ static bool find_owner(struct db *db, void *context, struct error *error)
 static void clear(lludp_client *client, const struct lookup *lookup)
 {
     const struct clearing *clearing = (const struct clearing *)lookup;
-    const struct object_sweep sweep = {.owner_id = clearing->owner_id,
-                                       .owner_name = clearing->owner.text,
-                                       .only_scripted = clearing->flags & SWEEP_SCRIPTED,
-                                       .only_on_others_land = clearing->flags & SWEEP_OTHERS_LAND};
-    size_t count;
+    const struct decree decree = {.kind = DECREE_SWEEP,
+                                  .subject_id = clearing->owner_id,
+                                  .text = clearing->owner.text,
+                                  .only_scripted = clearing->flags & SWEEP_SCRIPTED,
+                                  .only_on_others_land = clearing->flags & SWEEP_OTHERS_LAND,
+                                  .stays_here = !clearing->is_estate_wide};
     struct error error;
-    if (stewardship_return(clearing->region, agent_of(client), &sweep, &count, &error))
-        alert_send(client, "Returning %zu %s of %s.", count, count == 1 ? "object" : "objects",
-                   sweep.owner_name);
-    else
+    if (!decrees_issue(clearing->region, agent_of(client), &decree, &error))
         alert_refusal(client, "return the objects", &error);
 }
 
 static bool start_clearing(struct region *region, lludp_client *client, lludp_uuid owner_id,
-                           uint32_t flags, struct error *error)
+                           uint32_t flags, bool is_estate_wide, struct error *error)
 {
     if (!stewardship_may_look(agent_of(client), error))
         return false;
@@ -226,7 +225,8 @@ static bool start_clearing(struct region *region, lludp_client *client, lludp_uu
     *clearing = (struct clearing){.lookup = {.read = find_owner, .reply = clear},
                                   .region = region,
                                   .owner_id = owner_id,
-                                  .flags = flags};
+                                  .flags = flags,
+                                  .is_estate_wide = is_estate_wide};
     lookup_start(client, &clearing->lookup);
     return true;
 }
@@ -237,14 +237,14 @@ bool method_return_objects(const struct method *method, struct error *error)
     lludp_uuid owner_id;
     return parameter_integer(method->parameters[0], 0, UINT32_MAX, &flags, error) &&
            parameter_id(method->parameters[1], &owner_id, error) &&
-           start_clearing(method->region, method->client, owner_id, (uint32_t)flags, error);
+           start_clearing(method->region, method->client, owner_id, (uint32_t)flags, true, error);
 }
 
 static void on_deletes(lludp_client *client, const lludp_sim_wide_deletes *request, void *context)
 {
     struct error error;
     if (!start_clearing(((struct frontend *)context)->region, client, request->target_id,
-                        request->flags, &error))
+                        request->flags, false, &error))
         alert_refusal(client, "return the objects", &error);
 }
 

@@ -212,7 +212,6 @@ static void connect_subjects(struct frontend *frontend)
         .physics_changed = selection_send_physics,
         .attachment_not_saved = attachments_tell_not_saved,
         .item_received = taking_deliver_item,
-        .objects_returned = taking_tell_of_return,
         .patch_changed = terrain_publish,
         .saving_changed = tell_of_saving,
         .settings_changed = region_info_announce,

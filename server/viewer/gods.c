@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "region/audit.h"
+#include "region/decrees.h"
 #include "region/runner.h"
-#include "region/stewardship.h"
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
 
@@ -41,12 +41,17 @@ static void on_powers_request(lludp_client *client, const lludp_request_godlike_
 
 static void on_kick(lludp_client *client, const lludp_god_kick_user *request, void *context)
 {
-    const bool is_everyone = strcmp(lludp_uuid_format(request->agent_id).text, EVERYONE) == 0;
+    const struct decree decree = {
+        .kind = DECREE_SANCTION,
+        .subject_id = request->agent_id,
+        .text = request->reason,
+        .is_on_everyone = strcmp(lludp_uuid_format(request->agent_id).text, EVERYONE) == 0,
+        .sanction = (enum god_sanction)request->kick_flags,
+    };
     struct error error;
     if (!(request->kick_flags < GOD_SANCTION_COUNT
-              ? gods_sanction(((struct frontend *)context)->region, agent_of(client),
-                              (enum god_sanction)request->kick_flags,
-                              is_everyone ? NULL : &request->agent_id, request->reason, &error)
+              ? decrees_issue(((struct frontend *)context)->region, agent_of(client), &decree,
+                              &error)
               : error_set_kind(&error, ERROR_REFUSED, "the request has unknown options")))
         alert_refusal(client, "kick or freeze them", &error);
 }

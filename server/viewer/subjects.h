@@ -326,7 +326,6 @@ void teleports_refuse(lludp_client *client, const struct error *error);
 /* taking.c */
 void taking_subscribe(struct frontend *frontend);
 void taking_deliver_item(struct agent *owner, const struct inventory_item *item);
-void taking_tell_of_return(struct agent *owner, size_t count, const char *reason, void *context);
 
 /* terrain.c, terrain_method.c */
 void terrain_subscribe(struct frontend *frontend);

@@ -193,7 +193,7 @@ test('an estate is run from the viewer', async (t) => {
       ['telehub', ['connect'], /no object .* is selected/],
       ['telehub', ['spawnpoint remove', 0], /no such spawn point/],
       ['kickestate', [ann.id], /as much authority/],
-      ['kickestate', [randomUUID()], /not in this region/],
+      ['kickestate', [randomUUID()], /not in this estate/],
       ['restart', [-1], /no restart is pending/],
       ['restart', [1e30], /delay must be/],
     ];

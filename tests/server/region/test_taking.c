@@ -44,12 +44,11 @@ static void note_item(struct agent *owner, const struct inventory_item *item)
     ((struct site *)owner->viewer)->item_id = item->id;
 }
 
-static void note_return(struct agent *owner, size_t count, const char *reason, void *context)
+static void note_return(struct agent *owner, const char *text)
 {
-    (void)owner, (void)reason;
-    struct site *site = context;
+    struct site *site = owner->viewer;
     site->notice_count++;
-    site->noticed_objects += count;
+    site->noticed_objects += strtoul(text, NULL, 10);
 }
 
 static int set_up(void **state)
@@ -72,7 +71,7 @@ static int set_up(void **state)
                                                                 .object_added = ignore_object,
                                                                 .object_removed = ignore_object,
                                                                 .item_received = note_item,
-                                                                .objects_returned = note_return});
+                                                                .agent_told = note_return});
     agent->has_arrived = crowd_add(&site->region->crowd, &agent->avatar, (lludp_vec3){128, 128, 0},
                                    (lludp_vec3){1, 0, 0}, 0);
     TAILQ_INSERT_TAIL(&site->region->agents, agent, among_agents);
