@@ -16,12 +16,13 @@ from pathlib import Path
 import soak
 from assets import ASSET_WORKLOADS, measure_assets
 from imports import IMPORT_WORKLOADS, measure_import
+from logins import LOGIN_WORKLOADS, measure_logins
 from regions import REGION_WORKLOADS, measure_regions
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
 from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
-NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS, *REGION_WORKLOADS]
+NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS, *REGION_WORKLOADS, *LOGIN_WORKLOADS]
 SOAK = "soak"
 
 
@@ -98,6 +99,10 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
     if name in REGION_WORKLOADS:
         print(f"\n{name}, against new servers", flush=True)
         return measure_regions(REGION_WORKLOADS[name], skerry)
+    if name in LOGIN_WORKLOADS:
+        print(f"\n{name}, against a new server", flush=True)
+        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        return measure_logins(LOGIN_WORKLOADS[name], skerry)
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         skerry.serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))
