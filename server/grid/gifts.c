@@ -107,6 +107,9 @@ static bool hand_over(struct db *db, struct giving *giving, const struct invento
     if (is_among(item->id, gift->busy_ids, gift->busy_count))
         return error_set_kind(error, ERROR_REFUSED, "you are wearing %s; take it off first",
                               item->name);
+    if (gift->may_wear_any && item->asset_type == ASSET_OBJECT)
+        return error_set_kind(error, ERROR_REFUSED,
+                              "you are in another region, and may be wearing %s", item->name);
     giving->receipt->taken_ids[giving->receipt->taken_count++] = item->id;
     return inventory_remove_item(db, gift->giver_id, item->id, error);
 }

@@ -30,6 +30,7 @@ struct gift {
     size_t id_count;
     const lludp_uuid *busy_ids; /* of items that are worn or being saved, and so cannot leave */
     size_t busy_count;
+    bool may_wear_any; /* the giver's avatar is elsewhere, so no object can leave */
 };
 
 struct gift_receipt {

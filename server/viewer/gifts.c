@@ -88,6 +88,7 @@ static void list_busy_items(struct giving *giving, const struct agent *agent)
 {
     const struct worn_saves *saves = &giving->frontend->region->worn_saves;
     struct gift *gift = &giving->gift;
+    gift->may_wear_any = agent->child != NULL;
     for (const struct object *worn = agent->has_arrived ? agent->avatar.attachments : NULL; worn;
          worn = worn->next_worn)
         giving->busy_ids[gift->busy_count++] = worn->item_id;

@@ -84,7 +84,7 @@ static void start(struct agent *agent, void *frontend, void *context)
                               &move->commit.error))
         commit_start(region, visit->client, &move->commit);
     else
-        finish(agent->has_arrived ? visit->client : NULL, &move->commit);
+        finish(agent_can_see(agent) ? visit->client : NULL, &move->commit);
 }
 
 void capability_home_location(const struct capabilities_config *config,

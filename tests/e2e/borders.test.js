@@ -7,7 +7,9 @@ import { describe, test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
 import { alerted, bytes, command, uuid } from './support/estate.js';
-import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
+import { parsed, postLlsd } from './support/http.js';
+import { DIALOG, sendMessage } from './support/messages.js';
+import { GROUND_M, NO_COPY, packObjects, packRegion, part, xyz } from './support/objects.js';
 import { POSTGRES } from './support/postgres.js';
 import { Roamer, vector } from './support/roamer.js';
 import { World } from './support/server.js';
@@ -21,6 +23,7 @@ const NONE = nmv.UUID.zero();
 const BAN = 64;
 const LOOK_AT = 14;
 const MAY_MODIFY = 4;
+const FETCH = 'FetchInventoryDescendents2';
 
 const crate = part('Crate', { GroupPosition: xyz(5, 128, GROUND_M + 0.25) });
 const shed = part('Shed', { GroupPosition: xyz(200, 128, GROUND_M + 0.25) });
@@ -55,6 +58,13 @@ async function nameOf(simulator, ObjectLocalID) {
   return text(reply.ObjectData[0].Name);
 }
 
+async function idOfItem(simulator, name) {
+  const folders = simulator.roamer.reply['inventory-skeleton'];
+  const reply = await parsed(await postLlsd(simulator.capabilities[FETCH], { folders }));
+  const items = reply.folders.flatMap((folder) => folder.items);
+  return uuid(`${items.find((item) => item.name === name).item_id}`);
+}
+
 // Each message that leaves a circuit open, with one of each block, about that thing.
 function* everyMessage(roamer, id, localId) {
   const valueOf = (field, value) => {
@@ -81,9 +91,11 @@ function* everyMessage(roamer, id, localId) {
 describe('borders', { concurrency: true }, () => {
   test('a viewer beside a border', async (t) => {
     const world = await fourRegions(t, ['Ann', 'Bob', 'Cat']);
+    const hat = { name: 'Hat', parts: [part('Hat')], rights: NO_COPY };
+    await world.run(['inventory', 'import', 'Ann Tester', packObjects(world, [hat])]);
     const server = await world.serve();
     const [ann, bob, cat] = await Promise.all([
-      join(server, 'Ann', ['Welcome', 250, 128]),
+      join(server, 'Ann', ['Welcome', 250, 128], { capabilityNames: [FETCH] }),
       join(server, 'Bob', ['East', 2, 128]),
       join(server, 'Cat', ['Welcome', 200, 128]),
     ]);
@@ -186,6 +198,18 @@ describe('borders', { concurrency: true }, () => {
       assert.ok(!bob.heard.includes('from nowhere'));
       assert.equal(bob.objects.get(ann.id).simulator, bobsWelcome);
       assert.deepEqual(east.received('AgentMovementComplete'), []);
+    });
+
+    await t.test('cannot set its home there, or give away what it may be wearing', async () => {
+      const place = { LocationPos: vector(5, 5, GROUND_M), LocationLookAt: vector(1, 0, 0) };
+      const StartLocationData = { SimName: bytes(''), LocationID: 1, ...place };
+      await alerted(east, /set your home.*another region/, () =>
+        east.send('SetStartLocationRequest', { StartLocationData }),
+      );
+      const bucket = Buffer.concat([Buffer.alloc(1), (await idOfItem(east, 'Hat')).getBuffer()]);
+      await alerted(east, /may be wearing Hat/, () =>
+        sendMessage(east, bob.id, DIALOG.gift, { bucket }),
+      );
     });
 
     await t.test('stops seeing a region that bans it', async () => {
