@@ -7,6 +7,7 @@
 #include "grid/reports.h"
 #include "viewer/alerts.h"
 #include "viewer/capability_call.h"
+#include "viewer/llsd_fields.h"
 #include "viewer/lookup.h"
 #include "viewer/subjects.h"
 
@@ -23,10 +24,7 @@ bool abuse_reports_file(struct db *db, const struct session *session, const stru
                         const lludp_llsd *body, int64_t *number, struct error *error)
 {
     struct report report = report_from(session, region);
-    const lludp_llsd *position = lludp_llsd_get(body, "position");
-    report.position = (lludp_vec3){(float)lludp_llsd_as_real(lludp_llsd_at(position, 0)),
-                                   (float)lludp_llsd_as_real(lludp_llsd_at(position, 1)),
-                                   (float)lludp_llsd_as_real(lludp_llsd_at(position, 2))};
+    llsd_read_vector(lludp_llsd_get(body, "position"), &report.position);
     report.abuser_id = lludp_llsd_as_uuid(lludp_llsd_get(body, "abuser-id"));
     report.object_id = lludp_llsd_as_uuid(lludp_llsd_get(body, "object-id"));
     report.category = (uint8_t)lludp_llsd_as_integer(lludp_llsd_get(body, "category"));

@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "content/content.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 struct dressing {
@@ -190,8 +190,7 @@ static void on_textures_request(lludp_client *client, const lludp_method_call *c
 {
     const struct frontend *frontend = context;
     lludp_uuid id;
-    if (call->parameter_count == 0 ||
-        !lludp_uuid_parse(call->parameters[0], strlen(call->parameters[0]), &id))
+    if (!requests_read_id(call, 0, &id))
         return;
     const lludp_client *wearer = lludp_region_find_agent(frontend->lludp, id);
     if (!wearer || agent_of(wearer)->child)

@@ -101,12 +101,6 @@ static void release(struct lookup *lookup)
     wearing_free(((struct loading *)lookup)->wearing);
 }
 
-static bool write_nothing(struct db *db, void *context, struct error *error)
-{
-    (void)db, (void)context, (void)error;
-    return true;
-}
-
 static void finish_waiting(lludp_client *client, struct commit *commit)
 {
     (void)client;
@@ -120,7 +114,7 @@ static void await_saves(struct region *region, lludp_client *client)
     struct commit *commit =
         worn_saves_are_under_way(&region->worn_saves) ? malloc(sizeof *commit) : NULL;
     if (commit) {
-        *commit = (struct commit){.write = write_nothing, .finish = finish_waiting};
+        *commit = (struct commit){.write = commit_write_nothing, .finish = finish_waiting};
         commit_start(region, client, commit);
     }
 }

@@ -10,8 +10,8 @@
 #include "region/authority.h"
 #include "region/contents_moves.h"
 #include "viewer/inventory_messages.h"
-#include "viewer/lookup.h"
 #include "viewer/refusals.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 enum { KEY_ITEM_ID = 0 };
@@ -185,14 +185,11 @@ static void put_item(lludp_client *client, const struct lookup *lookup)
 
 static void start_deposit(lludp_client *client, struct target target, lludp_uuid item_id)
 {
-    struct deposit *deposit = malloc(sizeof *deposit);
-    if (!deposit)
-        return;
-    *deposit = (struct deposit){{.read = read_item, .reply = put_item, .replies_anyway = true},
-                                target,
-                                .agent_id = lludp_client_agent_id(client),
-                                .item_id = item_id};
-    lookup_start(client, &deposit->lookup);
+    const struct deposit deposit = {{.read = read_item, .reply = put_item, .replies_anyway = true},
+                                    target,
+                                    .agent_id = lludp_client_agent_id(client),
+                                    .item_id = item_id};
+    requests_look_up(client, &deposit.lookup, sizeof deposit);
 }
 
 static void on_update(lludp_client *client, const lludp_update_task_inventory *message,

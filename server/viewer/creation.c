@@ -5,7 +5,7 @@
 
 #include "region/authority.h"
 #include "viewer/alerts.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/shape_fields.h"
 #include "viewer/subjects.h"
 
@@ -86,10 +86,7 @@ static void create_prim(lludp_client *client, const struct lookup *lookup)
 
 static void on_add(lludp_client *client, const lludp_object_add *add, void *context)
 {
-    struct asking *asking = malloc(sizeof *asking);
-    if (!asking)
-        return;
-    *asking = (struct asking){
+    const struct asking asking = {
         .lookup = {.read = read_preferences, .reply = create_prim, .replies_anyway = true},
         .region = ((const struct frontend *)context)->region,
         .account_id = agent_of(client)->actor.id,
@@ -105,7 +102,7 @@ static void on_add(lludp_client *client, const lludp_object_add *add, void *cont
                            add->bypass_raycast != 0, add->ray_end_is_intersection != 0},
                    .group_id = add->group_id},
     };
-    lookup_start(client, &asking->lookup);
+    requests_look_up(client, &asking.lookup, sizeof asking);
 }
 
 static void duplicate(struct region *region, lludp_client *client, const struct duplication *wanted,

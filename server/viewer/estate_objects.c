@@ -1,5 +1,4 @@
 /* The Debug tab's work on objects: the lists of the costliest, and returning one owner's. */
-#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -8,6 +7,7 @@
 #include "viewer/alerts.h"
 #include "viewer/estate.h"
 #include "viewer/event_queue.h"
+#include "viewer/llsd_fields.h"
 
 enum {
     REPORT_SCRIPTS = 0,
@@ -93,13 +93,6 @@ static bool find_owners(struct db *db, void *context, struct error *error)
     return true;
 }
 
-/* As a message's U32 travels in the event queue. */
-static lludp_llsd *llsd_of_u32(uint32_t number)
-{
-    const uint32_t big_endian = htonl(number);
-    return lludp_llsd_binary((lludp_bytes){(const uint8_t *)&big_endian, sizeof big_endian});
-}
-
 static void describe(const struct costly_object *entry, lludp_llsd *data, lludp_llsd *extended)
 {
     lludp_llsd_set(data, "TaskLocalID", llsd_of_u32(entry->local_id));
@@ -127,8 +120,7 @@ static void send_ranking(lludp_client *client, const struct lookup *lookup)
             describe(&ranking->objects[i], lludp_llsd_append(data, lludp_llsd_map()),
                      lludp_llsd_append(extended, lludp_llsd_map()));
     }
-    lludp_llsd *head = lludp_llsd_append(lludp_llsd_set(body, "RequestData", lludp_llsd_array()),
-                                         lludp_llsd_map());
+    lludp_llsd *head = llsd_add_block(body, "RequestData");
     lludp_llsd_set(head, "ReportType", llsd_of_u32(ranking->report_type));
     lludp_llsd_set(head, "RequestFlags", llsd_of_u32(ranking->flags));
     lludp_llsd_set(head, "TotalObjectCount", llsd_of_u32((uint32_t)lludp_llsd_count(data)));

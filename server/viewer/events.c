@@ -9,7 +9,7 @@
 #include "region/audit.h"
 #include "region/gods.h"
 #include "viewer/alerts.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/search.h"
 
 enum { EVENT_MODERATE = 0x1, EVENT_ADULT = 0x2, MAX_DAYS_AWAY = 3660 };
@@ -152,16 +152,13 @@ static void send_details(lludp_client *client, const struct lookup *lookup)
 static void on_details(lludp_client *client, const lludp_event_info_request *request, void *context)
 {
     (void)context;
-    struct details *details = malloc(sizeof *details);
-    if (!details)
-        return;
-    *details = (struct details){.lookup = {.read = read_details, .reply = send_details},
-                                .id = request->event_id};
-    lookup_start(client, &details->lookup);
+    const struct details details = {.lookup = {.read = read_details, .reply = send_details},
+                                    .id = request->event_id};
+    requests_look_up(client, &details.lookup, sizeof details);
 }
 
 struct reminder {
-    struct commit commit;
+    struct change change;
     lludp_uuid account_id;
     uint32_t event_id;
     bool is_wanted;
@@ -174,29 +171,19 @@ static bool write_reminder(struct db *db, void *context, struct error *error)
                                clock_unix_s(), error);
 }
 
-static void finish_reminder(lludp_client *client, struct commit *commit)
-{
-    if (client && !commit->succeeded)
-        alert_refusal(client, "change the reminder", &commit->error);
-    free(commit);
-}
-
 static void set_reminder(const struct frontend *frontend, lludp_client *client, uint32_t event_id,
                          bool is_wanted)
 {
+    const struct reminder reminder = {
+        {.commit.write = write_reminder, .action = "change the reminder"},
+        agent_of(client)->actor.id,
+        event_id,
+        is_wanted};
     struct error error;
-    if (!search_may_ask(agent_of(client), &error)) {
-        alert_refusal(client, "change the reminder", &error);
-        return;
-    }
-    struct reminder *reminder = malloc(sizeof *reminder);
-    if (!reminder)
-        return;
-    *reminder = (struct reminder){{.write = write_reminder, .finish = finish_reminder},
-                                  agent_of(client)->actor.id,
-                                  event_id,
-                                  is_wanted};
-    commit_start(frontend->region, client, &reminder->commit);
+    if (search_may_ask(agent_of(client), &error))
+        requests_change(frontend->region, client, &reminder.change, sizeof reminder);
+    else
+        alert_refusal(client, reminder.change.action, &error);
 }
 
 static void on_add_reminder(lludp_client *client,

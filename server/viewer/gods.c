@@ -152,12 +152,6 @@ struct state_save {
     unsigned rounds;
 };
 
-static bool write_nothing(struct db *db, void *context, struct error *error)
-{
-    (void)db, (void)context, (void)error;
-    return true;
-}
-
 static void continue_saving(lludp_client *client, struct commit *commit)
 {
     struct state_save *save = (struct state_save *)commit;
@@ -186,7 +180,8 @@ static void on_state_save(lludp_client *client, const lludp_state_save *request,
     struct state_save *save = malloc(sizeof *save);
     if (!save)
         return;
-    *save = (struct state_save){{.write = write_nothing, .finish = continue_saving}, region, 0};
+    *save =
+        (struct state_save){{.write = commit_write_nothing, .finish = continue_saving}, region, 0};
     audit_note(region, agent_of(client), "saved the region's state");
     continue_saving(client, &save->commit);
 }

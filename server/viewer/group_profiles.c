@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "grid/group_roles.h"
 #include "grid/statements.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 enum { MAX_NAMES = UINT8_MAX }; /* in one request: all that its count can say */
@@ -118,12 +118,9 @@ static void send_titles(lludp_client *client, const struct lookup *lookup)
 static void look_up(lludp_client *client, struct lookup lookup, lludp_uuid group_id,
                     lludp_uuid request_id)
 {
-    struct profile_lookup *profile = malloc(sizeof *profile);
-    if (!profile)
-        return;
-    *profile = (struct profile_lookup){lookup, agent_of(client)->actor.id, request_id,
-                                       .group.id = group_id};
-    lookup_start(client, &profile->lookup);
+    const struct profile_lookup profile = {lookup, agent_of(client)->actor.id, request_id,
+                                           .group.id = group_id};
+    requests_look_up(client, &profile.lookup, sizeof profile);
 }
 
 static void on_profile_request(lludp_client *client, const lludp_group_profile_request *request,

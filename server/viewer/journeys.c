@@ -1,6 +1,7 @@
 /* Telling a viewer how its journey to another region goes, on both sides. */
 #include "viewer/alerts.h"
 #include "viewer/event_queue.h"
+#include "viewer/llsd_fields.h"
 #include "viewer/subjects.h"
 
 /* The protocol's teleport flags. */
@@ -93,8 +94,7 @@ static bool queue_failure(const struct frontend *frontend, const struct agent *a
                           const char *reason)
 {
     lludp_llsd *body = lludp_llsd_map();
-    lludp_llsd *info =
-        lludp_llsd_append(lludp_llsd_set(body, "Info", lludp_llsd_array()), lludp_llsd_map());
+    lludp_llsd *info = llsd_add_block(body, "Info");
     lludp_llsd_set(info, "AgentID", lludp_llsd_uuid(agent->actor.id));
     lludp_llsd_set(info, "Reason", lludp_llsd_string(reason));
     const lludp_status status =

@@ -101,6 +101,12 @@ static void finish_commit(lludp_client *client, void *context)
     commit->finish(client, commit);
 }
 
+bool commit_write_nothing(struct db *db, void *context, struct error *error)
+{
+    (void)db, (void)context, (void)error;
+    return true;
+}
+
 void commit_start(struct region *region, lludp_client *client, struct commit *commit)
 {
     commit->succeeded = error_set_kind(&commit->error, ERROR_BUSY, "the server is too busy");

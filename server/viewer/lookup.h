@@ -35,4 +35,7 @@ struct commit {
     struct error error; /* if not; a failure of the storage has been logged */
 };
 
+/* For a commit that only waits for those before it. */
+db_work commit_write_nothing;
+
 void commit_start(struct region *region, lludp_client *client, struct commit *commit);

@@ -16,7 +16,7 @@
 #include "region/atlas.h"
 #include "region/notices.h"
 #include "viewer/alerts.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 enum {
@@ -276,12 +276,9 @@ static bool read_right(struct db *db, void *context, struct error *error)
 static void check_right(lludp_client *client, lludp_uuid prey_id,
                         void (*reply)(lludp_client *client, const struct lookup *lookup))
 {
-    struct tracking *tracking = malloc(sizeof *tracking);
-    if (!tracking)
-        return;
-    *tracking = (struct tracking){{.read = read_right, .reply = reply},
-                                  pursuit_of(agent_of(client), prey_id)};
-    lookup_start(client, &tracking->lookup);
+    const struct tracking tracking = {{.read = read_right, .reply = reply},
+                                      pursuit_of(agent_of(client), prey_id)};
+    requests_look_up(client, &tracking.lookup, sizeof tracking);
 }
 
 static void begin_tracking(lludp_client *client, const struct lookup *lookup)

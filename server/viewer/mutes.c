@@ -65,14 +65,11 @@ static void release_list(struct lookup *lookup)
 static void on_request(lludp_client *client, const lludp_mute_list_request *request, void *context)
 {
     (void)context;
-    struct list_lookup *lookup = malloc(sizeof *lookup);
-    if (!lookup)
-        return;
-    *lookup = (struct list_lookup){
+    const struct list_lookup list = {
         .lookup = {.read = read_list, .reply = send_list, .release = release_list},
         .owner_id = lludp_client_agent_id(client),
         .cached_crc = request->mute_crc};
-    lookup_start(client, &lookup->lookup);
+    requests_look_up(client, &list.lookup, sizeof list);
 }
 
 typedef bool mute_work(struct db *db, lludp_uuid owner_id, const struct mute *mute,

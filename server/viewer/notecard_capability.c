@@ -1,10 +1,10 @@
 /* CopyInventoryFromNotecard. Viewers ignore the HTTP reply, so the result is also an event. */
-#include <endian.h>
 #include <stdlib.h>
 
 #include "grid/inventory_notecard.h"
 #include "viewer/alerts.h"
 #include "viewer/capability_call.h"
+#include "viewer/llsd_fields.h"
 
 struct copying {
     struct http_request *request;
@@ -15,19 +15,6 @@ struct copying {
     struct kept_item copy;
 };
 
-static lludp_llsd *add_block(lludp_llsd *message, const char *name)
-{
-    return lludp_llsd_append(lludp_llsd_set(message, name, lludp_llsd_array()), lludp_llsd_map());
-}
-
-static void set_unsigned(lludp_llsd *block, const char *key, uint32_t value)
-{
-    const uint32_t big_endian = htobe32(value);
-    lludp_llsd_set(
-        block, key,
-        lludp_llsd_binary((lludp_bytes){(const uint8_t *)&big_endian, sizeof big_endian}));
-}
-
 static void describe(lludp_llsd *block, const struct inventory_item *item)
 {
     lludp_llsd_set(block, "ItemID", lludp_llsd_uuid(item->id));
@@ -36,13 +23,13 @@ static void describe(lludp_llsd *block, const struct inventory_item *item)
     lludp_llsd_set(block, "OwnerID", lludp_llsd_uuid(item->owner_id));
     lludp_llsd_set(block, "GroupID", lludp_llsd_uuid(item->group_id));
     lludp_llsd_set(block, "AssetID", lludp_llsd_uuid(item->asset_id));
-    set_unsigned(block, "BaseMask", item->base_mask);
-    set_unsigned(block, "OwnerMask", item->owner_mask);
-    set_unsigned(block, "GroupMask", item->group_mask);
-    set_unsigned(block, "EveryoneMask", item->everyone_mask);
-    set_unsigned(block, "NextOwnerMask", item->next_owner_mask);
-    set_unsigned(block, "Flags", item->flags);
-    set_unsigned(block, "CRC", 0);
+    lludp_llsd_set(block, "BaseMask", llsd_of_u32(item->base_mask));
+    lludp_llsd_set(block, "OwnerMask", llsd_of_u32(item->owner_mask));
+    lludp_llsd_set(block, "GroupMask", llsd_of_u32(item->group_mask));
+    lludp_llsd_set(block, "EveryoneMask", llsd_of_u32(item->everyone_mask));
+    lludp_llsd_set(block, "NextOwnerMask", llsd_of_u32(item->next_owner_mask));
+    lludp_llsd_set(block, "Flags", llsd_of_u32(item->flags));
+    lludp_llsd_set(block, "CRC", llsd_of_u32(0));
     lludp_llsd_set(block, "GroupOwned", lludp_llsd_boolean(item->is_group_owned));
     lludp_llsd_set(block, "Type", lludp_llsd_integer(item->asset_type));
     lludp_llsd_set(block, "InvType", lludp_llsd_integer(item->inventory_type));
@@ -56,12 +43,12 @@ static void describe(lludp_llsd *block, const struct inventory_item *item)
 static void announce(const struct copying *copying)
 {
     lludp_llsd *message = lludp_llsd_map();
-    lludp_llsd *agent = add_block(message, "AgentData");
+    lludp_llsd *agent = llsd_add_block(message, "AgentData");
     lludp_llsd_set(agent, "AgentID", lludp_llsd_uuid(copying->wanted.owner_id));
     lludp_llsd_set(agent, "TransactionID", lludp_llsd_uuid((lludp_uuid){{0}}));
     lludp_llsd_set(message, "FolderData", lludp_llsd_array());
-    lludp_llsd *block = add_block(message, "ItemData");
-    set_unsigned(block, "CallbackID", copying->callback_id);
+    lludp_llsd *block = llsd_add_block(message, "ItemData");
+    lludp_llsd_set(block, "CallbackID", llsd_of_u32(copying->callback_id));
     describe(block, &copying->copy.item);
     event_queue_push(copying->events, copying->session_id, "BulkUpdateInventory", message);
     lludp_llsd_free(message);
@@ -72,7 +59,8 @@ static void refuse(const struct copying *copying, const struct error *error)
     struct refusal_text refusal;
     alert_word_refusal(&refusal, "copy from the notecard", error);
     lludp_llsd *message = lludp_llsd_map();
-    lludp_llsd_set(add_block(message, "AlertData"), "Message", lludp_llsd_string(refusal.text));
+    lludp_llsd_set(llsd_add_block(message, "AlertData"), "Message",
+                   lludp_llsd_string(refusal.text));
     event_queue_push(copying->events, copying->session_id, "AlertMessage", message);
     lludp_llsd_free(message);
 }

@@ -1,6 +1,5 @@
 /* ParcelPropertiesUpdate, as a capability and by UDP. What its sender leaves out stays as it is.
- * The answer is the parcel's properties, so that after a refusal About Land
- * shows what is true. */
+ * The answer is the parcel's properties, so that after a refusal About Land shows what is true. */
 #include <stddef.h>
 #include <stdlib.h>
 

@@ -9,7 +9,7 @@
 #include "grid/ledger.h"
 #include "region/authority.h"
 #include "viewer/alerts.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 enum { PAYMENTS_BURST = 100, PAYMENTS_PER_S = 5 }; /* the ledger keeps every one */
@@ -213,12 +213,9 @@ static void on_economy_request(lludp_client *client, const lludp_economy_data_re
 {
     (void)request;
     const struct frontend *frontend = context;
-    struct economy_lookup *found = malloc(sizeof *found);
-    if (!found)
-        return;
-    *found = (struct economy_lookup){.lookup = {.read = read_economy, .reply = send_economy},
-                                     .prim_count = frontend->region->world->prim_count};
-    lookup_start(client, &found->lookup);
+    const struct economy_lookup found = {.lookup = {.read = read_economy, .reply = send_economy},
+                                         .prim_count = frontend->region->world->prim_count};
+    requests_look_up(client, &found.lookup, sizeof found);
 }
 
 void payments_subscribe(struct frontend *frontend)

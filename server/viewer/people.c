@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "grid/inventory.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/subjects.h"
 
 enum {
@@ -107,12 +107,9 @@ static void on_wearables_request(lludp_client *client, const lludp_agent_wearabl
                                  void *context)
 {
     (void)context;
-    struct wearables_lookup *wearables = malloc(sizeof *wearables);
-    if (!wearables)
-        return;
-    *wearables = (struct wearables_lookup){
+    const struct wearables_lookup wearables = {
         .lookup = {.read = read_wearables, .reply = send_wearables}, .agent_id = request->agent_id};
-    lookup_start(client, &wearables->lookup);
+    requests_look_up(client, &wearables.lookup, sizeof wearables);
 }
 
 void people_subscribe(struct frontend *frontend)

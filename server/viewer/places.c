@@ -8,7 +8,7 @@
 #include "viewer/alerts.h"
 #include "viewer/capability_call.h"
 #include "viewer/llsd_fields.h"
-#include "viewer/lookup.h"
+#include "viewer/requests.h"
 #include "viewer/search.h"
 
 enum { PLACE_MODERATE = 0x01, PLACE_ADULT = 0x02, PLACE_GROUP_OWNED = 0x04, PLACE_FOR_SALE = 0x80 };
@@ -117,12 +117,9 @@ static void on_info_request(lludp_client *client, const lludp_parcel_info_reques
         send_details(client, &details);
         return;
     }
-    struct place_lookup *place = malloc(sizeof *place);
-    if (!place)
-        return;
-    *place = (struct place_lookup){.lookup = {.read = read_details, .reply = answer},
-                                   .parcel_id = request->parcel_id};
-    lookup_start(client, &place->lookup);
+    const struct place_lookup place = {.lookup = {.read = read_details, .reply = answer},
+                                       .parcel_id = request->parcel_id};
+    requests_look_up(client, &place.lookup, sizeof place);
 }
 
 static void on_dwell_request(lludp_client *client, const lludp_parcel_dwell_request *request,
@@ -209,16 +206,13 @@ static void on_holdings(lludp_client *client, const lludp_places_query *query, v
         alert_refusal(client, "list the land", &error);
         return;
     }
-    struct holdings_lookup *asked = malloc(sizeof *asked);
-    if (!asked)
-        return;
-    *asked = (struct holdings_lookup){
+    const struct holdings_lookup asked = {
         .lookup = {.read = read_holdings, .reply = send_holdings, .release = release_holdings},
         .owner_id = is_of_group ? query->query_id : agent->actor.id,
         .query_id = query->query_id,
         .transaction_id = query->transaction_id,
         .is_of_group = is_of_group};
-    lookup_start(client, &asked->lookup);
+    requests_look_up(client, &asked.lookup, sizeof asked);
 }
 
 void places_subscribe(struct frontend *frontend)
