@@ -17,10 +17,10 @@ import { until } from './support/wait.js';
 assert.ok(POSTGRES, 'run this through tools/with-postgres');
 
 async function assertFails(args, status, pattern) {
-  const command = await skerry(args);
-  assert.match(command.stderr, pattern);
-  assert.equal(command.status, status);
-  assert.doesNotMatch(command.stderr, /secret/);
+  const run = await skerry(args);
+  assert.match(run.stderr, pattern);
+  assert.equal(run.status, status);
+  assert.doesNotMatch(run.stderr, /secret/);
 }
 
 test('a world moves to PostgreSQL once, and not while it is served', async (t) => {
