@@ -220,7 +220,7 @@ static struct inventory_item add_item(struct town *town, lludp_uuid folder_id)
 static bool give(struct db *db, void *context, struct error *error)
 {
     struct town *town = context;
-    const struct gift gift = {town->ann, town->bob, "Ann Tester", &town->message.id, 1, NULL, 0};
+    const struct gift gift = {town->ann, town->bob, "Ann Tester", &town->message.id, .id_count = 1};
     return gifts_give(db, &gift, &town->receipt, error);
 }
 
