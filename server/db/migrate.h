@@ -4,6 +4,7 @@
 #include "db/db.h"
 
 /* Scripts name column types by the words {integer} (64 bits), {real}, {text}, {blob} and {uuid}.
+ * {serial_key} is a primary key that numbers the rows by itself.
  * {clustered} after a table asks that its rows be kept in key order, which suits small rows. */
 struct db_schema {
     const char *const *migrations;

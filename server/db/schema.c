@@ -323,7 +323,6 @@ static const char VERSION_1[] =
     ");"
     "CREATE INDEX abuse_reports_by_reporter ON abuse_reports (reporter_id, filed_at);"
 
-    /* The epoch rises whenever a process takes the region, which ends earlier holders' writes. */
     /* See grid/servers.h. */
     "CREATE TABLE servers ("
     "  id {uuid} NOT NULL PRIMARY KEY,"
@@ -339,6 +338,7 @@ static const char VERSION_1[] =
     "  steady_since_ms {integer} NOT NULL"
     ");"
 
+    /* The epoch rises whenever a process takes the region, which ends earlier holders' writes. */
     "CREATE TABLE regions ("
     "  id {uuid} NOT NULL PRIMARY KEY,"
     "  name {text} NOT NULL,"
@@ -510,6 +510,7 @@ static const char VERSION_1[] =
     "  id {uuid} NOT NULL PRIMARY KEY,"
     "  region_id {uuid} NOT NULL REFERENCES regions (id)"
     ") {clustered};"
+    "CREATE INDEX prim_ids_by_region ON prim_ids (region_id);"
 
     /* Elements of archives that the server does not interpret. The id is their 128-bit BLAKE2b. */
     "CREATE TABLE kept_xml ("
