@@ -211,12 +211,14 @@ static void on_succession(enum post_outcome outcome, lludp_llsd *answer, void *c
     pass_on(context, GRID_READS, plan);
 }
 
+/* Disabling ends only a session that has been claimed, so the account is read again. */
 static bool write_claim(struct db *db, void *context, struct error *error)
 {
     struct attempt *attempt = context;
     const struct session *session = &attempt->session;
     return accounts_find(db, session->agent_id, &attempt->account, error) &&
-           visits_claim(db, session->agent_id, session->session_id, &attempt->earlier, error);
+           (attempt->account.is_disabled ||
+            visits_claim(db, session->agent_id, session->session_id, &attempt->earlier, error));
 }
 
 static void claim(struct db *db, void *context)
@@ -225,6 +227,10 @@ static void claim(struct db *db, void *context)
     struct error error;
     if (!db_transaction(db, write_claim, attempt, &error)) {
         refuse_for_error(attempt, &error);
+        return;
+    }
+    if (attempt->account.is_disabled) {
+        refuse(attempt, "disabled", ACCOUNT_DISABLED_TEXT);
         return;
     }
     const struct whereabouts *earlier = &attempt->earlier;

@@ -39,7 +39,7 @@ static bool cut_coordinate(char *text, float *coordinate)
     return end > separator + 1 && *end == '\0' && isfinite(*coordinate);
 }
 
-/* "Region&x&y&z", read from the right because a region's name may hold an ampersand. */
+/* "Region&x&y&z", or a name alone. */
 static void read_place(const char *place, struct login_form *form)
 {
     char name[START_SIZE];

@@ -8,6 +8,7 @@
 #include "grid/friends.h"
 #include "grid/groups.h"
 #include "grid/inventory.h"
+#include "world/attachments.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -166,12 +167,12 @@ static void add_session(lludp_llsd *reply, const struct session *session,
     set_text(reply, "map-server-url", map_url);
 }
 
-/* Linden Lab's viewer needs every one. There are no attachments to allow. */
+/* Linden Lab's viewer needs every one. */
 static lludp_llsd *benefits(const struct economy *economy)
 {
     lludp_llsd *map = lludp_llsd_map();
-    set_integer(map, "animated_object_limit", 0);
-    set_integer(map, "attachment_limit", 0);
+    set_integer(map, "animated_object_limit", ATTACHMENTS_MAX);
+    set_integer(map, "attachment_limit", ATTACHMENTS_MAX);
     set_integer(map, "animation_upload_cost", economy->upload_fee);
     set_integer(map, "sound_upload_cost", economy->upload_fee);
     set_integer(map, "texture_upload_cost", economy->upload_fee);

@@ -1,5 +1,8 @@
 /* Logins over loopback, into a real region that has no UDP side. */
 #include "base/log.h"
+#include "grid/account_upkeep.h"
+#include "grid/directory.h"
+#include "grid/figures.h"
 #include "grid/inventory.h"
 #include "login/login.h"
 #include "region/agents.h"
@@ -9,6 +12,7 @@
 
 #include <lludp/xmlrpc.h>
 
+#include <poll.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,8 +43,15 @@ static void replace_visitor(struct door *door, struct agent *agent)
 
 static bool on_agent_expected(struct agent *agent, void *context)
 {
+    agent->viewer = context;
     replace_visitor(context, agent);
     return true;
+}
+
+static void on_agent_dismissed(struct agent *agent, const char *reason)
+{
+    (void)reason;
+    replace_visitor(agent->viewer, NULL);
 }
 
 static void on_report(const struct region_load *load, void *context)
@@ -65,11 +76,15 @@ static void start_region(struct door *door)
     assert_succeeds(scratch, regions_find_default(scratch->db, &config.record, &scratch->error));
     door->region = region_create(&config, &scratch->error);
     assert_succeeds(scratch, door->region != NULL);
-    region_set_observer(door->region, &(struct region_observer){.context = door,
-                                                                .agent_expected = on_agent_expected,
-                                                                .report = on_report,
-                                                                .stopping = on_stopping});
+    const struct region_observer observer = {.context = door,
+                                             .agent_expected = on_agent_expected,
+                                             .agent_dismissed = on_agent_dismissed,
+                                             .report = on_report,
+                                             .stopping = on_stopping};
+    region_set_observer(door->region, &observer);
     assert_succeeds(scratch, region_start(door->region, door->presence, &scratch->error));
+    assert_succeeds(scratch,
+                    directory_publish(scratch->db, &door->region->hold, UDP_PORT, &scratch->error));
 }
 
 static int set_up(void **state)
@@ -85,11 +100,7 @@ static int set_up(void **state)
     door->http = http_server_create(
         &(struct http_config){.address = {LOOPBACK, 0}, .max_connections = MAX_CONNECTIONS},
         &scratch->error);
-    const struct login_config config = {.grid = scratch->grid,
-                                        .presence = door->presence,
-                                        .regions = &door->region,
-                                        .region_count = 1,
-                                        .grid_name = "Rock & <Roll>"};
+    const struct login_config config = {.grid = scratch->grid, .grid_name = "Rock & <Roll>"};
     door->login = login_create(&config, door->http, &scratch->error);
     assert_succeeds(scratch, door->login && http_server_start(door->http, &scratch->error));
     door->client = web_connect(http_server_port(door->http));
@@ -177,6 +188,7 @@ static void the_reply_describes_the_session_the_region_and_the_inventory(void **
     assert_int_equal(llsd_number(reply, "region_x"), region_identity(door->region)->x_m);
     assert_int_equal(llsd_number(reply, "region_size_y"), 256);
     assert_string_equal(llsd_text(reply, "look_at"), "[r1,r0,r0]");
+    assert_int_equal(llsd_number(reply, "account_level_benefits/attachment_limit"), 38);
 
     lludp_uuid root_id;
     assert_succeeds(scratch, inventory_find_system_folder(scratch->db, door->ann_id, FOLDER_ROOT,
@@ -339,6 +351,27 @@ static void a_full_hashing_queue_is_a_clear_refusal(void **state)
     free(call);
 }
 
+static void disable_ann_before_her_claim(struct db *db, void *context)
+{
+    struct door *door = context;
+    while (grid_figures(door->scratch->grid).queues[GRID_COMMITS].waiting == 0)
+        poll(NULL, 0, 1);
+    struct error ignored;
+    accounts_set_disabled(db, door->ann_id, true, &ignored);
+}
+
+static void an_account_that_is_disabled_during_its_login_is_refused(void **state)
+{
+    struct door *door = *state;
+    struct grid *grid = door->scratch->grid;
+    while (grid_figures(grid).queues[GRID_COMMITS].finished == 0) /* the map's first job */
+        poll(NULL, 0, 1);
+    grid_drain(grid);
+    assert_true(grid_submit(grid, GRID_COMMITS, disable_ann_before_her_claim, door));
+    log_in(door, ANN);
+    assert_refused(door, "disabled", "disabled");
+}
+
 static void stopping_in_the_middle_of_logins_loses_nothing(void **state)
 {
     struct door *door = *state;
@@ -395,6 +428,7 @@ int main(void)
         DOOR_TEST(wrong_passwords_and_unknown_names_get_the_same_refusal),
         DOOR_TEST(a_second_login_replaces_the_first_even_in_a_full_region),
         DOOR_TEST(a_full_hashing_queue_is_a_clear_refusal),
+        DOOR_TEST(an_account_that_is_disabled_during_its_login_is_refused),
         DOOR_TEST(stopping_in_the_middle_of_logins_loses_nothing),
         DOOR_TEST(what_is_not_a_login_gets_a_400_or_a_fault),
         DOOR_TEST(grid_info_keeps_the_grids_name_as_text),
