@@ -18,8 +18,8 @@ struct passage {
     bool (*write)(struct db *db, const struct passage *passage, struct error *error);
     lludp_uuid account_id, session_id, region_id;
     const struct region_hold *hold;
-    struct account_place last_place; /* these two for a departure */
-    bool leaves_work;                /* its attachments may be saved after it */
+    struct account_place last_place; /* an arrival's too, for the login after a crash */
+    bool leaves_work;                /* a departure's attachments may be saved after it */
     struct passage *next;
 };
 
@@ -37,6 +37,7 @@ static bool write_arrival(struct db *db, const struct passage *passage, struct e
     return chat_sessions_end_visit(db, id, error) && group_notices_catch_up(db, id, error) &&
            messages_begin_visit(db, id, passage->region_id, error) &&
            visits_begin(db, id, passage->region_id, error) && standing_post(db, id, error) &&
+           accounts_set_place(db, id, ACCOUNT_LAST_PLACE, &passage->last_place, error) &&
            classifieds_renew(db, error);
 }
 
@@ -155,7 +156,9 @@ static void note(struct region *region, const struct session *session,
 
 void passages_note_arrival(struct region *region, const struct agent *agent)
 {
-    note(region, &agent->session, &(struct passage){.write = write_arrival});
+    const struct account_place place = {region->identity.id, agent->start_position,
+                                        agent->start_look_at};
+    note(region, &agent->session, &(struct passage){.write = write_arrival, .last_place = place});
 }
 
 void passages_note_departure(struct region *region, const struct agent *agent,

@@ -136,7 +136,8 @@ static bool write_claim(struct db *db, void *context, struct error *error)
     const struct handover *handover = &reception->handover;
     const lludp_uuid id = handover->account_id;
     luggage_free(&reception->luggage);
-    if (!handovers_claim(db, handover, &reception->stored, error) ||
+    if (!regions_check_hold(db, &reception->region->hold, error) ||
+        !handovers_claim(db, handover, &reception->stored, error) ||
         !luggage_decode(buffer_bytes(&reception->stored), id, &reception->luggage, error))
         return false;
     lludp_llsd *body = news_of(reception, "");
