@@ -19,10 +19,12 @@ from imports import IMPORT_WORKLOADS, measure_import
 from logins import LOGIN_WORKLOADS, measure_logins
 from regions import REGION_WORKLOADS, measure_regions
 from server import FIRST_NAME, LAST_NAME, PASSWORD, ROOT, Server, Skerry, watch_idle
+from teleports import TELEPORT_WORKLOADS, travelling
 from workloads import WORKLOADS, Results, Workload, comparisons
 
 EXTRA_CLIENTS = 2  # one to fill the cache and one to stand by
-NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS, *REGION_WORKLOADS, *LOGIN_WORKLOADS]
+NAMES = [*WORKLOADS, *ASSET_WORKLOADS, *IMPORT_WORKLOADS, *REGION_WORKLOADS, *LOGIN_WORKLOADS,
+         *TELEPORT_WORKLOADS]
 SOAK = "soak"
 
 
@@ -103,6 +105,12 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
         print(f"\n{name}, against a new server", flush=True)
         skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_logins(LOGIN_WORKLOADS[name], skerry)
+    if name in TELEPORT_WORKLOADS:
+        print(f"\n{name}, against new servers", flush=True)
+        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
+        with travelling(TELEPORT_WORKLOADS[name], skerry) as start:
+            workload = Workload(0, 1, "teleports --seconds 5")
+            return apply_load(workload, start, arguments) if start else {}
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         skerry.serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))

@@ -102,9 +102,10 @@ class Skerry:
                 yield server
 
     @contextmanager
-    def running(self, data: Path | str, agents: int) -> Iterator[Server]:
-        port, log_path = free_port(), self.cache / "server.log"
+    def running(self, data: Path | str, agents: int, region: str = "") -> Iterator[Server]:
+        port, log_path = free_port(), self.cache / f"server{region}.log"
         arguments = [*place_of(data), "--listen", f"{HOST}:{port}", "--max-agents", str(agents)]
+        arguments += ["--regions", region] if region else []
         started = time.monotonic()
         with log_path.open("w") as log:
             child = subprocess.Popen([self.binary, "serve", *arguments], stdout=log, stderr=log)

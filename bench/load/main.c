@@ -11,7 +11,7 @@ static const struct workload {
     void (*run)(const struct options *options);
 } workloads[] = {
     {"join", run_join},   {"logins", run_logins}, {"crowd", run_crowd},
-    {"flood", run_flood}, {"soak", run_soak},
+    {"flood", run_flood}, {"soak", run_soak},     {"teleports", run_teleports},
 };
 
 /* Each viewer has a UDP socket and an HTTP connection. */

@@ -29,7 +29,7 @@ static const struct setting {
     {"throttle", NUMBER, FIELD(throttle_kbit), "1500", 50, 1e5, "kbit/s for each client"},
     {"loss", NUMBER, FIELD(loss_percent), "0", 0, 50, "percent of datagrams, each way"},
     {"round-trip", NUMBER, FIELD(round_trip_ms), "0", 0, 2000, "ms of added delay"},
-    {"seconds", NUMBER, FIELD(seconds), "20", 1, 86400, "crowd, flood, soak: how long"},
+    {"seconds", NUMBER, FIELD(seconds), "20", 1, 86400, "crowd, flood, soak, teleports: how long"},
     {"rest", NUMBER, FIELD(rest_seconds), "0", 0, 600,
      "seconds from the last login, and from the last logout, until memory is read"},
     {"timeout", NUMBER, FIELD(timeout_seconds), "120", 1, 3600, "seconds to wait for progress"},
@@ -44,16 +44,16 @@ enum { SETTING_COUNT = sizeof settings / sizeof settings[0] };
 
 void options_refuse(const char *what)
 {
-    fprintf(
-        stderr,
-        "skerry-load: missing or unusable: %s\n\n"
-        "usage: skerry-load WORKLOAD --pid N [OPTION]...\n"
-        "  join     clients log in, then enter together and receive the scene\n"
-        "  crowd    clients walk and chat in a plaza\n"
-        "  logins   clients log in all at once, while one more measures stalls\n"
-        "  flood    clients chat, while one more floods the server\n"
-        "  soak     clients come and go, build and teleport; bench/soak.py makes its regions\n\n",
-        what);
+    fprintf(stderr,
+            "skerry-load: missing or unusable: %s\n\n"
+            "usage: skerry-load WORKLOAD --pid N [OPTION]...\n"
+            "  join     clients log in, then enter together and receive the scene\n"
+            "  crowd    clients walk and chat in a plaza\n"
+            "  logins   clients log in all at once, while one more measures stalls\n"
+            "  flood    clients chat, while one more floods the server\n"
+            "  soak     clients come and go, build and teleport; bench/soak.py makes its regions\n"
+            "  teleports  clients go between Welcome and Far without a pause\n\n",
+            what);
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)
         fprintf(stderr, "  --%-11s %s [%s]\n", setting->name, setting->help,
                 setting->initial ? setting->initial : "off");

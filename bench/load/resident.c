@@ -20,6 +20,8 @@ static const struct {
 } REGIONS[SOAK_REGION_COUNT] = {
     {"Welcome", HANDLE(1000, 1000)}, {"Next", HANDLE(1001, 1000)}, {"Far", HANDLE(1100, 1000)}};
 
+enum { WELCOME = 0, FAR = 2 };
+
 static time_us within(double low_s, double high_s)
 {
     return SECONDS(low_s + (high_s - low_s) * drand48());
@@ -260,21 +262,27 @@ static void chat(struct resident *resident)
     resident->deeds->lines++;
 }
 
-static void teleport(struct resident *resident)
+static void teleport_to(struct resident *resident, unsigned region)
 {
     struct viewer *viewer = root_of(resident);
     const lludp_teleport_location_request request = {viewer->session.agent_id,
                                                      viewer->session.session_id,
-                                                     REGIONS[lrand48() % SOAK_REGION_COUNT].handle,
+                                                     REGIONS[region].handle,
                                                      plaza_spot(PLAZA_RADIUS_M),
                                                      {1, 0, 0}};
+    resident->teleport_asked = clock_us();
     viewer_send(viewer, LLUDP_MESSAGE_TELEPORT_LOCATION_REQUEST, &request);
     enter_stage(resident, RESIDENT_TELEPORTING);
 }
 
+static void teleport(struct resident *resident)
+{
+    teleport_to(resident, (unsigned)(lrand48() % SOAK_REGION_COUNT));
+}
+
 static void log_in(struct resident *resident)
 {
-    resident->region = (unsigned)(lrand48() % SOAK_REGION_COUNT);
+    resident->region = resident->shuttles ? WELCOME : (unsigned)(lrand48() % SOAK_REGION_COUNT);
     resident->prim_count = 0;
     resident->awaits_arrival = true;
     struct viewer *viewer = root_of(resident);
@@ -300,6 +308,8 @@ static void await_arrival(struct resident *resident, time_us now)
         resident->awaits_arrival = false;
         resident->fleet->findings.crowd.walkers[viewer->number].gait = GAIT_WANDER;
         deeds->logins += is_login;
+        if (resident->shuttles && !is_login)
+            histogram_add(&deeds->teleport_times, now - resident->teleport_asked);
         enter_stage(resident, RESIDENT_HERE);
     } else if (viewer->session.stage == SESSION_REFUSED || now - resident->stage_began > PATIENCE) {
         fail(resident, is_login ? &deeds->failed_logins : &deeds->failed_teleports,
@@ -312,6 +322,8 @@ static void live(struct resident *resident, time_us now, bool is_closing)
     static void (*const DEEDS[])(struct resident *) = {build, build, build, chat, chat, teleport};
     if (root_of(resident)->stage == VIEWER_GONE) {
         fail(resident, &resident->deeds->drops, "was dropped");
+    } else if (!is_closing && resident->shuttles) {
+        teleport_to(resident, resident->region == WELCOME ? FAR : WELCOME);
     } else if (!is_closing && now >= resident->departure && drand48() < VANISHING_CHANCE) {
         resident->deeds->vanishings++;
         go_away(resident);

@@ -12,6 +12,7 @@ struct deeds {
     uint64_t logins, logouts, vanishings, lines, creations, moves, deletions;
     uint64_t local_teleports, region_changes, child_circuits;
     uint64_t failed_logins, failed_teleports, drops;
+    struct histogram teleport_times; /* to another region, until AgentMovementComplete */
 };
 
 struct resident {
@@ -27,6 +28,8 @@ struct resident {
     } stage;
     unsigned region; /* where the avatar is, or is on its way to */
     bool awaits_arrival;
+    bool shuttles; /* does nothing but teleport between Welcome and Far */
+    time_us teleport_asked;
     time_us stage_began, next_deed, departure;
     uint32_t prims[RESIDENT_MAX_PRIMS]; /* of theirs in that region, the newest last */
     unsigned prim_count;

@@ -1,4 +1,5 @@
-/* The soak's viewers. bench/soak.py watches the server meanwhile, and judges it. */
+/* The soak's viewers, and those that time teleports. bench/soak.py watches the server during a
+ * soak, and judges it. */
 #include "load/resident.h"
 #include "load/workloads.h"
 
@@ -21,9 +22,10 @@ static void report_deeds(const struct deeds *deeds)
     report("failed_logins", (double)deeds->failed_logins);
     report("failed_teleports", (double)deeds->failed_teleports);
     report("clients_dropped", (double)deeds->drops);
+    report_histogram("teleport", &deeds->teleport_times);
 }
 
-void run_soak(const struct options *options)
+static void run_residents(const struct options *options, bool shuttles)
 {
     const unsigned count = (unsigned)options->clients;
     struct fleet *fleet = fleet_create(options, count * SOAK_REGION_COUNT);
@@ -34,6 +36,7 @@ void run_soak(const struct options *options)
         residents[number] = (struct resident){.fleet = fleet,
                                               .deeds = &deeds,
                                               .number = number,
+                                              .shuttles = shuttles,
                                               .next_deed = start + number * ARRIVAL_SPACING};
     for (bool goes_on = true; goes_on; fleet_tick(fleet)) {
         const time_us now = clock_us();
@@ -47,4 +50,14 @@ void run_soak(const struct options *options)
     report_histogram("client_frame", &fleet->frames);
     fleet_destroy(fleet);
     free(residents);
+}
+
+void run_soak(const struct options *options)
+{
+    run_residents(options, false);
+}
+
+void run_teleports(const struct options *options)
+{
+    run_residents(options, true);
 }

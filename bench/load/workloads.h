@@ -8,3 +8,4 @@ void run_logins(const struct options *options);
 void run_crowd(const struct options *options);
 void run_flood(const struct options *options);
 void run_soak(const struct options *options);
+void run_teleports(const struct options *options);
