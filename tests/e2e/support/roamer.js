@@ -274,6 +274,15 @@ export class Roamer {
     this.current.send(name, blocks, flags);
   }
 
+  ask(name, blocks, replyName) {
+    return this.current.ask(name, blocks, replyName);
+  }
+
+  // Every message of that name so far, region by region.
+  received(name) {
+    return this.simulators.flatMap((simulator) => simulator.received(name));
+  }
+
   // The body of every event of that name so far, from any region.
   events(name) {
     const all = this.simulators.flatMap((simulator) => simulator.events);

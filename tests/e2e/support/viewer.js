@@ -89,12 +89,24 @@ export class Viewer {
     this.bot = bot;
   }
 
-  #watch() {
+  // The client makes a new region, circuit and set of commands for each teleport.
+  #followRegion() {
+    if (this.region === this.bot.currentRegion) return;
     this.region = this.bot.currentRegion;
-    this.agent = this.bot.agent;
     this.commands = this.bot.clientCommands;
-    this.id = this.agent.agentID.toString();
     this.region.circuit.onPacketReceived.subscribe((packet) => this.#packets.push(packet.message));
+  }
+
+  #watch() {
+    this.#followRegion();
+    const connect = this.bot.connectToSim.bind(this.bot);
+    this.bot.connectToSim = (...args) => {
+      this.#followRegion();
+      clearInterval(this.agent.agentUpdateTimer); // it starts another each time
+      return connect(...args);
+    };
+    this.agent = this.bot.agent;
+    this.id = this.agent.agentID.toString();
     const events = this.bot.clientEvents;
     events.onNearbyChat.subscribe((event) => this.chat.push(event));
     events.onParcelPropertiesEvent.subscribe((event) => this.parcels.push(event));
@@ -200,6 +212,20 @@ export class Viewer {
 
   hears(message) {
     return until(`"${message}"`, () => this.chat.find((event) => event.message === message));
+  }
+
+  // To another region, whose `corner` is in metres. Resolves once it has its own avatar there.
+  async teleport(corner, position) {
+    const handle = { low: corner.y, high: corner.x };
+    let outcome;
+    this.commands.teleport.teleportToHandle(handle, position, new nmv.Vector3([1, 0, 0])).then(
+      () => (outcome = {}),
+      (error) => (outcome = { error: new Error(error.teleportEvent?.message ?? error.message) }),
+    );
+    const { error } = await until('the end of a teleport', () => outcome);
+    if (error) throw error;
+    await this.sees(this);
+    await until('the region info and its map entry', () => this.region.handshakeComplete);
   }
 
   logOut() {
