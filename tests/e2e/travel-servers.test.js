@@ -98,11 +98,20 @@ test('people teleport between servers', { skip }, async (t) => {
 
   const blocked = "SELECT 1 FROM pg_locks WHERE relation = 'handovers'::regclass AND NOT granted";
   const blocks = () => until('a blocked hand-over', () => psql(url, blocked));
-  const suspend = ({ child }) => (child.kill('SIGSTOP'), () => child.kill('SIGCONT'));
+  const backends = `FROM pg_stat_activity WHERE application_name = '${label}'`;
+  // Outside a transaction, whose locks would hold up the other server too.
+  const suspend = ({ child }) =>
+    until('a server between transactions', () => {
+      child.kill('SIGSTOP');
+      const resume = () => child.kill('SIGCONT');
+      if (!psql(url, `SELECT 1 ${backends} AND xact_start IS NOT NULL`)) return resume;
+      resume();
+      return undefined;
+    });
   // Each brings a teleport to one step, and resolves to the function that lets it go on.
   const STEPS = {
     async asking(bob) {
-      const resume = suspend(servers.Far);
+      const resume = await suspend(servers.Far);
       bob.teleport(CORNERS.Far, SPOT);
       await until('TeleportStart', () => bob.received('TeleportStart')[0]);
       return resume;
@@ -123,13 +132,12 @@ test('people teleport between servers', { skip }, async (t) => {
     },
     async claimed(bob) {
       const go = await pausedTeleport(bob, CORNERS.Far, SPOT);
-      const resume = suspend(servers.Welcome);
+      const resume = await suspend(servers.Welcome);
       go();
       await bob.arrivesIn('Far');
       return resume;
     },
   };
-  const backends = `FROM pg_stat_activity WHERE application_name = '${label}'`;
   async function restartDatabase() {
     if (!IS_PROOF) return psql(url, `SELECT pg_terminate_backend(pid) ${backends}`);
     const [own] = psql(url, `SELECT pid ${backends}`).split('\n');
