@@ -25,6 +25,6 @@ struct recipe {
     bool is_convex;
 };
 
-/* The solid of a parametric prim, which the caller holds. NULL without memory, or if it has no
+/* The solid of a parametric prim, which the caller owns. NULL without memory, or if it has no
  * surface at all. */
 struct solid *recipe_extrude(const struct recipe *recipe);

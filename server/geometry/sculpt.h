@@ -9,5 +9,5 @@ struct sculpt_map {
     const int32_t *planes[3];
 };
 
-/* The caller holds the result. NULL without memory. */
+/* The caller owns the result. NULL without memory. */
 struct solid *sculpt_solid(const struct sculpt_map *map, const struct recipe *recipe);

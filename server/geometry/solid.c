@@ -188,7 +188,6 @@ struct solid *draft_finish(struct draft *draft)
         .vertex_count = draft->vertex_count,
         .triangle_count = draft->triangle_count,
         .nodes = nodes,
-        .holders = 1,
     };
     *draft = (struct draft){0};
     grow_tree(solid);
@@ -197,15 +196,9 @@ struct solid *draft_finish(struct draft *draft)
     return solid;
 }
 
-struct solid *solid_hold(struct solid *solid)
+void solid_destroy(struct solid *solid)
 {
-    solid->holders++;
-    return solid;
-}
-
-void solid_release(struct solid *solid)
-{
-    if (!solid || --solid->holders > 0)
+    if (!solid)
         return;
     free(solid->vertices);
     free(solid->triangles);

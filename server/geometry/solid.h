@@ -17,12 +17,10 @@ struct solid {
 
     struct solid_node *nodes;
     uint32_t node_count;
-    uint32_t holders;
 };
 
-/* It lasts until its last holder has released it. Releasing takes NULL. */
-struct solid *solid_hold(struct solid *solid);
-void solid_release(struct solid *solid);
+/* Takes NULL. */
+void solid_destroy(struct solid *solid);
 
 size_t solid_size_bytes(const struct solid *solid);
 
@@ -63,6 +61,6 @@ void draft_add_quad(struct draft *draft, uint32_t a, uint32_t b, uint32_t c, uin
 void draft_mirror(struct draft *draft);
 void draft_free(struct draft *draft);
 
-/* Empties the draft. The caller holds the result, which is NULL if the draft had failed or had no
+/* Empties the draft. The caller owns the result, which is NULL if the draft had failed or had no
  * triangle. */
 struct solid *draft_finish(struct draft *draft);

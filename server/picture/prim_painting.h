@@ -10,7 +10,7 @@ enum { PAINTING_MAX_ALTITUDE_M = 256 }; /* over ground or water; above it are sk
 /* Where the painter gets what is stored in assets. */
 struct paint_supply {
     vec4s (*colour_of)(lludp_uuid texture_id, void *context); /* with its opacity */
-    /* Of a sculpt or mesh. The painter takes over the hold. NULL leaves the prim out. */
+    /* Of a sculpt or mesh. The painter takes it. NULL leaves the prim out. */
     struct solid *(*solid_of)(const struct recipe *recipe, void *context);
     void *context;
 };

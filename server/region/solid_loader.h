@@ -16,5 +16,5 @@ struct solid_loader {
 /* Its handle is closed with the loop's others. */
 void solid_loader_start(struct region *region);
 
-/* Of a sculpt or mesh; it blocks. The caller holds the result, which is NULL if there is none. */
+/* Of a sculpt or mesh; it blocks. The caller owns the result, which is NULL if there is none. */
 struct solid *solid_loader_read(struct db *db, const struct recipe *recipe, bool is_for_looks);

@@ -45,7 +45,7 @@ void solid_cache_free(struct solid_cache *cache)
         while (!SLIST_EMPTY(&cache->buckets[i])) {
             struct cached_solid *entry = SLIST_FIRST(&cache->buckets[i]);
             SLIST_REMOVE_HEAD(&cache->buckets[i], in_bucket);
-            solid_release(entry->solid);
+            solid_destroy(entry->solid);
             free(entry);
         }
     }
@@ -103,7 +103,7 @@ static void settle(struct solid_cache *cache, struct cached_solid *entry, struct
         next = TAILQ_NEXT(oldest, in_list);
         unsettle(cache, oldest);
         SLIST_REMOVE(bucket_of(cache, &oldest->key), oldest, cached_solid, in_bucket);
-        solid_release(oldest->solid);
+        solid_destroy(oldest->solid);
         free(oldest);
     }
 }
@@ -187,7 +187,7 @@ void solid_cache_deliver(struct solid_cache *cache, const struct recipe *recipe,
     const struct key key = key_of(recipe);
     struct cached_solid *entry = find(cache, &key);
     if (!entry || entry->is_settled) {
-        solid_release(solid);
+        solid_destroy(solid);
         return;
     }
     TAILQ_REMOVE(&cache->wanted, entry, in_list);

@@ -41,7 +41,7 @@ struct solid_cache {
 void solid_cache_init(struct solid_cache *cache);
 void solid_cache_free(struct solid_cache *cache);
 
-/* Sets `solid` only if the result is SOLIDITY_SOLID. It lasts until the next call, unless held. */
+/* Sets `solid` only if the result is SOLIDITY_SOLID. It lasts until the next call. */
 enum solidity solid_cache_get(struct solid_cache *cache, const struct recipe *recipe,
                               struct solid **solid);
 
@@ -51,6 +51,6 @@ void solid_cache_begin_turn(struct solid_cache *cache, uint64_t now_ms);
 /* Gives the count of the recipes that have been wanted longest. They stay so until delivered. */
 size_t solid_cache_list_wanted(const struct solid_cache *cache, struct recipe *recipes,
                                size_t capacity);
-/* Takes over the caller's hold on `solid`, which is NULL if it could not be made. */
+/* Takes `solid`, which is NULL if it could not be made. */
 void solid_cache_deliver(struct solid_cache *cache, const struct recipe *recipe,
                          struct solid *solid);

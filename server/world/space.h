@@ -32,7 +32,7 @@ void space_visit(const struct world *world, struct bounds near, space_visitor *v
                  void *context);
 
 /* What the prim collides as. If that is awaited or unknown, `shape` is the prim's box. Its solid
- * lasts until the next query, unless it is held. */
+ * lasts until the next query. */
 enum solidity space_prim_shape(struct world *world, const struct prim *prim, struct shape *shape);
 
 /* Likewise, but whatever its flags and physics shape type say. Trees and grass have none. */

@@ -28,7 +28,7 @@ static void touch_and_release(struct solid *solid, float reach)
         REQUIRE(isfinite(touch.depth) && fabsf(glms_vec3_norm(touch.normal) - 1) < 0.01F);
     if (shape_sweep(&shape, capsule, (vec3s){{1, 0.5F, -2}}, &touch))
         REQUIRE(touch.fraction >= 0 && touch.fraction <= 1);
-    solid_release(solid);
+    solid_destroy(solid);
 }
 
 /* These take the value. */

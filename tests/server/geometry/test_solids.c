@@ -132,7 +132,7 @@ static void each_kind_of_prim_has_its_volume_its_inside_and_its_outside(void **s
                      known->volume, inside, outside);
         assert_true(is_closed(solid));
         assert_near(solid->volume, volume, 1e-4);
-        solid_release(solid);
+        solid_destroy(solid);
     }
 }
 
@@ -170,7 +170,7 @@ static void any_parameters_give_a_closed_surface_within_its_reach(void **state)
         if (!is_closed(solid) || !glms_vec3_eqv(glms_vec3_maxv(reach, farthest), reach))
             fail_msg("seed %u", seed);
         assert_in_range(solid->triangle_count, 1, 20000);
-        solid_release(solid);
+        solid_destroy(solid);
     }
 }
 
@@ -201,7 +201,7 @@ static void a_hull_is_closed_and_convex_and_holds_its_points(void **state)
             for (size_t j = 0; j < count; j++)
                 assert_true(glms_vec3_dot(across, glms_vec3_sub(points[j], first)) < 3e-5F);
         }
-        solid_release(hull);
+        solid_destroy(hull);
     }
 }
 
@@ -211,11 +211,11 @@ static void the_hull_of_a_frame_is_a_box_and_that_of_a_tube_a_cylinder(void **st
     struct solid *box = recipe_extrude(
         &(struct recipe){STRAIGHT(SQUARE, .profile_hollow = HALF), .is_convex = true});
     assert_near(signed_volume(box), 1, 1e-4);
-    solid_release(box);
+    solid_destroy(box);
     struct solid *cylinder = recipe_extrude(
         &(struct recipe){RING(SQUARE | ROUND_HOLE, .profile_hollow = HALF), .is_convex = true});
     assert_near(signed_volume(cylinder), PI / 4, 0.02);
-    solid_release(cylinder);
+    solid_destroy(cylinder);
 }
 
 enum { MAP_SIDE = 64 };
@@ -282,7 +282,7 @@ static void a_sculpt_is_stitched_mirrored_and_inverted_as_its_type_says(void **s
             assert_near(signed_volume(solid) / CASES[i].volume, 1, ROUNDING);
             assert_true(winding_number(solid, POINT(CASES[i].x_inside, 0, 0)) != 0);
         }
-        solid_release(solid);
+        solid_destroy(solid);
     }
 }
 
@@ -294,7 +294,7 @@ static bool seam_stops_a_ray(uint8_t type)
                                 .rotation = GLMS_QUAT_IDENTITY_INIT};
     struct touch touch;
     const bool is_hit = shape_cast_ray(&shape, POINT(0.35, -0.015, 1), POINT(0, 0, -2), &touch);
-    solid_release(shape.solid);
+    solid_destroy(shape.solid);
     return is_hit;
 }
 
@@ -333,7 +333,7 @@ static void a_doorway_passes_what_is_narrower_than_its_hole(void **state)
     assert_int_equal(shape_overlap(&wall, upright(wall.position, 0.6F), touches, 4), 2);
     assert_near(touches[0].depth, 0.1, 1e-4);
     assert_near(touches[0].normal.x * touches[1].normal.x, -1, 1e-4);
-    solid_release(wall.solid);
+    solid_destroy(wall.solid);
 }
 
 static void the_edge_of_a_stair_reports_its_tread_and_a_floor_does_not_stop_a_slide(void **state)
@@ -358,7 +358,7 @@ static void the_edge_of_a_stair_reports_its_tread_and_a_floor_does_not_stop_a_sl
         assert_true(shape_sweep(&stair, sunk, POINT(0, 0, -1), &touch));
         assert_near(touch.fraction, 0, 0);
     }
-    solid_release(stair.solid);
+    solid_destroy(stair.solid);
 }
 
 /* From the middle line of a capsule that has moved so far to a box or a sphere, by trying points.
@@ -429,7 +429,7 @@ static void overlaps_sweeps_and_rays_agree_with_sampled_distances(void **state)
             &shape, capsule, glms_vec3_muladds(capsule.top, -1.5F, random_point(&dice, 1)));
     }
     assert_true(hits > 100);
-    solid_release(box);
+    solid_destroy(box);
 }
 
 static void a_ray_into_a_fine_solid_never_slips_through_and_tests_few_triangles(void **state)
@@ -452,7 +452,7 @@ static void a_ray_into_a_fine_solid_never_slips_through_and_tests_few_triangles(
         assert_true(shape_cast_ray(&ball, centre, glms_vec3_scale_as(way, 10), &touch));
         assert_near(touch.fraction * 10, 5, 0.12);
     }
-    solid_release(ball.solid);
+    solid_destroy(ball.solid);
 }
 
 int main(void)

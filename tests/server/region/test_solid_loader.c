@@ -104,7 +104,7 @@ static double volume_of(struct buffer mesh, bool is_convex)
     const struct recipe recipe = {.sculpt_type = SCULPT_MESH, .is_convex = is_convex};
     struct solid *solid = mesh_solid(buffer_bytes(&mesh), &recipe, &error);
     const double volume = solid ? signed_volume(solid) : (double)NAN;
-    solid_release(solid);
+    solid_destroy(solid);
     buffer_free(&mesh);
     return volume;
 }
@@ -156,7 +156,7 @@ static void a_mirrored_mesh_changes_sides_and_stays_right_side_out(void **state)
     assert_non_null(solid);
     assert_int_equal(winding_number(solid, POINT(-0.25, 0, 0)), 1);
     assert_int_equal(winding_number(solid, POINT(0.25, 0, 0)), 0);
-    solid_release(solid);
+    solid_destroy(solid);
     buffer_free(&mesh);
 }
 
@@ -183,7 +183,7 @@ static void a_sculpt_map_that_asks_for_much_memory_is_refused_unread(void **stat
     struct error error;
     struct solid *solid = sculpt_texture_solid(original, &recipe, &error);
     assert_non_null(solid);
-    solid_release(solid);
+    solid_destroy(solid);
     for (size_t i = 0; i < COUNT_OF(CHANGES); i++) {
         struct buffer changed = {0};
         buffer_append(&changed, original.data, original.size);

@@ -256,30 +256,27 @@ static void only_prims_that_are_met_get_a_solid_and_equal_ones_share_it(void **s
     assert_ptr_equal(shapes[1].solid, shapes[2].solid);
 }
 
-static void the_cache_forgets_the_least_recently_used_and_a_held_solid_outlives_it(void **state)
+static void a_full_cache_forgets_the_least_recently_used(void **state)
 {
     struct solid_cache *cache = &((struct world *)*state)->solids;
-    const struct recipe old = {.shape = BOX}, used = {.shape = BOX, .is_convex = true};
-    struct solid *held, *kept, *solid;
-    assert_int_equal(solid_cache_get(cache, &old, &held), SOLIDITY_SOLID);
-    solid_hold(held);
+    enum { CLAIMED_VERTICES = 1 << 20 };
+    const struct recipe used = {.shape = BOX};
+    struct solid *kept, *solid;
     assert_int_equal(solid_cache_get(cache, &used, &kept), SOLIDITY_SOLID);
-    /* One large solid under many names. */
-    struct solid *large = recipe_extrude(&(struct recipe){
-        .shape = {.path_curve = 0x20, .path_revolutions = 200, .profile_hollow = 100}});
-    for (uint32_t i = 0; i <= SOLID_CACHE_MAX_BYTES / solid_size_bytes(large); i++) {
-        struct recipe recipe = {.sculpt_type = SCULPT_MESH};
-        memcpy(&recipe.asset_id, &i, sizeof i);
+    for (uint8_t i = 0; i <= SOLID_CACHE_MAX_BYTES / (CLAIMED_VERTICES * sizeof(vec3s)); i++) {
+        const struct recipe recipe = {.asset_id = {{i}}, .sculpt_type = SCULPT_MESH};
         assert_int_equal(solid_cache_get(cache, &recipe, &solid), SOLIDITY_AWAITED);
-        solid_cache_deliver(cache, &recipe, solid_hold(large));
+        struct solid *large = recipe_extrude(&used);
+        large->vertex_count = CLAIMED_VERTICES; /* the cache reads only the counts */
+        solid_cache_deliver(cache, &recipe, large);
         assert_int_equal(solid_cache_get(cache, &used, &solid), SOLIDITY_SOLID);
         assert_ptr_equal(solid, kept);
         assert_true(cache->settled_bytes <= SOLID_CACHE_MAX_BYTES);
     }
-    assert_int_equal(held->holders, 1);
-    assert_near(signed_volume(held), 1, 1e-5);
-    solid_release(held);
-    solid_release(large);
+    const struct recipe oldest = {.sculpt_type = SCULPT_MESH};
+    const struct recipe next = {.asset_id = {{1}}, .sculpt_type = SCULPT_MESH};
+    assert_int_equal(solid_cache_get(cache, &oldest, &solid), SOLIDITY_AWAITED);
+    assert_int_equal(solid_cache_get(cache, &next, &solid), SOLIDITY_SOLID);
 }
 
 static void an_awaited_mesh_holds_up_whoever_is_in_its_box_and_traps_nobody(void **state)
@@ -329,7 +326,7 @@ int main(void)
         SPACE_TEST(flags_and_the_shape_type_decide_what_is_solid),
         SPACE_TEST(overlaps_come_deepest_first_and_a_flat_prim_is_solid),
         SPACE_TEST(only_prims_that_are_met_get_a_solid_and_equal_ones_share_it),
-        SPACE_TEST(the_cache_forgets_the_least_recently_used_and_a_held_solid_outlives_it),
+        SPACE_TEST(a_full_cache_forgets_the_least_recently_used),
         SPACE_TEST(an_awaited_mesh_holds_up_whoever_is_in_its_box_and_traps_nobody),
         SPACE_TEST(an_unknown_mesh_can_only_be_stood_on_and_is_tried_again_later),
     };
