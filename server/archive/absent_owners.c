@@ -64,8 +64,6 @@ bool absent_owners_restore(struct db *db, lludp_uuid region_id, lludp_uuid estat
     }
     for (size_t i = 0; i < world->land.parcel_count; i++) {
         struct parcel *parcel = world->land.parcels[i];
-        if (!parcel)
-            continue;
         if (!restore(&restoring, parcel->id, &parcel->owner_id, error))
             return false;
         parcel->is_group_owned |= !lludp_uuid_is_null(parcel->group_id) &&

@@ -12,7 +12,6 @@
 #include "archive/oar_control.h"
 #include "archive/oar_layout.h"
 #include "archive/region_xml.h"
-#include "base/text.h"
 #include "formats/terrain_file.h"
 #include "grid/creators.h"
 #include "grid/estate.h"
@@ -140,7 +139,7 @@ static bool write_land(struct exporter *exporter, struct error *error)
 {
     const struct world *world = exporter->world;
     for (size_t i = 0; i < world->land.parcel_count; i++) {
-        if (world->land.parcels[i] && !write_parcel(exporter, world->land.parcels[i], error))
+        if (!write_parcel(exporter, world->land.parcels[i], error))
             return false;
     }
     char name[ENTRY_NAME_SIZE];

@@ -51,7 +51,7 @@ struct binding {
     uint32_t argument;
     bool is_signed_byte;
     const struct binding *children;
-    binding_writer *write; /* not needed with the readers below that writing.h names */
+    binding_writer *write; /* optional; see writing.h */
 };
 
 #define MEMBER_OF(owner, member)                                                                   \

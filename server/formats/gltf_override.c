@@ -13,7 +13,6 @@
 
 #include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TEXTURE_COUNT = 4, MAX_TRANSFORM = 100000, STEPS_PER_UNIT = 100000 };

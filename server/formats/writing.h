@@ -1,7 +1,7 @@
 /* Writes a struct as XML by the table that reads it, together with what was kept when it was read.
  *
- * A row is written by its own writer if it has one. Otherwise those that are read by
- * any other reader of binding.h but bind_base64 are written likewise, and the rest not at all. */
+ * A row is written by its own writer if it has one, and otherwise by the counterpart of its reader.
+ * Each reader of binding.h has one, except bind_base64. A row with neither is not written. */
 #pragma once
 
 #include "formats/binding.h"

@@ -1,7 +1,7 @@
 /* The prims that each agent has selected. For the region's thread.
  *
  * Anyone may select anything, and is then kept told of its properties. Only the selection of
- * someone who may move the object holds it: see object_is_selected() and object_is_held(). */
+ * someone who may move the object holds it: see object_is_held(). */
 #pragma once
 
 #include "world/prim.h"

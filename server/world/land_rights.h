@@ -47,8 +47,8 @@ bool land_may_make_sounds(const struct parcel *parcel, const struct actor *actor
 bool land_may_terraform(const struct world *world, const struct parcel *parcel,
                         const struct actor *actor, struct error *error);
 
-/* Between someone on one parcel and someone on another, either way. */
-/* In these two, `b` is NULL for land in another region, which is judged there or by its viewers. */
+/* Between someone on one parcel and someone on another, either way. `b` is NULL for land in another
+ * region, which is judged there or by its viewers. */
 static inline bool land_carries_chat(const struct parcel *a, const struct parcel *b)
 {
     return a == b || (a->see_avatars && (!b || b->see_avatars));

@@ -88,7 +88,7 @@ struct prim *object_add_copy(struct object *object, const struct prim *original,
     struct prim *prim = object_add_prim(object, error);
     if (!prim)
         return NULL;
-    memcpy(prim, original, offsetof(struct prim, selection_count));
+    memcpy(prim, original, offsetof(struct prim, place));
     prim->object = object;
     prim->items = NULL;
     prim->item_count = 0;
@@ -120,15 +120,6 @@ struct object *object_copy(const struct object *object, struct error *error)
         }
     }
     return copy;
-}
-
-bool object_is_selected(const struct object *object)
-{
-    for (size_t i = 0; i < object->prim_count; i++) {
-        if (object->prims[i]->selection_count > 0)
-            return true;
-    }
-    return false;
 }
 
 bool object_is_held(const struct object *object)

@@ -179,9 +179,7 @@ static inline bool object_has_flag(const struct object *object, uint32_t flag)
     return (object_root(object)->flags & flag) != 0;
 }
 
-/* Whether anyone has any of its prims selected. */
-bool object_is_selected(const struct object *object);
-/* Whether someone who may move it has, so that it must keep still. */
+/* Whether someone who may move it has any of its prims selected, so that it must keep still. */
 bool object_is_held(const struct object *object);
 
 /* What these return lasts until the prim's next prim_set_field(). */

@@ -50,7 +50,6 @@ struct space_nearby {
 
 /* Which prims a query sees. NULL, or all zeros, means the solid ones. */
 struct space_filter {
-    const struct object *ignored;
     bool (*accepts)(const struct prim *prim, void *context); /* optional */
     void *context;
     /* For rays: also prims that are not solid, as they are drawn. Never trees or grass. */

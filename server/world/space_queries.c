@@ -59,8 +59,7 @@ static void visit_near(struct search *search, struct bounds near, space_visitor 
 static enum solidity shape_for(struct search *search, const struct prim *prim, struct shape *shape)
 {
     const struct space_filter *filter = &search->filter;
-    if (prim->object == filter->ignored ||
-        (filter->accepts && !filter->accepts(prim, filter->context)))
+    if (filter->accepts && !filter->accepts(prim, filter->context))
         return SOLIDITY_NONE;
     const enum solidity solidity = filter->sees_phantoms
                                        ? space_prim_look(search->world, prim, shape)

@@ -7,7 +7,7 @@ const struct prim *telehub_prim(const struct world *world)
 {
     const lludp_uuid id = world->settings.telehub.object_id;
     const struct prim *prim = lludp_uuid_is_null(id) ? NULL : world_find_prim_by_id(world, id);
-    return prim && !prim->object->wearer && prim == object_root(prim->object) ? prim : NULL;
+    return prim && prim_is_root(prim) ? prim : NULL;
 }
 
 size_t telehub_arrival_points(const struct world *world, lludp_vec3 points[TELEHUB_MAX_SPAWNS])

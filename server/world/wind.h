@@ -4,7 +4,5 @@
 
 #include <lludp/types.h>
 
-enum { WIND_MAX_SPEED_M_PER_S = 8 };
-
 /* In m/s, with z 0. */
 lludp_vec3 wind_at(double grid_x_m, double grid_y_m, int64_t unix_s);

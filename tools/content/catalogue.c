@@ -32,14 +32,6 @@ void require(bool condition, const char *what)
     exit(EXIT_FAILURE);
 }
 
-void catalogue_add(const char *id, enum asset_type type, void *bytes, size_t size,
-                   struct listing listing)
-{
-    require(entry_count < MAX_ASSETS, "there are too many assets; raise MAX_ASSETS");
-    require(strlen(id) == ID_LENGTH, "an id is malformed");
-    entries[entry_count++] = (struct entry){id, type, bytes, size, listing};
-}
-
 void draft_open(struct draft *draft)
 {
     draft->file = open_memstream(&draft->text, &draft->size);
@@ -50,7 +42,9 @@ void catalogue_add_draft(const char *id, enum asset_type type, struct draft *dra
                          struct listing listing)
 {
     require(fclose(draft->file) == 0, "out of memory");
-    catalogue_add(id, type, draft->text, draft->size, listing);
+    require(entry_count < MAX_ASSETS, "there are too many assets; raise MAX_ASSETS");
+    require(strlen(id) == ID_LENGTH, "an id is malformed");
+    entries[entry_count++] = (struct entry){id, type, (uint8_t *)draft->text, draft->size, listing};
 }
 
 void print_id(FILE *source, const char *id)

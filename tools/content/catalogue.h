@@ -25,11 +25,7 @@ struct listing {
     bool is_in_default_outfit;
 };
 
-/* `id` and the listing's name are constants. `bytes` comes from malloc() and is taken. */
-void catalogue_add(const char *id, enum asset_type type, void *bytes, size_t size,
-                   struct listing listing);
-
-/* Text that is printed to `file`, and then added. */
+/* Bytes that are written to `file`, and then added. */
 struct draft {
     FILE *file;
     char *text;
@@ -37,6 +33,7 @@ struct draft {
 };
 
 void draft_open(struct draft *draft);
+/* Closes the draft. `id` and the listing's name are constants. */
 void catalogue_add_draft(const char *id, enum asset_type type, struct draft *draft,
                          struct listing listing);
 

@@ -1,5 +1,4 @@
 /* The table of textures, and their encoding as JPEG 2000 codestreams. */
-#include <stdlib.h>
 
 #include <openjpeg.h>
 

@@ -285,7 +285,8 @@ static void a_link_changes_the_world_only_once_it_is_committed(void **state)
     assert_true(prims[1]->crc > crc + 1);
     assert_true(object_is_held(prims[0]->object));
     selections_clear(region, &site->god);
-    assert_false(object_is_selected(prims[0]->object));
+    assert_false(object_is_held(prims[0]->object));
+    assert_int_equal(prims[0]->selection_count + prims[1]->selection_count, 0);
 }
 
 static void copies_that_do_not_all_fit_leave_nothing_behind(void **state)

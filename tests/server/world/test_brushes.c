@@ -262,7 +262,7 @@ static void the_wind_varies_gently_within_its_limit(void **state)
         least = fminf(least, hypotf(here.x, here.y));
         most = fmaxf(most, hypotf(here.x, here.y));
     }
-    assert_true(most < WIND_MAX_SPEED_M_PER_S && most - least > 2);
+    assert_true(most < 8 && most - least > 2);
 }
 
 int main(void)

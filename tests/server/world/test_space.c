@@ -48,6 +48,11 @@ static struct capsule ball_at(vec3s centre)
     return (struct capsule){centre, centre, 0.25F};
 }
 
+static bool is_another(const struct prim *prim, void *context)
+{
+    return prim != context;
+}
+
 struct tally {
     uint8_t visits[1024]; /* by local id */
 };
@@ -151,8 +156,8 @@ static void a_ray_meets_the_nearest_prim_that_its_filter_sees(void **state)
     assert_true(
         space_cast_ray(world, from, to, &(struct space_filter){.sees_phantoms = true}, &hit));
     assert_ptr_equal(hit.prim, near);
-    assert_true(
-        space_cast_ray(world, from, to, &(struct space_filter){.ignored = far->object}, &hit));
+    assert_true(space_cast_ray(
+        world, from, to, &(struct space_filter){.accepts = is_another, .context = far}, &hit));
     assert_ptr_equal(hit.prim, slope);
 
     assert_true(space_cast_ray(world, from, POINT(3e38, 50, 30), NULL, &hit));
