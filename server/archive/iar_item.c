@@ -55,20 +55,15 @@ static const struct binding ITEM[] = {
 static bool make_printable(char *text)
 {
     bool is_changed = false;
-    for (size_t left = strlen(text); left > 0;) {
-        size_t size = 1;
-        while (size <= left && size <= MAX_CHARACTER_BYTES && lludp_utf8_prefix(text, size) != size)
-            size++;
-        const bool is_whole = size <= left && size <= MAX_CHARACTER_BYTES;
-        size = is_whole ? size : 1;
+    while (*text) {
+        const size_t whole_size = text_prefix_size(text, 1), size = whole_size ? whole_size : 1;
         char character[MAX_CHARACTER_BYTES + 1] = "";
         memcpy(character, text, size);
         if (!text_is_printable(character)) {
-            memset(text, is_whole ? ' ' : '?', size);
+            memset(text, whole_size ? ' ' : '?', size);
             is_changed = true;
         }
         text += size;
-        left -= size;
     }
     return is_changed;
 }
@@ -106,10 +101,8 @@ void iar_item_free(struct iar_item *item)
 
 static void write_text(struct buffer *out, const char *element, const char *text)
 {
-    const char *no_attributes[] = {NULL};
     buffer_append_text(out, "  ");
-    xml_write_element(
-        out, &(struct xml_node){.name = element, .text = text, .attributes = no_attributes});
+    xml_write_text(out, element, text);
     buffer_append_text(out, "\n");
 }
 

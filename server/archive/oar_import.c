@@ -235,7 +235,7 @@ static bool load_settings(struct importer *importer, struct error *error)
 static void settle_parcel_id(const struct land *land, struct parcel *parcel)
 {
     bool is_taken = lludp_uuid_is_null(parcel->id);
-    for (int32_t i = 0; !is_taken && i < parcel->local_id - 1; i++)
+    for (size_t i = 0; !is_taken && i + 1 < parcel->mark; i++)
         is_taken = lludp_uuid_equal(land->parcels[i]->id, parcel->id);
     if (is_taken)
         parcel->id = random_uuid();

@@ -7,6 +7,7 @@
 
 #include <cglm/struct/vec4.h>
 
+#include "world/checks.h"
 #include "world/clearance.h"
 #include "world/geometry.h"
 #include "world/travel.h"
@@ -46,14 +47,6 @@ static float far_edge(const struct world *world)
     return (float)world->size_m - BODY_EDGE_MARGIN_M;
 }
 
-/* NaN becomes `low`. */
-static float clamp(float value, float low, float high)
-{
-    if (value > high)
-        return high;
-    return value > low ? value : low;
-}
-
 static lludp_vec3 nearest_place(const struct world *world, lludp_vec3 position, float height_m)
 {
     return from_glm(clearance_in_region(world, to_glm(position), height_m));
@@ -74,9 +67,7 @@ lludp_vec3 body_level_direction(lludp_vec3 direction)
 
 static lludp_vec3 rotate(lludp_quat rotation, vec3s vector)
 {
-    versors turn = {{rotation.x, rotation.y, rotation.z, rotation.w}};
-    vec3s turned = glms_quat_rotatev(turn, vector);
-    return (lludp_vec3){turned.x, turned.y, turned.z};
+    return from_glm(glms_quat_rotatev(rotation_to_glm(rotation), vector));
 }
 
 lludp_vec3 body_facing(const struct body *body)
@@ -246,7 +237,7 @@ static void move_on_ground(struct body *body, const struct world *world, struct 
     lludp_vec3 velocity = deflected(body, drive);
     float climb = floor_climb(body, world, velocity);
     float slowing = climb > speed ? speed / climb : 1;
-    climb = clamp(climb, -BODY_STEEPEST_DESCENT * speed, speed);
+    climb = number_clamp(climb, -BODY_STEEPEST_DESCENT * speed, speed);
     body->drive = (lludp_vec3){drive.x * slowing, drive.y * slowing, climb};
     body->motion.velocity = (lludp_vec3){velocity.x * slowing, velocity.y * slowing, climb};
     body->motion.collision_plane = floor_plane(body, world);
@@ -418,7 +409,7 @@ void body_resume(struct body *body, struct world *world, const struct momentum *
     };
     if (momentum->is_in_air) {
         const float climb =
-            clamp(momentum->climb_m_per_s, -BODY_TERMINAL_SPEED_M_PER_S, JUMP_SPEED_M_PER_S);
+            number_clamp(momentum->climb_m_per_s, -BODY_TERMINAL_SPEED_M_PER_S, JUMP_SPEED_M_PER_S);
         leave_ground(body, climb > 0 ? GAIT_JUMP : GAIT_FALL, climb);
     }
     settle(body, world);
@@ -481,7 +472,8 @@ void body_pilot(struct body *body, struct world *world, lludp_vec3 target, lludp
 
 bool body_resize(struct body *body, struct world *world, float height_m, lludp_time_ms now)
 {
-    height_m = height_m > 0 ? clamp(height_m, BODY_MIN_HEIGHT_M, BODY_MAX_HEIGHT_M) : BODY_HEIGHT_M;
+    height_m =
+        height_m > 0 ? number_clamp(height_m, BODY_MIN_HEIGHT_M, BODY_MAX_HEIGHT_M) : BODY_HEIGHT_M;
     if (height_m == body->height_m)
         return false;
     body_advance(body, world, now);
@@ -513,8 +505,7 @@ bool body_has_kept_its_floor(const struct body *body, struct world *world)
 static bool controls_equal(const struct controls *a, const struct controls *b)
 {
     return a->flags == b->flags && a->state == b->state && a->run == b->run &&
-           a->rotation.x == b->rotation.x && a->rotation.y == b->rotation.y &&
-           a->rotation.z == b->rotation.z && a->rotation.w == b->rotation.w;
+           rotations_are_equal(a->rotation, b->rotation);
 }
 
 static void heed_presses(struct body *body, uint32_t pressed)

@@ -44,7 +44,7 @@ void triangles_free(struct triangles *triangles)
 }
 
 bool collider_of_triangles(struct collider *collider, struct triangles *triangles,
-                           struct surface surface)
+                           struct finish finish)
 {
     const uint32_t corner_count = 3 * triangles->count;
     struct mesh *mesh =
@@ -61,13 +61,12 @@ bool collider_of_triangles(struct collider *collider, struct triangles *triangle
     mesh->data = dGeomTriMeshDataCreate();
     dGeomTriMeshDataBuildSingle(mesh->data, mesh->corners, sizeof(vec3s), (int)corner_count,
                                 mesh->indices, (int)corner_count, sizeof(dTriIndex[3]));
-    *collider =
-        (struct collider){dCreateTriMesh(NULL, mesh->data, NULL, NULL, NULL), mesh, surface};
+    *collider = (struct collider){dCreateTriMesh(NULL, mesh->data, NULL, NULL, NULL), mesh, finish};
     solver_unlock_meshes();
     return true;
 }
 
-struct collider collider_of_outline(const struct shape *shape, struct surface surface)
+struct collider collider_of_outline(const struct shape *shape, struct finish finish)
 {
     const vec3s size = shape->size;
     dGeomID geom = shape->kind == SHAPE_SPHERE ? dCreateSphere(NULL, size.x / 2)
@@ -76,19 +75,19 @@ struct collider collider_of_outline(const struct shape *shape, struct surface su
     solver_put_rotation(shape->rotation, rotation);
     dGeomSetPosition(geom, shape->position.x, shape->position.y, shape->position.z);
     dGeomSetQuaternion(geom, rotation);
-    return (struct collider){geom, NULL, surface};
+    return (struct collider){geom, NULL, finish};
 }
 
-struct collider collider_of_capsule(struct capsule capsule, struct surface surface)
+struct collider collider_of_capsule(struct capsule capsule, struct finish finish)
 {
     dGeomID geom = dCreateCapsule(NULL, capsule.radius, capsule.top.z - capsule.bottom.z);
     dGeomSetPosition(geom, capsule.top.x, capsule.top.y, (capsule.top.z + capsule.bottom.z) / 2);
-    return (struct collider){geom, NULL, surface};
+    return (struct collider){geom, NULL, finish};
 }
 
-struct collider collider_of_level(float height_m, struct surface surface)
+struct collider collider_of_level(float height_m, struct finish finish)
 {
-    return (struct collider){dCreatePlane(NULL, 0, 0, 1, height_m), NULL, surface};
+    return (struct collider){dCreatePlane(NULL, 0, 0, 1, height_m), NULL, finish};
 }
 
 void collider_free(struct collider *collider)
@@ -196,8 +195,8 @@ unsigned collider_meet(struct solver *solver, const struct collider *moving,
     for (unsigned i = 0; i < count; i++) {
         const dContact contact = {
             .surface = {.mode = dContactBounce | dContactApprox1,
-                        .mu = sqrtf(moving->surface.friction * other->surface.friction),
-                        .bounce = moving->surface.restitution * other->surface.restitution,
+                        .mu = sqrtf(moving->finish.friction * other->finish.friction),
+                        .bounce = moving->finish.restitution * other->finish.restitution,
                         .bounce_vel = SLOWEST_BOUNCE_M_PER_S},
             .geom = found[i],
         };

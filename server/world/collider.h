@@ -6,14 +6,14 @@
 
 enum { COLLIDER_MAX_TRIANGLES = 2048, COLLIDER_MAX_CONTACTS = 6 };
 
-struct surface {
+struct finish {
     float friction, restitution;
 };
 
 struct collider {
     dGeomID geom;
     struct mesh *mesh; /* NULL unless it is made of triangles */
-    struct surface surface;
+    struct finish finish;
 };
 
 /* Triangles being gathered, each anticlockwise from outside. It starts as zeros. */
@@ -29,12 +29,12 @@ void triangles_free(struct triangles *triangles);
 
 /* Takes the triangles. False if there are none, or no memory. */
 bool collider_of_triangles(struct collider *collider, struct triangles *triangles,
-                           struct surface surface);
+                           struct finish finish);
 /* A sphere, or the box of any other shape, where the shape is. */
-struct collider collider_of_outline(const struct shape *shape, struct surface surface);
+struct collider collider_of_outline(const struct shape *shape, struct finish finish);
 /* It is upright. */
-struct collider collider_of_capsule(struct capsule capsule, struct surface surface);
-struct collider collider_of_level(float height_m, struct surface surface);
+struct collider collider_of_capsule(struct capsule capsule, struct finish finish);
+struct collider collider_of_level(float height_m, struct finish finish);
 void collider_free(struct collider *collider);
 
 struct bounds collider_bounds(const struct collider *collider);

@@ -27,9 +27,8 @@ void disturbances_add_object(struct disturbances *disturbances, const struct obj
 void disturbances_add_patch(struct disturbances *disturbances, const struct terrain *terrain,
                             uint32_t patch)
 {
-    const uint32_t per_side = terrain_patches_per_side(terrain);
-    const uint32_t column = patch % per_side, row = patch / per_side;
-    const float west = (float)(column * TERRAIN_PATCH_M), south = (float)(row * TERRAIN_PATCH_M);
+    const float west = (float)terrain_patch_west(terrain, patch);
+    const float south = (float)terrain_patch_south(terrain, patch);
     disturbances_add(disturbances, (struct bounds){{{west - 1, south - 1, -BEYOND_ANY_PRIM_M}},
                                                    {{west + TERRAIN_PATCH_M,
                                                      south + TERRAIN_PATCH_M, BEYOND_ANY_PRIM_M}}});

@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "world/checks.h"
 #include "world/faces.h"
 #include "world/whitelist.h"
@@ -146,7 +147,7 @@ static lludp_bytes next_version(const struct prim *prim, lludp_uuid agent_id,
         strncmp(last, VERSION_PREFIX, start) == 0 ? strtoul(last + start, NULL, 10) : 0;
     snprintf(version, VERSION_SIZE, VERSION_PREFIX "%010lu/%s", number < INT32_MAX ? number + 1 : 1,
              lludp_uuid_format(agent_id).text);
-    return (lludp_bytes){(const uint8_t *)version, strlen(version)};
+    return text_bytes(version);
 }
 
 static bool apply(struct prim *prim, struct wanted wanted, lludp_uuid agent_id, struct error *error)

@@ -62,7 +62,7 @@ static void add_mass(struct assembly *assembly, const struct shape *shape, struc
 }
 
 /* In its own frame. One with too many triangles is its box. */
-static struct collider collider_of_part(const struct shape *shape, struct surface surface)
+static struct collider collider_of_part(const struct shape *shape, struct finish finish)
 {
     struct triangles triangles = {0};
     if (shape->kind == SHAPE_TRIANGLES)
@@ -71,9 +71,9 @@ static struct collider collider_of_part(const struct shape *shape, struct surfac
     if (triangles.has_overflowed)
         triangles_free(&triangles);
     struct collider collider;
-    return collider_of_triangles(&collider, &triangles, surface)
+    return collider_of_triangles(&collider, &triangles, finish)
                ? collider
-               : collider_of_outline(shape, surface);
+               : collider_of_outline(shape, finish);
 }
 
 static void add_part(struct assembly *assembly, const struct prim *prim, struct shape shape)
@@ -87,7 +87,7 @@ static void add_part(struct assembly *assembly, const struct prim *prim, struct 
     add_mass(assembly, &shape, pose, physics.density_kg_per_m3);
     assembly->poses[rigid->part_count] = pose;
     rigid->parts[rigid->part_count++] =
-        collider_of_part(&shape, (struct surface){physics.friction, physics.restitution});
+        collider_of_part(&shape, (struct finish){physics.friction, physics.restitution});
 }
 
 /* A phantom has no solid prims, and lies on the ground as their boxes. */

@@ -5,8 +5,8 @@
 
 enum { GROUND_MAX_CELLS_ACROSS = 24 }; /* under a larger body, the ground is coarser */
 
-static const struct surface GROUND_SURFACE = {.friction = 0.8F, .restitution = 0.3F};
-static const struct surface AVATAR_SURFACE = {0}; /* so that nothing comes to lie on a head */
+static const struct finish GROUND_FINISH = {.friction = 0.8F, .restitution = 0.3F};
+static const struct finish AVATAR_FINISH = {0}; /* so that nothing comes to lie on a head */
 
 struct gathering {
     struct scenery *scenery;
@@ -16,9 +16,9 @@ struct gathering {
 };
 
 static void add_triangles(struct scenery *scenery, struct triangles *triangles,
-                          struct surface surface)
+                          struct finish finish)
 {
-    if (collider_of_triangles(&scenery->pieces[scenery->count], triangles, surface))
+    if (collider_of_triangles(&scenery->pieces[scenery->count], triangles, finish))
         scenery->count++;
 }
 
@@ -50,9 +50,9 @@ static void add_ground(struct scenery *scenery, const struct terrain *terrain, s
         }
     }
     if (highest_m >= near.min.z && highest_m == lowest_m)
-        scenery->pieces[scenery->count++] = collider_of_level(highest_m, GROUND_SURFACE);
+        scenery->pieces[scenery->count++] = collider_of_level(highest_m, GROUND_FINISH);
     else if (highest_m >= near.min.z)
-        add_triangles(scenery, &triangles, GROUND_SURFACE);
+        add_triangles(scenery, &triangles, GROUND_FINISH);
     triangles_free(&triangles);
 }
 
@@ -72,13 +72,13 @@ static bool add_prim(struct prim *prim, void *context)
         return true;
 
     const struct prim_physics physics = prim_physics(prim);
-    const struct surface surface = {physics.friction, physics.restitution};
+    const struct finish finish = {physics.friction, physics.restitution};
     if (shape.kind == SHAPE_TRIANGLES) {
         struct triangles triangles = {0};
         shape_visit_triangles(&shape, gathering->near, triangles_add, &triangles);
-        add_triangles(scenery, &triangles, surface);
+        add_triangles(scenery, &triangles, finish);
     } else {
-        scenery->pieces[scenery->count++] = collider_of_outline(&shape, surface);
+        scenery->pieces[scenery->count++] = collider_of_outline(&shape, finish);
     }
     return scenery->count < SCENERY_MAX_PIECES;
 }
@@ -95,7 +95,7 @@ static void add_avatars(struct scenery *scenery, const struct crowd *crowd, stru
             scenery->count == SCENERY_MAX_PIECES)
             continue;
         scenery->pieces[scenery->count++] =
-            collider_of_capsule(figure_to_ankles(figure, centre), AVATAR_SURFACE);
+            collider_of_capsule(figure_to_ankles(figure, centre), AVATAR_FINISH);
         scenery->avatar_count++;
     }
 }
