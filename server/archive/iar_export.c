@@ -7,11 +7,11 @@
 #include "archive/iar_item.h"
 #include "archive/tar_writer.h"
 #include "base/text.h"
+#include "formats/xml_writer.h"
 
-static const char CONTROL[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
-                              "<archive major_version=\"0\" minor_version=\"3\">\n"
-                              "  <assets_included>True</assets_included>\n"
-                              "</archive>\n";
+static const char CONTROL[] = XML_DECLARATION "<archive major_version=\"0\" minor_version=\"3\">\n"
+                                              "  <assets_included>True</assets_included>\n"
+                                              "</archive>\n";
 
 struct exporter {
     struct db *db;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "formats/xml_writer.h"
 
 enum { ID_LENGTH = 36, NUMBER_SIZE = 24, MAX_CHARACTER_BYTES = 4 };
 
@@ -132,7 +133,7 @@ static void write_id(struct buffer *out, const char *element, lludp_uuid id)
 
 void iar_item_write(struct buffer *out, const struct inventory_item *item)
 {
-    buffer_append_text(out, "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<" IAR_ITEM_ROOT ">\n");
+    buffer_append_text(out, XML_DECLARATION "<" IAR_ITEM_ROOT ">\n");
     write_users_text(out, "Name", item->name);
     write_id(out, "ID", item->id);
     write_integer(out, "InvType", item->inventory_type);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "archive/oar_layout.h"
-#include "archive/region_xml.h"
 #include "base/clock.h"
 #include "base/random.h"
+#include "formats/xml_writer.h"
 
 enum { PART_SIZE = 512 };
 

@@ -1,6 +1,7 @@
 /* A parcel file. */
 #include "archive/region_xml.h"
 
+#include "formats/xml_writer.h"
 #include "world/checks.h"
 
 static const float MAX_DWELL = 1e9F;

@@ -5,7 +5,6 @@
 #include "formats/object_xml.h"
 #include "world/world.h"
 
-#define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"
 #define PARCEL_XML_ROOT "LandData"
 #define SETTINGS_XML_ROOT "RegionSettings"
 

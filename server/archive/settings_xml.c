@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "formats/xml_writer.h"
 #include "world/checks.h"
 
 enum { SPAWN_TEXT_SIZE = 128 };

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "formats/xml_writer.h"
 
 enum { MAX_NUMBER_LENGTH = 63, SHOWN_VALUE_SIZE = 48 };
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "formats/object_xml.h"
+#include "formats/xml_writer.h"
 #include "world/geometry.h"
 
 enum { AXES = 3, NUMBER_TEXT_SIZE = 24 };

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "formats/prim_xml.h"
+#include "formats/xml_writer.h"
 
 struct link {
     struct prim *prim;

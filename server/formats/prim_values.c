@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "formats/writing.h"
+#include "formats/xml_writer.h"
 #include "world/media.h"
 
 static const char SEPARATORS[] = ", \t\r\n";

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "formats/prim_values.h"
+#include "formats/xml_writer.h"
 #include "world/checks.h"
 
 enum { MATERIAL_WOOD = 3, SOUND_BYTES = 25 };

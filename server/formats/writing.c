@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/xml_writer.h"
+
 enum { NUMBER_TEXT_SIZE = 32 };
 
 bool writing_finish(struct writing *writing)

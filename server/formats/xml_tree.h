@@ -35,14 +35,3 @@ void xml_tree_free(struct xml_tree *tree);
 const struct xml_node *xml_child(const struct xml_node *node, const char *name);
 /* NULL if it has none of that name. */
 const char *xml_attribute(const struct xml_node *node, const char *name);
-
-/* Appends the element and all that is in it. */
-void xml_write_element(struct buffer *out, const struct xml_node *node);
-/* The same with each element on a line of its own, and empty ones as single tags. */
-void xml_write_lines(struct buffer *out, const struct xml_node *node);
-void xml_write_start_tag(struct buffer *out, const struct xml_node *node);
-void xml_write_end_tag(struct buffer *out, const struct xml_node *node);
-/* An element with that text in it. Characters that XML cannot hold become spaces. */
-void xml_write_text(struct buffer *out, const char *name, const char *text);
-void xml_open(struct buffer *out, const char *name);
-void xml_close(struct buffer *out, const char *name);
