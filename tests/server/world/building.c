@@ -1,4 +1,4 @@
-/* Objects for tests. */
+/* Objects and worlds for tests. */
 #include "server/world/building.h"
 
 #include <lludp/bytes.h>
@@ -40,4 +40,17 @@ void set_extra_param(struct prim *prim, uint16_t type, const uint8_t *data, uint
     lludp_write_bytes(&writer, data, size);
     struct error error;
     assert_true(prim_set_field(prim, PRIM_EXTRA_PARAMS, lludp_written(&writer), &error));
+}
+
+int world_set_up(void **state)
+{
+    struct error error;
+    *state = world_create(256, &error);
+    return *state ? 0 : -1;
+}
+
+int world_tear_down(void **state)
+{
+    world_destroy(*state);
+    return 0;
 }

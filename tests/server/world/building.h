@@ -1,4 +1,4 @@
-/* Objects for tests. */
+/* Objects and worlds for tests. */
 #pragma once
 
 #include "support/testing.h"
@@ -17,3 +17,7 @@ struct object *add_boxes(struct world *world, size_t prim_count);
 
 /* Makes it the only entry of the extra parameters. */
 void set_extra_param(struct prim *prim, uint16_t type, const uint8_t *data, uint32_t size);
+
+/* Fixtures whose state is a world of 256 m, with level land and no parcels. */
+int world_set_up(void **state);
+int world_tear_down(void **state);

@@ -21,12 +21,6 @@ static int set_up(void **state)
     return *state ? 0 : -1;
 }
 
-static int tear_down(void **state)
-{
-    world_destroy(*state);
-    return 0;
-}
-
 static void assert_at(vec3s actual, vec3s expected)
 {
     if (!(glms_vec3_distance(actual, expected) < 0.005F))
@@ -337,7 +331,7 @@ static void a_new_prim_just_touches_what_the_ray_hits(void **state)
     assert_false(aim_prim(world, LLUDP_PCODE_PRIM, (struct aim){.end.x = NAN}, &place));
 }
 
-#define WORLD_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define WORLD_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, world_tear_down)
 
 int main(void)
 {

@@ -4,23 +4,12 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "server/world/building.h"
 #include "world/world.h"
 
 enum { SIZE_M = 256, CELLS = SIZE_M / LAND_CELL_M, BITMAP_BYTES = CELLS * CELLS / 8 };
 
 static struct error error;
-
-static int create_world(void **state)
-{
-    *state = world_create(SIZE_M, &error);
-    return *state ? 0 : -1;
-}
-
-static int destroy_world(void **state)
-{
-    world_destroy(*state);
-    return 0;
-}
 
 static void a_square_of_ground_folds_from_south_west_to_north_east(void **state)
 {
@@ -147,7 +136,7 @@ static void settings_out_of_range_are_refused(void **state)
 
 int main(void)
 {
-#define TEST(test) cmocka_unit_test_setup_teardown(test, create_world, destroy_world)
+#define TEST(test) cmocka_unit_test_setup_teardown(test, world_set_up, world_tear_down)
     const struct CMUnitTest tests[] = {
         TEST(a_square_of_ground_folds_from_south_west_to_north_east),
         TEST(beyond_the_edge_the_ground_is_that_of_the_edge),

@@ -1,6 +1,7 @@
 /* Which parcels lie under a rectangle, and how many prims a parcel may hold. */
 #include <math.h>
 
+#include "server/world/building.h"
 #include "support/testing.h"
 #include "world/land_use.h"
 
@@ -19,12 +20,6 @@ static int set_up(void **state)
     }
     assert_true(land_cover(&world->land, "The rest", (lludp_uuid){{0}}, &error));
     *state = world;
-    return 0;
-}
-
-static int tear_down(void **state)
-{
-    world_destroy(*state);
     return 0;
 }
 
@@ -65,5 +60,5 @@ int main(void)
         cmocka_unit_test(any_rectangle_finds_its_parcels_up_to_the_limit),
         cmocka_unit_test(bonus_raises_a_parcels_capacity_but_not_the_regions),
     };
-    return cmocka_run_group_tests(tests, set_up, tear_down);
+    return cmocka_run_group_tests(tests, set_up, world_tear_down);
 }

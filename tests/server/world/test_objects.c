@@ -9,18 +9,6 @@
 
 static struct error error;
 
-static int create_world(void **state)
-{
-    *state = world_create(256, &error);
-    return *state ? 0 : -1;
-}
-
-static int destroy_world(void **state)
-{
-    world_destroy(*state);
-    return 0;
-}
-
 static void assert_refused(struct world *world, struct object *object, const char *words)
 {
     const size_t prim_count = world->prim_count;
@@ -192,7 +180,7 @@ static void counters_never_wrap(void **state)
 
 int main(void)
 {
-#define TEST(test) cmocka_unit_test_setup_teardown(test, create_world, destroy_world)
+#define TEST(test) cmocka_unit_test_setup_teardown(test, world_set_up, world_tear_down)
     const struct CMUnitTest tests[] = {
         TEST(setting_one_text_leaves_the_others),
         TEST(values_that_viewers_could_not_use_are_refused),

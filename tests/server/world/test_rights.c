@@ -69,12 +69,6 @@ static int set_up(void **state)
     return *state ? 0 : -1;
 }
 
-static int tear_down(void **state)
-{
-    world_destroy(*state);
-    return 0;
-}
-
 enum { WORN = 1, DEEDED = 2, LOCKED = 4 };
 
 static const struct situation {
@@ -430,7 +424,7 @@ static void no_two_items_of_a_prim_get_the_same_name(void **state)
     object_destroy(object);
 }
 
-#define LAND_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+#define LAND_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, world_tear_down)
 
 int main(void)
 {

@@ -12,19 +12,6 @@ static const lludp_shape BOX = {
 static const vec3s DOWN = {{0, 0, -10}};
 static const float GROUND_M = 21;
 
-static int set_up(void **state)
-{
-    struct error error;
-    *state = world_create(256, &error);
-    return *state ? 0 : -1;
-}
-
-static int tear_down(void **state)
-{
-    world_destroy(*state);
-    return 0;
-}
-
 static struct prim *add_box(struct world *world, vec3s position, vec3s size)
 {
     struct object *object = build_boxes(1);
@@ -320,7 +307,7 @@ static void an_unknown_mesh_can_only_be_stood_on_and_is_tried_again_later(void *
     assert_int_equal(solid_cache_list_wanted(&world->solids, &wanted, 1), 1);
 }
 
-#define SPACE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+#define SPACE_TEST(test) cmocka_unit_test_setup_teardown(test, world_set_up, world_tear_down)
 
 int main(void)
 {
