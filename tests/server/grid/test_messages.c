@@ -9,7 +9,7 @@
 #include "grid/regions.h"
 #include "grid/teleport_offers.h"
 #include "grid/visits.h"
-#include "region/notices.h"
+#include "region/state.h"
 #include "server/scratch.h"
 
 struct office {
@@ -177,10 +177,15 @@ static void those_who_arrive_together_share_a_commit_and_start_outside_every_cha
     uv_sem_t gates[2];
     assert_int_equal(uv_sem_init(&gates[0], 0) | uv_sem_init(&gates[1], 0), 0);
     assert_true(grid_submit(grid, GRID_COMMITS, wait_at_gate, &gates[0]));
-    notices_note_arrival(&region, &(struct agent){.actor.id = town.ann});
-    notices_note_departure(&region, &(struct agent){.actor.id = town.ann});
-    notices_note_arrival(&region, &(struct agent){.actor.id = town.ann});
-    notices_note_arrival(&region, &(struct agent){.actor.id = town.bob});
+    passages_note_arrival(&region,
+                          &(struct agent){.actor.id = town.ann, .session.agent_id = town.ann});
+    passages_note_departure(&region,
+                            &(struct agent){.actor.id = town.ann, .session.agent_id = town.ann},
+                            &(struct account_place){.region_id = region.identity.id});
+    passages_note_arrival(&region,
+                          &(struct agent){.actor.id = town.ann, .session.agent_id = town.ann});
+    passages_note_arrival(&region,
+                          &(struct agent){.actor.id = town.bob, .session.agent_id = town.bob});
     assert_true(grid_submit(grid, GRID_COMMITS, open_gate, &gates[1]));
     uv_sem_post(&gates[0]);
     uv_sem_wait(&gates[1]);
@@ -220,7 +225,8 @@ static struct inventory_item add_item(struct town *town, lludp_uuid folder_id)
 static bool give(struct db *db, void *context, struct error *error)
 {
     struct town *town = context;
-    const struct gift gift = {town->ann, town->bob, "Ann Tester", &town->message.id, .id_count = 1};
+    const struct gift gift = {town->ann, town->bob, "Ann Tester", &town->message.id, 1,
+                              NULL,      0,         false};
     return gifts_give(db, &gift, &town->receipt, error);
 }
 
