@@ -173,7 +173,10 @@ static void those_who_arrive_together_share_a_commit_and_start_outside_every_cha
         DB_ARGUMENTS(db_uuid(town.bob)));
     static struct region region;
     region.grid = grid;
-    region.hold.region_id = region.identity.id = town.offices[1].box.region_id;
+    region.identity.id = town.offices[1].box.region_id;
+    region.hold = (struct region_hold){.region_id = region.identity.id, .epoch = 1};
+    run(&town, "UPDATE regions SET epoch = 1 WHERE id = $1",
+        DB_ARGUMENTS(db_uuid(region.identity.id)));
     uv_sem_t gates[2];
     assert_int_equal(uv_sem_init(&gates[0], 0) | uv_sem_init(&gates[1], 0), 0);
     assert_true(grid_submit(grid, GRID_COMMITS, wait_at_gate, &gates[0]));
