@@ -255,8 +255,8 @@ static void a_full_cache_forgets_the_least_recently_used(void **state)
     const struct recipe used = {.shape = BOX};
     struct solid *kept, *solid;
     assert_int_equal(solid_cache_get(cache, &used, &kept), SOLIDITY_SOLID);
-    for (uint8_t i = 0; i <= SOLID_CACHE_MAX_BYTES / (CLAIMED_VERTICES * sizeof(vec3s)); i++) {
-        const struct recipe recipe = {.asset_id = {{i}}, .sculpt_type = SCULPT_MESH};
+    for (size_t i = 0; i <= SOLID_CACHE_MAX_BYTES / (CLAIMED_VERTICES * sizeof(vec3s)); i++) {
+        const struct recipe recipe = {.asset_id = {{(uint8_t)i}}, .sculpt_type = SCULPT_MESH};
         assert_int_equal(solid_cache_get(cache, &recipe, &solid), SOLIDITY_AWAITED);
         struct solid *large = recipe_extrude(&used);
         large->vertex_count = CLAIMED_VERTICES; /* the cache reads only the counts */
