@@ -103,8 +103,8 @@ function makeSettings(asset, hub) {
   };
 }
 
-// Returns the file's path.
-export function makeFullArchive(world) {
+// `heightOf` gives the ground at each index. Returns the file's path.
+export function makeFullArchive(world, heightOf = (index) => index / 2000) {
   const write = (name, content) => world.write(`full/${name}`, content);
   const asset = (suffix, content = texture(64)) => {
     const assetId = randomUUID();
@@ -117,7 +117,7 @@ export function makeFullArchive(world) {
   write('objects/lamp.xml', toXml('SceneObjectGroup', object));
   write('landdata/green.xml', toXml('LandData', makeParcel(asset)));
   write('settings/full.xml', toXml('RegionSettings', settings));
-  const heights = Float32Array.from({ length: 256 * 256 }, (_, n) => n / 2000);
+  const heights = Float32Array.from({ length: 256 * 256 }, (_, index) => heightOf(index));
   write('terrains/full.r32', heights);
   write('skerry/baked/full.r32', heights.fill(5, 300, 400));
   const file = path.join(world.folder, 'full.oar');
