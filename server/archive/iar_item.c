@@ -52,26 +52,9 @@ static const struct binding ITEM[] = {
     {0},
 };
 
-/* Control characters become spaces, and malformed bytes question marks. True if any did. */
-static bool make_printable(char *text)
-{
-    bool is_changed = false;
-    while (*text) {
-        const size_t whole_size = text_prefix_size(text, 1), size = whole_size ? whole_size : 1;
-        char character[MAX_CHARACTER_BYTES + 1] = "";
-        memcpy(character, text, size);
-        if (!text_is_printable(character)) {
-            memset(text, whole_size ? ' ' : '?', size);
-            is_changed = true;
-        }
-        text += size;
-    }
-    return is_changed;
-}
-
 static const char *one_line(struct reading *reading, const char *element, char *text)
 {
-    if (text && make_printable(text)) {
+    if (text && text_make_printable(text)) {
         struct error change;
         error_set(&change, "%s was made one line", element);
         reading_note_mended(reading, &change);
@@ -197,7 +180,7 @@ void iar_name_read(const char *part, size_t length, struct kept_folder *folder)
     char name[INVENTORY_MAX_NAME_BYTES + MAX_CHARACTER_BYTES + 1] = "";
     for (size_t i = 0; part < end && i < sizeof name - 1; i++)
         name[i] = unescape(&part, end);
-    make_printable(name);
+    text_make_printable(name);
     inventory_keep_folder(folder,
                           &(struct inventory_folder){.id = id, .name = name, .type = FOLDER_PLAIN});
 }

@@ -42,6 +42,21 @@ bool text_is_printable(const char *text)
     return true;
 }
 
+bool text_make_printable(char *text)
+{
+    bool is_changed = false;
+    while (*text) {
+        const size_t size = character_size(text);
+        const size_t step = size > 0 ? size : 1;
+        if (size == 0 || is_control(text)) {
+            memset(text, size > 0 ? ' ' : '?', step);
+            is_changed = true;
+        }
+        text += step;
+    }
+    return is_changed;
+}
+
 size_t text_prefix_size(const char *text, size_t character_count)
 {
     size_t size = 0;

@@ -16,6 +16,10 @@ static inline lludp_bytes text_bytes(const char *text)
 /* Well-formed UTF-8 with no control character. */
 bool text_is_printable(const char *text);
 
+/* Makes it so, at the same length: control characters become spaces, and malformed bytes `?`.
+ * Returns whether that changed it. */
+bool text_make_printable(char *text);
+
 /* How many bytes the first `character_count` characters take, or as many as there are. */
 size_t text_prefix_size(const char *text, size_t character_count);
 

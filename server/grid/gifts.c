@@ -35,7 +35,7 @@ bool gifts_store_item(struct db *db, const struct inventory_item *item, lludp_uu
     if (!inventory_choose_folder(db, &copy, error))
         return false;
     inventory_keep_item(given, &copy);
-    return inventory_create_item(db, &copy, error);
+    return inventory_create_item(db, &given->item, error);
 }
 
 bool gifts_announce(struct db *db, lludp_uuid owner_id, lludp_uuid id, struct error *error)

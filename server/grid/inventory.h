@@ -140,6 +140,7 @@ struct kept_folder {
     char name[INVENTORY_MAX_NAME_BYTES + 1];
 };
 
+/* An item's text is cut to fit and made one line, which a prim's need not be. */
 void inventory_keep_item(struct kept_item *kept, const struct inventory_item *item);
 void inventory_keep_folder(struct kept_folder *kept, const struct inventory_folder *folder);
 

@@ -71,6 +71,8 @@ void inventory_keep_item(struct kept_item *kept, const struct inventory_item *it
 {
     text_copy(kept->name, sizeof kept->name, item->name);
     text_copy(kept->description, sizeof kept->description, item->description);
+    text_make_printable(kept->name);
+    text_make_printable(kept->description);
     kept->item = *item;
     kept->item.name = kept->name;
     kept->item.description = kept->description;

@@ -209,5 +209,5 @@ bool object_item_replace(struct db *db, struct object *object, lludp_uuid item_i
     item.creator_id = old.item.creator_id;
     inventory_keep_item(stored, &item);
     return store_asset(db, OBJECT_SET_OF(object), &item, false, error) &&
-           inventory_replace_item(db, &item, error);
+           inventory_replace_item(db, &stored->item, error);
 }

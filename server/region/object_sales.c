@@ -42,6 +42,7 @@ bool object_sale_begin(struct region *region, struct agent *buyer, const struct 
     };
     const char *name = prim_text(object_root(object), PRIM_NAME);
     text_copy(sale->name, sizeof sale->name, *name ? name : "Object");
+    text_make_printable(sale->name);
     if (sale->type != SALE_OF_ORIGINAL)
         sale->copy = object_copy(object, error);
     else if (conveyance_add(region, &sale->original, object, error))

@@ -123,10 +123,10 @@ async function callHelper(url, methodName, currencyBuy) {
 
 test('money changes hands', async (t) => {
   const world = await World.create(t, ['Ann', 'Bob', 'Cat', 'Dan']);
-  const TaskInventoryItem = [note('Leaflet', RIGHT.all), note('Deed', RIGHT.transfer)];
+  const TaskInventoryItem = [note('A\tleaflet', RIGHT.all), note('Deed', RIGHT.transfer)];
   const vase = thing('Vase', 100, masks(RIGHT.all, RIGHT.transfer));
   const chair = thing('Chair', 102, masks(RIGHT.all, RIGHT.copy));
-  const crate = thing('Crate', 104, { TaskInventory: { TaskInventoryItem } });
+  const crate = thing('Old\tcrate', 104, { TaskInventory: { TaskInventoryItem } });
   const barn = thing('Barn', 140);
   const heirloom = thing('Heirloom', 142, masks(RIGHT.all & ~RIGHT.transfer, RIGHT.copy));
   const [raft, oar, mast] = ['Raft', 'Oar', 'Mast'].map((name, n) =>
@@ -223,8 +223,8 @@ test('money changes hands', async (t) => {
       await buy(cat, box, CONTENTS, 5);
       const sent = (block) => cat.received('BulkUpdateInventory').flatMap((it) => it[block]);
       const named = (block, name) => sent(block).find((it) => text(it.Name) === name);
-      const leaflet = await until('the leaflet', () => named('ItemData', 'Leaflet'));
-      assert.equal(`${leaflet.FolderID}`, `${named('FolderData', 'Crate').FolderID}`);
+      const leaflet = await until('the leaflet', () => named('ItemData', 'A leaflet'));
+      assert.equal(`${leaflet.FolderID}`, `${named('FolderData', 'Old crate').FolderID}`);
       assert.equal(named('ItemData', 'Deed'), undefined);
       for (const item of [leaflet, await until('the chair', () => named('ItemData', 'Chair'))]) {
         assert.equal(item.OwnerMask & (RIGHT.transfer | RIGHT.modify | RIGHT.copy), RIGHT.copy);

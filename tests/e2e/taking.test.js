@@ -211,6 +211,17 @@ test('objects pass between the world and inventories', async (t) => {
     assert.deepEqual([folder, permissions.owner_mask & COPY], ['Lost And Found', 0]);
   });
 
+  await t.test('no name or description keeps an object from being returned', async () => {
+    await rez(bob, (await itemOf(bob, 'Sword')).id, WEST);
+    const LocalID = (await sees(bob, 'Sword')).ID;
+    const [Name, Description] = ['Odd\nsword\x01\0', '\t\x7f\x85!\0'].map((it) => Buffer.from(it));
+    await bob.send('ObjectName', { ObjectData: [{ LocalID, Name }] });
+    await bob.send('ObjectDescription', { ObjectData: [{ LocalID, Description }] });
+    assert.deepEqual((await select(bob, { ID: LocalID })).ObjectData[0].Name, Name);
+    await isTold(bob, /was returned/, () => derez(ann, [{ ID: LocalID }], TO.owner));
+    assert.equal((await itemOf(bob, 'Odd sword ')).desc, '    !');
+  });
+
   const holderId = chest.UUID.UUID;
 
   await t.test("a prim's no-copy item leaves it once, and only for its owner", async () => {

@@ -16,6 +16,10 @@ static void printable_text_has_no_control_character_or_broken_byte(void **state)
                                        "\xc2\x9b", "caf\xe9", "\xc0\xaf"};
     for (size_t i = 0; i < COUNT_OF(unprintable); i++)
         assert_false(text_is_printable(unprintable[i]));
+    char text[] = "a\n\xc2\x9b\u00eb\xe9";
+    assert_true(text_make_printable(text));
+    assert_string_equal(text, "a   \u00eb?");
+    assert_false(text_make_printable(text));
 }
 
 static void copying_never_splits_a_character(void **state)
