@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "archive/import_batch.h"
+#include "base/random.h"
 #include "base/text.h"
+#include "region/founding.h"
 
 struct listing {
     struct region_record *regions;
@@ -61,12 +63,13 @@ static bool choose_targets(struct oar_placement *placement, const struct listing
         if (fixed->grid_x + survey->east < at_fixed->east ||
             fixed->grid_y + survey->north < at_fixed->north)
             return error_set(error, "its regions would lie off the grid; pass another --region");
-        const struct region_record added = {
-            .id = find_by_id(world, survey->id) ? (lludp_uuid){{0}} : survey->id,
-            .estate_id = fixed->estate_id,
-            .grid_x = fixed->grid_x + survey->east - at_fixed->east,
-            .grid_y = fixed->grid_y + survey->north - at_fixed->north,
-            .size_m = survey->size_m};
+        const bool keeps_id = !lludp_uuid_is_null(survey->id) && !find_by_id(world, survey->id);
+        const struct region_record added = {.id = keeps_id ? survey->id : random_uuid(),
+                                            .estate_id = fixed->estate_id,
+                                            .grid_x = fixed->grid_x + survey->east - at_fixed->east,
+                                            .grid_y =
+                                                fixed->grid_y + survey->north - at_fixed->north,
+                                            .size_m = survey->size_m};
         const struct region_record *there = find_by_corner(world, added.grid_x, added.grid_y);
         placement->targets[i] = (struct oar_target){there ? *there : added, .is_new = !there};
         if (!there)
@@ -76,9 +79,9 @@ static bool choose_targets(struct oar_placement *placement, const struct listing
 }
 
 /* A copy of an archive's regions may be loaded beside the first. */
-static bool add_region(struct db *db, struct region_record *region, struct error *error)
+static bool add_region(struct db *db, struct oar_target *target, struct error *error)
 {
-    struct region_record namesake;
+    struct region_record *region = &target->region, namesake;
     if (regions_find_by_name(db, region->name, &namesake, error)) {
         char stem[REGIONS_NAME_SIZE - sizeof " 65535 65535"];
         text_copy(stem, sizeof stem, region->name);
@@ -87,14 +90,14 @@ static bool add_region(struct db *db, struct region_record *region, struct error
     } else if (error->kind != ERROR_NOT_FOUND) {
         return false;
     }
-    return regions_create(db, region, error);
+    return founding_add_held(db, region, &target->hold, error);
 }
 
 static bool add_regions(struct db *db, void *context, struct error *error)
 {
     const struct oar_placement *placement = context;
     for (size_t i = 0; i < placement->count; i++) {
-        if (placement->targets[i].is_new && !add_region(db, &placement->targets[i].region, error))
+        if (placement->targets[i].is_new && !add_region(db, &placement->targets[i], error))
             return false;
     }
     return true;
@@ -113,19 +116,26 @@ static bool try_every_shape(struct db *db, void *context, struct error *error)
     return true;
 }
 
-/* The record is read again under the hold, since another import may have changed its size. */
-static bool hold_targets(struct grid *grid, const struct oar_placement *placement, bool are_new,
-                         struct error *error)
+/* A new region is locked before it exists, so that a running server never finds it free. Another's
+ * record is read again under the hold, since another import may have changed its size. */
+static bool hold_target(struct grid *grid, struct oar_target *target, const char *holder,
+                        struct error *error)
+{
+    const struct region_record before = target->region;
+    if (target->is_new)
+        return lock_take(grid, before.id, holder, &target->hold.lock, error) ||
+               error_prefix(error, "cannot lock the new region %s", before.name);
+    return regions_hold(grid, &before, holder, &target->hold, error) &&
+           regions_find_by_name(grid_db(grid), before.name, &target->region, error);
+}
+
+static bool hold_and_add(struct grid *grid, struct oar_placement *placement, struct error *error)
 {
     for (size_t i = 0; i < placement->count; i++) {
-        struct oar_target *target = &placement->targets[i];
-        const struct region_record before = target->region;
-        if (target->is_new == are_new &&
-            (!regions_hold(grid, &before, placement->holder, &target->hold, error) ||
-             !regions_find_by_name(grid_db(grid), before.name, &target->region, error)))
+        if (!hold_target(grid, &placement->targets[i], placement->holder, error))
             return false;
     }
-    return true;
+    return db_transaction(grid_db(grid), add_regions, placement, error);
 }
 
 bool oar_place(struct grid *grid, struct oar_placement *placement, struct error *error)
@@ -139,9 +149,7 @@ bool oar_place(struct grid *grid, struct oar_placement *placement, struct error 
         choose_targets(placement, &world, error) &&
         (placement->count == 1 || import_rehearse(db, try_every_shape, placement, error));
     free(world.regions);
-    return do_fit && (!placement->holder || (hold_targets(grid, placement, false, error) &&
-                                             db_transaction(db, add_regions, placement, error) &&
-                                             hold_targets(grid, placement, true, error)));
+    return do_fit && (!placement->holder || hold_and_add(grid, placement, error));
 }
 
 void oar_placement_free(struct oar_placement *placement)

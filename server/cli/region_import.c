@@ -50,8 +50,13 @@ static bool hold_placeholder(struct grid *grid, struct adding *adding, struct er
     if (strcmp(first->name, REGIONS_FIRST_NAME) != 0 || first->ordinal != 0 ||
         !is_in_the_way(&adding->ini, first))
         return true;
-    if (!regions_hold(grid, first, "skerry region import", &adding->hold, error) ||
-        !founding_is_developed(grid_db(grid), first, &is_developed, error))
+    /* Asked twice, so that nobody is sent away from a region that stays. */
+    struct db *db = grid_db(grid);
+    if (!founding_is_developed(db, first, &is_developed, error))
+        return false;
+    if (!is_developed &&
+        (!regions_hold_stopping(grid, db, first, "skerry region import", &adding->hold, error) ||
+         !founding_is_developed(db, first, &is_developed, error)))
         return false;
     if (is_developed)
         regions_release(&adding->hold);

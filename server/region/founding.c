@@ -5,19 +5,26 @@
 #include "region/map_tiles.h"
 #include "region/storage.h"
 
-/* No other process can see the row yet, so the first epoch is hold enough. */
-static bool limit_agents(struct db *db, const struct region_record *region, uint32_t agent_limit,
-                         struct error *error)
+/* No other process can see the row yet, so there is no rival to look for. */
+bool founding_add_held(struct db *db, struct region_record *region, struct region_hold *hold,
+                       struct error *error)
 {
-    const struct region_hold hold = {.region_id = region->id, .epoch = 1};
+    if (!regions_create(db, region, error))
+        return false;
+    hold->region_id = region->id;
+    return db_query_integer(db, "UPDATE regions SET epoch = 1 WHERE id = $1 RETURNING epoch",
+                            DB_ARGUMENTS(db_uuid(region->id)), &hold->epoch, error);
+}
+
+static bool limit_agents(struct db *db, const struct region_record *region,
+                         const struct region_hold *hold, uint32_t agent_limit, struct error *error)
+{
     struct world *world = storage_read_land(db, region, error);
     if (!world)
         return false;
     world->settings.agent_limit = agent_limit;
     world_renumber(world);
-    const bool is_stored = db_run(db, "UPDATE regions SET epoch = 1 WHERE id = $1",
-                                  DB_ARGUMENTS(db_uuid(region->id)), error) &&
-                           storage_replace(db, &hold, world, error);
+    const bool is_stored = storage_replace(db, hold, world, error);
     world_destroy(world);
     return is_stored;
 }
@@ -25,8 +32,9 @@ static bool limit_agents(struct db *db, const struct region_record *region, uint
 bool founding_add(struct db *db, struct region_record *region, uint32_t agent_limit,
                   struct error *error)
 {
-    return regions_create(db, region, error) &&
-           (agent_limit == 0 || limit_agents(db, region, agent_limit, error));
+    struct region_hold hold = {0};
+    return founding_add_held(db, region, &hold, error) &&
+           (agent_limit == 0 || limit_agents(db, region, &hold, agent_limit, error));
 }
 
 bool founding_is_developed(struct db *db, const struct region_record *region, bool *is_developed,
