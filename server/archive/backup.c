@@ -12,6 +12,7 @@
 #include "archive/whole_file.h"
 #include "base/random.h"
 #include "grid/regions.h"
+#include "grid/servers.h"
 
 enum { COPY_STEP_BYTES = 64 << 20, SUFFIX_SIZE = 64 };
 
@@ -65,9 +66,8 @@ static bool copy_file(const char *from, const char *to, struct error *error)
 }
 
 /* Viewers may have cached prims under ids and CRCs that the restored counters will give again. */
-static bool renew_cache_ids(struct db *db, void *context, struct error *error)
+static bool renew_cache_ids(struct db *db, struct error *error)
 {
-    (void)context;
     struct region_record *regions;
     size_t count;
     bool is_renewed = regions_list(db, &regions, &count, error) &&
@@ -77,6 +77,15 @@ static bool renew_cache_ids(struct db *db, void *context, struct error *error)
                             DB_ARGUMENTS(db_uuid(regions[i].id), db_uuid(random_uuid())), error);
     free(regions);
     return is_renewed;
+}
+
+/* The servers of that moment would keep their leases, visitors and post until they were found dead.
+ * A session of the web page may have been ended since. */
+static bool begin_afresh(struct db *db, void *context, struct error *error)
+{
+    (void)context;
+    return renew_cache_ids(db, error) && servers_forget_all(db, error) &&
+           db_run(db, "DELETE FROM web_sessions", DB_NO_ARGUMENTS, error);
 }
 
 /* Fills the empty file at `path` with the backup, in today's format and ready to run. */
@@ -89,7 +98,7 @@ static struct db *open_checked_copy(struct restoration *restoration, const char 
     if (db && soundness_check(db, &restoration->contents, error) &&
         (restoration->contents.finding_counts[FINDING_DAMAGE] == 0 ||
          error_set(error, "it is damaged; try an earlier backup")) &&
-        db_transaction(db, renew_cache_ids, NULL, error))
+        db_transaction(db, begin_afresh, NULL, error))
         return db;
     db_close(db);
     const char *fault = strstr(error->text, path);

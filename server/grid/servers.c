@@ -34,14 +34,19 @@ static bool insert(struct db *db, const struct server_record *record, struct err
                   error);
 }
 
+bool servers_forget_all(struct db *db, struct error *error)
+{
+    struct server_records all = {0};
+    bool is_clear = servers_list(db, &all, error);
+    for (size_t i = 0; is_clear && i < all.count; i++)
+        is_clear = servers_leave(db, all.at[i].id, error);
+    free(all.at);
+    return is_clear && post_forget_absent_servers(db, error);
+}
+
 static bool join(struct db *db, void *context, struct error *error)
 {
-    struct server_records earlier = {0};
-    bool is_clear = db_is_postgres(db) || servers_list(db, &earlier, error);
-    for (size_t i = 0; is_clear && i < earlier.count; i++)
-        is_clear = servers_leave(db, earlier.at[i].id, error);
-    free(earlier.at);
-    return is_clear && insert(db, context, error);
+    return (db_is_postgres(db) || servers_forget_all(db, error)) && insert(db, context, error);
 }
 
 bool servers_join(struct db *db, struct server_record *record, struct error *error)

@@ -39,6 +39,9 @@ bool servers_beat(struct db *db, const struct server_record *record, struct erro
 /* Ends its leases too. */
 bool servers_leave(struct db *db, lludp_uuid id, struct error *error);
 
+/* Within a transaction, where none of them can be running: as if each had left. */
+bool servers_forget_all(struct db *db, struct error *error);
+
 /* A list starts as all zeros, and the caller frees `at`, also after a failure. */
 struct server_records {
     struct server_record *at;

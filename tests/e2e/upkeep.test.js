@@ -8,13 +8,15 @@ import net from 'node:net';
 import path from 'node:path';
 import test from 'node:test';
 
+import { request } from './support/http.js';
 import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
-import { POSTGRES } from './support/postgres.js';
-import { freePort, HOST, LAST_NAME, skerry, World } from './support/server.js';
+import { onlyOnSqlite, POSTGRES } from './support/postgres.js';
+import { freePort, HOST, LAST_NAME, PASSWORD, skerry, World } from './support/server.js';
 import { derez, objectItemsOf, TO } from './support/taking.js';
 import { Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
+const IN_FOLDER = onlyOnSqlite('it damages the file');
 const NAMES = ['Cup', 'Jug', 'Pot'];
 const OBJECTS = NAMES.map((Text, n) => [
   part(Text, { Text, GroupPosition: xyz(100 + n, 100, GROUND_M + 1) }),
@@ -47,14 +49,26 @@ test('a running world is backed up, restored and looked after', async (t) => {
   const ann = await Viewer.join(server, 'Ann');
   const file = path.join(world.folder, 'world.backup');
   await take(ann, 'Cup');
+  const { headers } = await request(`${server.url}api/session`, {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify({ name: `Ann ${LAST_NAME}`, password: PASSWORD }),
+  });
+  const session = { headers: { Cookie: headers['set-cookie'][0].split(';')[0] } };
   await world.run(['backup', file]);
   await take(ann, 'Jug');
   const saved = fs.readFileSync(file);
 
-  await t.test('a new world starts from that moment, under a new cache id', async (t) => {
-    const copy = await World.create(t);
+  await t.test('a new world starts from that moment, under a new cache id', async (inner) => {
+    const copy = await World.create(inner);
     assert.match((await copy.run(['restore', file])).stdout, /Regions: 1, objects: 2,/);
-    const annAgain = await assertOnlyCupIsTaken(await copy.serve());
+    // The first world's server lives on, so nothing would show that its lease is void here.
+    assert.match((await copy.run(['region', 'list'])).stdout, /\tstopped\t/);
+    assert.doesNotMatch((await copy.run(['user', 'list'])).stdout, /online/);
+    const second = await copy.serve();
+    const statusAt = async ({ url }) => (await request(`${url}api/session`, session)).status;
+    assert.deepEqual([await statusAt(server), await statusAt(second)], [200, 401]);
+    const annAgain = await assertOnlyCupIsTaken(second);
     assert.notEqual(cacheIdOf(annAgain), cacheIdOf(ann));
     assert.ok(fs.readFileSync(file).equals(saved));
     assert.equal(fs.statSync(file).mode & 0o077, 0);
@@ -82,8 +96,8 @@ test('a running world is backed up, restored and looked after', async (t) => {
     assert.match((await until('Bob to be put out', () => bob.disconnection)).message, /disabled/);
   });
 
-  await t.test('what is no whole backup replaces nothing', async (t) => {
-    const other = await World.create(t, ['Cyd']);
+  await t.test('what is no whole backup replaces nothing', async (inner) => {
+    const other = await World.create(inner, ['Cyd']);
     const flipped = Buffer.from(saved);
     flipped.fill(0x55, saved.length / 2, saved.length / 2 + 8192);
     for (const [content, pattern] of [
@@ -97,8 +111,7 @@ test('a running world is backed up, restored and looked after', async (t) => {
     assert.match((await other.run(['user', 'list'])).stdout, /^Cyd Tester\t[^\n]*\n$/);
   });
 
-  await t.test('a folder that a crash left damaged is restored, and kept', async (t) => {
-    if (POSTGRES) return t.skip('only for SQLite: it damages the file');
+  await t.test('a folder that a crash left damaged is restored, and kept', IN_FOLDER, async () => {
     await server.crash();
     fs.truncateSync(path.join(world.data, 'skerry.db'), 5000);
     const { stdout } = await world.run(['restore', file]);
@@ -106,6 +119,22 @@ test('a running world is backed up, restored and looked after', async (t) => {
     assert.ok(fs.existsSync(former) && fs.existsSync(`${former}-wal`));
     await assertOnlyCupIsTaken(await world.serve());
   });
+});
+
+test('regions are imported beside a server that is eager to run them', async (t) => {
+  const world = await World.create(t);
+  const config = 'stand_in = false\nlease_s = 2\n';
+  const server = await world.serve({ config, regions: ['Welcome', 'Isle*'] });
+  const sections = [0, 1, 2, 3].map((n) => `[Isle ${n}]\nLocation = ${1000 + n},1000\n`);
+  const listed = await world.run(['region', 'import', world.write('a.ini', sections.join(''))]);
+  assert.match(listed.stdout, /Removed the empty region Welcome/);
+
+  const archive = path.join(world.folder, 'all.oar');
+  await world.run(['export', '--all', archive]);
+  await world.addRegion('Away', '50,60');
+  await world.run(['import', archive, '--region', 'Away']);
+  await server.logged(/the region Isle 3 53 60 is running/);
+  assert.doesNotMatch(server.stderr, /stopping the region Isle/);
 });
 
 test('the doctor names the program that holds a port, and creates no world', async (t) => {
