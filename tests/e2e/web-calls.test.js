@@ -157,6 +157,24 @@ test('the calls of the web page', async (t) => {
     }
   });
 
+  await t.test('open sign-up pauses at 200 accounts an hour, but for the invited', async () => {
+    const signUp = (first, invitation) =>
+      call(server, 'POST', 'sign-up', { ...newcomer(first), invitation }, from('192.0.2.5'));
+    const { accounts } = await ann('GET', 'admin/accounts');
+    world.sql(`
+      WITH RECURSIVE numbers (n) AS (
+        SELECT ${accounts.length + 1} UNION ALL SELECT n + 1 FROM numbers WHERE n < 199)
+      INSERT INTO accounts (id, first_name, last_name, name_key, password_hash, email, god_level,
+        created_at) SELECT ${POSTGRES ? 'gen_random_uuid()' : 'randomblob(16)'}, 'Crowd', n,
+        'crowd ' || n, '', '', 0, ${accounts[0].created_at} FROM numbers`);
+    assert.equal((await signUp('Hal')).status, 200);
+    refuses(await signUp('Ida'), 429, /within the hour/);
+    const { url } = await ann('POST', 'admin/invitations', { note: 'x', uses: 1, valid_s: 1000 });
+    assert.equal((await signUp('Ida', new URL(url).hash.slice(1))).status, 200);
+    world.sql('UPDATE accounts SET created_at = created_at - 3601');
+    assert.equal((await signUp('Joe')).status, 200);
+  });
+
   await t.test('bad input is refused with its cause', async () => {
     const cases = [
       ['accounts', '{"first":', /JSON object/],

@@ -5,7 +5,7 @@
 //
 // When the test ends its servers are stopped, and one that does not exit with 0 fails the test.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import dgram from 'node:dgram';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -14,7 +14,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-import { createSchema, POSTGRES } from './postgres.js';
+import { createSchema, POSTGRES, psql } from './postgres.js';
 import { until } from './wait.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -151,6 +151,13 @@ export class World {
     const command = await skerry([...args, ...this.place], input);
     assert.equal(command.status, 0, `skerry ${args.join(' ')}:\n${command.stderr}`);
     return command;
+  }
+
+  // Changes the database behind Skerry's back.
+  sql(statement) {
+    const script = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])';
+    if (this.database) psql(this.database, statement);
+    else execFileSync('python3', ['-c', script, path.join(this.data, 'skerry.db'), statement]);
   }
 
   // `at` is 'X,Y' in cells; Welcome is at 1000,1000. A server runs it on the next free UDP port.
