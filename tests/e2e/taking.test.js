@@ -101,6 +101,18 @@ const select = (viewer, { ID }) =>
 const destroy = (viewer, { ID }) =>
   viewer.send('ObjectDelete', { AgentData: { Force: true }, ObjectData: [{ ObjectLocalID: ID }] });
 
+function wear(viewer, id) {
+  const masks = { ItemFlags: 0, GroupMask: 0, EveryoneMask: 0, NextOwnerMask: 0 };
+  const texts = { Name: Buffer.from([0]), Description: Buffer.from([0]) };
+  const ids = { ItemID: new nmv.UUID(id), OwnerID: viewer.agent.agentID };
+  const ObjectData = { ...ids, AttachmentPt: 6, ...masks, ...texts };
+  return viewer.send('RezSingleAttachmentFromInv', { ObjectData });
+}
+const takeOff = (viewer, id) =>
+  viewer.send('DetachAttachmentIntoInv', {
+    ObjectData: { AgentID: viewer.agent.agentID, ItemID: new nmv.UUID(id) },
+  });
+
 function assertAt({ Position }, place) {
   [...'xyz'].forEach((axis, n) => assertNear(Position[axis], place[n], 0.001, axis));
 }
@@ -185,16 +197,10 @@ test('objects pass between the world and inventories', async (t) => {
 
   await t.test('a no-copy item is not rezzed while worn, nor twice', async () => {
     const { id } = await itemOf(bob, 'Sword');
-    const ItemID = new nmv.UUID(id);
-    const masks = { ItemFlags: 0, GroupMask: 0, EveryoneMask: 0, NextOwnerMask: 0 };
-    const texts = { Name: Buffer.from([0]), Description: Buffer.from([0]) };
-    const ObjectData = { ItemID, OwnerID: bob.agent.agentID, AttachmentPt: 6, ...masks, ...texts };
-    bob.send('RezSingleAttachmentFromInv', { ObjectData });
+    wear(bob, id);
     await isTold(bob, /you are wearing it/, () => rez(bob, id, WEST));
     await sees(ann, 'Sword');
-    await bob.send('DetachAttachmentIntoInv', {
-      ObjectData: { AgentID: bob.agent.agentID, ItemID },
-    });
+    await takeOff(bob, id);
     await sees(ann, 'Sword', 0);
     await isTold(bob, /Cannot rez it/, () => Promise.all([rez(bob, id, WEST), rez(bob, id, WEST)]));
     const sword = await sees(ann, 'Sword');
@@ -211,7 +217,7 @@ test('objects pass between the world and inventories', async (t) => {
     assert.deepEqual([folder, permissions.owner_mask & COPY], ['Lost And Found', 0]);
   });
 
-  await t.test('no name or description keeps an object from being returned', async () => {
+  await t.test('no name or description keeps an object from being returned or saved', async () => {
     await rez(bob, (await itemOf(bob, 'Sword')).id, WEST);
     const LocalID = (await sees(bob, 'Sword')).ID;
     const [Name, Description] = ['Odd\nsword\x01\0', '\t\x7f\x85!\0'].map((it) => Buffer.from(it));
@@ -219,7 +225,15 @@ test('objects pass between the world and inventories', async (t) => {
     await bob.send('ObjectDescription', { ObjectData: [{ LocalID, Description }] });
     assert.deepEqual((await select(bob, { ID: LocalID })).ObjectData[0].Name, Name);
     await isTold(bob, /was returned/, () => derez(ann, [{ ID: LocalID }], TO.owner));
-    assert.equal((await itemOf(bob, 'Odd sword ')).desc, '    !');
+    const { id, desc } = await itemOf(bob, 'Odd sword ');
+    assert.equal(desc, '    !');
+
+    await sees(bob, 'Sword', 0);
+    await wear(bob, id);
+    const worn = { LocalID: (await sees(bob, 'Sword')).ID, Name: Buffer.from('Worn\tsword\0') };
+    await bob.send('ObjectName', { ObjectData: [worn] });
+    await takeOff(bob, id);
+    await until('the new name', () => itemOf(bob, 'Worn sword'));
   });
 
   const holderId = chest.UUID.UUID;
