@@ -143,8 +143,9 @@ bool oar_place(struct grid *grid, struct oar_placement *placement, struct error 
     struct db *db = grid_db(grid);
     struct listing world = {0};
     placement->targets = calloc(placement->count, sizeof *placement->targets);
+    if (!placement->targets)
+        return error_no_memory(error);
     const bool do_fit =
-        (placement->targets || error_no_memory(error)) &&
         regions_list(db, &world.regions, &world.count, error) &&
         choose_targets(placement, &world, error) &&
         (placement->count == 1 || import_rehearse(db, try_every_shape, placement, error));
