@@ -121,6 +121,8 @@ static enum exit_status run_remove(const struct call *call)
         regions_hold_stopping(grid, grid_db(grid), &removal.region, "skerry region remove",
                               &removal.hold, &error) &&
         db_transaction(grid_db(grid), remove_region, &removal, &error);
+    if (is_removed)
+        lock_discard(grid, removal.region.id);
     regions_release(&removal.hold);
     grid_close(grid);
     if (!is_removed)

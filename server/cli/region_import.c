@@ -110,6 +110,8 @@ static enum exit_status run(const struct call *call)
                           db_transaction(grid_db(grid), add_all, &adding, &error);
     if (is_added)
         print_outcome(&adding);
+    if (is_added && adding.hold.epoch > 0)
+        lock_discard(grid, adding.placeholder.id);
     regions_release(&adding.hold);
     grid_close(grid);
     free(adding.ini.regions);

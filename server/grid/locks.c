@@ -95,6 +95,12 @@ void lock_release(struct lock *lock)
     *lock = (struct lock){0};
 }
 
+void lock_discard(const struct grid *grid, lludp_uuid id)
+{
+    if (grid_folder(grid))
+        unlink(path_of(grid, id).text);
+}
+
 bool lock_is_taken(struct grid *grid, struct db *db, lludp_uuid id, bool *is_taken,
                    struct error *error)
 {

@@ -19,6 +19,9 @@ bool lock_take(struct grid *grid, lludp_uuid id, const char *program, struct loc
                struct error *error);
 void lock_release(struct lock *lock);
 
+/* Deletes the file of a lock whose region is gone. */
+void lock_discard(const struct grid *grid, lludp_uuid id);
+
 /* Within a transaction. */
 bool lock_is_taken(struct grid *grid, struct db *db, lludp_uuid id, bool *is_taken,
                    struct error *error);
