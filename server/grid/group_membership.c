@@ -17,7 +17,8 @@ static bool refuse(struct error *error, const char *cause)
     return error_set_kind(error, ERROR_REFUSED, "%s", cause);
 }
 
-bool groups_lock(struct db *db, lludp_uuid group_id, struct group *group, struct error *error)
+/* As groups_find(), and keeps other changes to the group waiting until the transaction ends. */
+static bool lock_group(struct db *db, lludp_uuid group_id, struct group *group, struct error *error)
 {
     return db_run(db, "UPDATE groups SET member_count = member_count WHERE id = $1",
                   DB_ARGUMENTS(db_uuid(group_id)), error) &&
@@ -28,7 +29,7 @@ bool groups_open(struct db *db, lludp_uuid group_id, lludp_uuid actor_id,
                  struct group_access *access, struct error *error)
 {
     access->actor_id = actor_id;
-    return groups_lock(db, group_id, &access->group, error) &&
+    return lock_group(db, group_id, &access->group, error) &&
            groups_require(db, group_id, actor_id, 0, &access->actor, error);
 }
 
@@ -180,7 +181,7 @@ bool groups_admit(struct db *db, const struct group *group, lludp_uuid account_i
 bool groups_join(struct db *db, lludp_uuid group_id, lludp_uuid account_id, struct error *error)
 {
     struct group group;
-    return groups_lock(db, group_id, &group, error) &&
+    return lock_group(db, group_id, &group, error) &&
            (group.terms.is_open || refuse(error, "it takes an invitation")) &&
            groups_admit(db, &group, account_id, ROLE_EVERYONE, group.terms.enrolment_fee, error);
 }

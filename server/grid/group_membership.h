@@ -11,9 +11,7 @@ struct group_access {
     struct group_member actor;
 };
 
-/* As groups_find(), and keeps other changes to the group waiting until the transaction ends. */
-bool groups_lock(struct db *db, lludp_uuid group_id, struct group *group, struct error *error);
-/* The same, for a member only. */
+/* For a member only. Other changes to the group wait until the transaction ends. */
 bool groups_open(struct db *db, lludp_uuid group_id, lludp_uuid actor_id,
                  struct group_access *access, struct error *error);
 bool groups_check_powers(const struct group_access *access, uint64_t powers, struct error *error);

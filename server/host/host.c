@@ -124,13 +124,3 @@ void host_visit_regions(struct host *host, host_visitor *visit, void *context)
     }
     pthread_mutex_unlock(&host->roster.lock);
 }
-
-bool host_visit_region(struct host *host, lludp_uuid region_id, host_visitor *visit, void *context)
-{
-    pthread_mutex_lock(&host->roster.lock);
-    const struct tenant *tenant = roster_find(&host->roster, region_id);
-    if (tenant)
-        visit(tenant->region, context);
-    pthread_mutex_unlock(&host->roster.lock);
-    return tenant != NULL;
-}

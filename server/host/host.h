@@ -55,5 +55,3 @@ typedef void host_visitor(struct region *region, void *context);
 
 /* In the order in which they started. */
 void host_visit_regions(struct host *host, host_visitor *visit, void *context);
-/* False if it is not running here. */
-bool host_visit_region(struct host *host, lludp_uuid region_id, host_visitor *visit, void *context);
