@@ -219,16 +219,16 @@ static bool check_server(const struct postgres_link *link, struct error *error)
 
 static bool dial(struct postgres_link *link, struct error *error)
 {
-    /* The URL comes last, so it can override the rest. */
+    /* The URL overrides what comes before it. A take-over finds a server's sessions by the name. */
     const char *const keys[] = {"connect_timeout",
                                 "keepalives_idle",
                                 "keepalives_interval",
                                 "tcp_user_timeout",
-                                "fallback_application_name",
                                 "dbname",
+                                "application_name",
                                 NULL};
     const struct process_text name = process_describe("skerry");
-    const char *const values[] = {"10", "10", "5", "25000", name.text, link->url, NULL};
+    const char *const values[] = {"10", "10", "5", "25000", link->url, name.text, NULL};
     link->handle = libpq.connectdbParams(keys, values, true);
     if (!link->handle)
         return error_no_memory(error);

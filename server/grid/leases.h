@@ -8,6 +8,10 @@
 bool leases_claim(struct grid *grid, lludp_uuid server_id, struct region_record *record,
                   struct region_hold *hold, struct error *error);
 
+/* For what the region's people do beyond its own rows. As regions_check_hold(), but it locks
+ * nothing, so a transaction that only reads stays one. */
+bool leases_confirm(struct db *db, const struct region_hold *hold, struct error *error);
+
 /* Does nothing unless that server has the lease. `failure` is why it could not start the region, or
  * NULL. */
 bool leases_release(struct db *db, lludp_uuid server_id, lludp_uuid region_id, const char *failure,

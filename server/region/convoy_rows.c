@@ -103,15 +103,17 @@ bool convoy_rows_withdraw(struct db *db, lludp_uuid convoy_id, struct error *err
                   DB_ARGUMENTS(db_uuid(convoy_id)), error);
 }
 
-static bool withdraw_all(struct db *db, void *region_id, struct error *error)
+static bool withdraw_all(struct db *db, void *context, struct error *error)
 {
-    return db_run(db, "DELETE FROM object_offers WHERE region_id = $1",
-                  DB_ARGUMENTS(db_uuid(*(const lludp_uuid *)region_id)), error);
+    const struct region_hold *source = context;
+    return regions_check_hold(db, source, error) &&
+           db_run(db, "DELETE FROM object_offers WHERE region_id = $1",
+                  DB_ARGUMENTS(db_uuid(source->region_id)), error);
 }
 
-bool convoy_rows_withdraw_all(struct db *db, lludp_uuid region_id, struct error *error)
+bool convoy_rows_withdraw_all(struct db *db, struct region_hold source, struct error *error)
 {
-    return db_transaction(db, withdraw_all, &region_id, error);
+    return db_transaction(db, withdraw_all, &source, error);
 }
 
 bool convoy_rows_find(struct db *db, lludp_uuid region_id, lludp_uuid object_id, bool *is_there,

@@ -42,7 +42,7 @@ bool convoy_rows_take(struct db *db, const struct region_hold *target, lludp_uui
 /* Inside a transaction. Once that has committed, no more of these objects can be taken. */
 bool convoy_rows_withdraw(struct db *db, lludp_uuid convoy_id, struct error *error);
 /* The same for all of a region's offers, in a transaction of its own. */
-bool convoy_rows_withdraw_all(struct db *db, lludp_uuid region_id, struct error *error);
+bool convoy_rows_withdraw_all(struct db *db, struct region_hold source, struct error *error);
 
 bool convoy_rows_find(struct db *db, lludp_uuid region_id, lludp_uuid object_id, bool *is_there,
                       struct error *error);

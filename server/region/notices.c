@@ -99,7 +99,8 @@ static bool take(enum notice_kind kind, lludp_uuid recipient_id, lludp_bytes bod
 static bool end_earlier_visits(struct db *db, void *context, struct error *error)
 {
     const struct region *region = context;
-    return visits_end_all(db, region->identity.id, error) &&
+    return regions_check_hold(db, &region->hold, error) &&
+           visits_end_all(db, region->identity.id, error) &&
            handovers_withdraw_all(db, region->identity.id, error) &&
            chat_sessions_end_all_visits(db, error);
 }

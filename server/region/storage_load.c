@@ -181,7 +181,7 @@ struct world *storage_load(struct db *db, const struct region_record *region,
                            const struct region_hold *hold, struct error *error)
 {
     struct loading loading = {.region = *region};
-    if (convoy_rows_withdraw_all(db, region->id, error) && read_or_create(db, &loading, error) &&
+    if (convoy_rows_withdraw_all(db, *hold, error) && read_or_create(db, &loading, error) &&
         make_ready(db, hold, loading.world, loading.estate_owner_id, loading.is_stored, error))
         return loading.world;
     world_destroy(loading.world);

@@ -4,14 +4,16 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "grid/leases.h"
 #include "region/state.h"
 
-/* The library's jobs know nothing of databases, so the pool's connection is handed round them. */
+/* The library's jobs know nothing of databases, so these are handed round them. */
 static _Thread_local struct db *connection_of_job;
+static _Thread_local const struct region_hold *hold_of_job;
 
 struct errand {
     struct letter letter;
-    struct mailbox *mailbox;
+    struct region *region;
     lludp_job *job;
 };
 
@@ -19,8 +21,9 @@ static void run_errand(struct db *db, void *context)
 {
     struct errand *errand = context;
     connection_of_job = db;
+    hold_of_job = &errand->region->hold;
     lludp_job_work(errand->job);
-    mailbox_reply(errand->mailbox, &errand->letter);
+    mailbox_reply(&errand->region->mailbox, &errand->letter);
 }
 
 static void finish_errand(struct letter *letter)
@@ -35,7 +38,7 @@ static bool submit(struct region *region, enum grid_queue queue, lludp_job *job)
     struct errand *errand = malloc(sizeof *errand);
     if (!errand)
         return false;
-    *errand = (struct errand){{.deliver = finish_errand}, &region->mailbox, job};
+    *errand = (struct errand){{.deliver = finish_errand}, region, job};
     if (grid_submit(region->grid, queue, run_errand, errand))
         return true;
     free(errand);
@@ -87,10 +90,18 @@ void lookup_start(lludp_client *client, struct lookup *lookup)
     finish(client, lookup);
 }
 
+/* Whoever waited on a server that was cut off may since have done the same on another. */
+static bool write_unless_lost(struct db *db, void *context, struct error *error)
+{
+    struct commit *commit = context;
+    return leases_confirm(db, hold_of_job, error) && commit->write(db, commit, error);
+}
+
 static void write_commit(void *context)
 {
     struct commit *commit = context;
-    commit->succeeded = db_transaction(connection_of_job, commit->write, commit, &commit->error);
+    commit->succeeded =
+        db_transaction(connection_of_job, write_unless_lost, commit, &commit->error);
     if (!commit->succeeded && commit->error.kind == ERROR_FAILED)
         log_failure(&commit->error, "a viewer's change was not saved");
 }

@@ -1,7 +1,9 @@
 // Many regions in one server, and on PostgreSQL several servers that take over from each other.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import dgram from 'node:dgram';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import test from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
@@ -38,6 +40,12 @@ async function occupy(port) {
   await once(socket, 'listening').catch(() => {}); // it is as good if another test has it
 }
 
+function execute(world, sql) {
+  const script = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])';
+  if (world.database) psql(world.database, sql);
+  else execFileSync('python3', ['-c', script, `${world.data}/skerry.db`, sql]);
+}
+
 test('one server', async (t) => {
   const world = await World.create(t, ['Ann', 'Bob']);
   await world.addRegion('Far', '1010,1000');
@@ -63,6 +71,7 @@ test('one server', async (t) => {
     await world.run(['region', 'remove', 'Far']);
     assert.match(await dismissal(bob), /closing for maintenance/);
     assert.doesNotMatch(await list(), /Far/);
+    if (!world.database) assert.doesNotMatch(`${fs.readdirSync(world.data)}`, /region-/);
   });
 
   await t.test('starts regions as they are added, up to its limit', async () => {
@@ -87,6 +96,20 @@ test('one server', async (t) => {
 
     await world.run(['region', 'remove', 'Isle 1']);
     await runs(cramped, 'Isle 2');
+    await cramped.stop();
+  });
+
+  await t.test('passes over a damaged region, and is unwell once no other is left', async () => {
+    execute(world, `UPDATE worlds SET settings = 'x'
+      WHERE region_id = (SELECT id FROM regions WHERE name = 'Isle 2')`);
+    const ailing = await world.serve({ regions: ['Isle [23]'] });
+    const health = async () => (await fetch(`${ailing.url}healthz`)).status;
+    assert.match(ailing.stderr, /cannot start the region Isle 2: .*the settings/);
+    assert.deepEqual([starts(ailing, 'Isle 3'), await health()], [1, 200]);
+    await world.run(['region', 'remove', 'Isle 3']);
+    await until('the server to be unwell', async () => (await health()) === 503);
+    await world.run(['region', 'remove', 'Isle 2', '--force']);
+    await until('the server to be well', async () => (await health()) === 200);
   });
 });
 
@@ -103,6 +126,7 @@ test('two servers', { skip: !POSTGRES && 'only for PostgreSQL' }, async (t) => {
       `servers WHERE steady_since_ms BETWEEN ${since} + 1 AND beat_at_ms - lease_ms`));
   const relay = new Relay(t, world);
   await relay.start();
+  world.database += '&application_name=mine';
   const west = await world.serve({ config: LEASE, regions: ['Welcome'] });
   world.database = direct;
   const east = await world.serve({ config: LEASE, regions: ['Far'] });
@@ -121,6 +145,10 @@ test('two servers', { skip: !POSTGRES && 'only for PostgreSQL' }, async (t) => {
     await runs(east, 'Welcome');
     t.diagnostic(`taken over after ${Date.now() - began} ms`);
     assert.equal(ask('SELECT count(region_id) FROM visits'), '0');
+    const FolderData = { FolderID: nmv.UUID.random(), Type: -1, Name };
+    FolderData.ParentID = new nmv.UUID(ask(`SELECT f.id FROM inventory_folders f
+      JOIN accounts a ON a.id = f.owner_id WHERE f.parent_id IS NULL`));
+    await ann.send('CreateInventoryFolder', { FolderData });
     const visitor = await Viewer.join(east, 'Ann');
 
     relay.thaw();
@@ -136,6 +164,7 @@ test('two servers', { skip: !POSTGRES && 'only for PostgreSQL' }, async (t) => {
     assert.equal(ask('SELECT count(region_id) FROM visits'), '1');
     await ann.logOut();
     await runs(west, 'Welcome', 2);
+    assert.equal(count("inventory_folders WHERE name = 'Late'"), 0);
   });
 
   await t.test('a clean stop frees regions at once, and a killed server is replaced', async () => {

@@ -183,6 +183,17 @@ test('HTTPS', async (t) => {
     assert.deepEqual([login.sim_ip, login.sim_port], [HOST, server.port]);
   });
 
+  const skip = !world.database && 'only for PostgreSQL';
+  await t.test('follows a login to the server that runs the region', { skip }, async () => {
+    const otherPort = await freePort();
+    const config = settings(first.cert, first.key).replace(`= ${port}`, `= ${otherPort}`);
+    const other = await world.serve({ config: config + required });
+    const login = await logIn(`https://localhost:${otherPort}/`, credentials('Bob'), secure);
+    assert.ok(login.seed_capability.startsWith(url));
+    assert.equal((await postLlsd(login.seed_capability, ['EventQueueGet'], secure)).status, 200);
+    await other.stop();
+  });
+
   await t.test('when required, leaves plain HTTP to point the way', async () => {
     const far = { headers: { host: 'grid.example' } };
     assert.equal((await parsed(await request(`${server.url}get_grid_info`, far))).login, url);

@@ -6,6 +6,7 @@
 #include "region/creation.h"
 #include "region/edits.h"
 #include "region/links.h"
+#include "region/notices.h"
 #include "region/objects.h"
 #include "region/placement.h"
 #include "region/runner.h"
@@ -153,6 +154,7 @@ static void a_save_without_the_hold_writes_nothing_and_is_tried_again(void **sta
     fire_timer(site);
     finish_save(site);
     assert_int_equal(count_edited_rows(site), 0);
+    assert_false(notices_open(site->region, &site->scratch->error)); /* which would end visits */
     run_sql(site, "UPDATE regions SET epoch = epoch - 1");
     fire_timer(site);
     finish_save(site);

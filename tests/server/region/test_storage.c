@@ -278,6 +278,19 @@ static void an_offered_object_can_be_taken_again_by_the_same_target(void **state
     world_destroy(left);
 }
 
+static void a_start_after_the_loss_of_the_region_ends_no_offer(void **state)
+{
+    struct scratch *scratch = *state;
+    struct border border = open_border(scratch);
+    struct region_hold former;
+    const struct region_record source = stored_hold(scratch, &former);
+    regions_release(&former);
+    former = (struct region_hold){.region_id = source.id, .epoch = 1};
+    assert_null(storage_load(scratch->db, &source, &former, &scratch->error));
+    assert_true(take(&border, border.convoy_id));
+    world_destroy(border.world);
+}
+
 static void an_offer_ends_with_another_or_a_withdrawal_start_import_or_removal(void **state)
 {
     struct scratch *scratch = *state;
@@ -315,6 +328,7 @@ int main(void)
         WORLD_TEST(a_region_cannot_grow_over_its_neighbour),
         WORLD_TEST(a_damaged_or_newer_record_stops_the_load_and_is_named),
         WORLD_TEST(an_offered_object_can_be_taken_again_by_the_same_target),
+        WORLD_TEST(a_start_after_the_loss_of_the_region_ends_no_offer),
         WORLD_TEST(an_offer_ends_with_another_or_a_withdrawal_start_import_or_removal),
         FOLDER_TEST(the_first_form_is_read_and_written_to_the_byte),
         FOLDER_TEST(a_record_cut_inside_an_entry_is_never_taken_for_whole),
