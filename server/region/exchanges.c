@@ -30,7 +30,7 @@ bool pickup_begin(struct region *region, struct agent *agent, uint32_t local_id,
     struct object *object = prim->object;
     if (!lludp_uuid_equal(object->owner_id, agent->session.agent_id))
         return error_set_kind(error, ERROR_REFUSED, "it is not yours");
-    if (!objects_begin_removing(object, error))
+    if (!wearing_may_change(agent, error) || !objects_begin_removing(object, error))
         return false;
 
     struct object *copy = copy_of(agent, object, error);

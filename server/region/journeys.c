@@ -253,12 +253,22 @@ static struct momentum momentum_of(const struct journey *journey)
     return momentum;
 }
 
+/* A seat can cross again at once. A viewer that has not settled here could then take the next
+ * region's arrival before this one's. */
+static bool is_ready_to_pack(const struct journey *journey)
+{
+    const struct region *region = journey->region;
+    return packing_is_possible(region, journey->agent) &&
+           (journey->itinerary.way != TELEPORT_ACROSS_BORDER ||
+            region->observer.viewing_of(journey->agent).has_settled);
+}
+
 static void pack(struct journey *journey)
 {
     struct agent *agent = journey->agent;
     const lludp_time_ms now = clock_now_ms();
     const lludp_time_ms ready_ms = journey->begun_ms + journey->itinerary.delay_ms;
-    if (now < ready_ms || !packing_is_possible(agent)) {
+    if (now < ready_ms || !is_ready_to_pack(journey)) {
         journey->step_due_ms = now < ready_ms ? ready_ms : now + PACKING_RETRY_MS;
         return;
     }

@@ -6,12 +6,14 @@
 #include "region/wearing.h"
 #include "world/seats.h"
 
-bool packing_is_possible(const struct agent *agent)
+/* A save of what has been taken off may fail. Tried again from here, it would undo what has been
+ * done to that item in the target, and could bring back contents that cannot be copied. */
+bool packing_is_possible(const struct region *region, const struct agent *agent)
 {
     const struct object *worn = agent->avatar.attachments;
     while (worn && !worn->is_reserved)
         worn = worn->next_worn;
-    return !worn;
+    return !worn && !worn_saves_await_wearer(&region->worn_saves, agent->actor.id);
 }
 
 static uint32_t freeze_left_ms(const struct agent *agent)

@@ -7,8 +7,9 @@
 #include "region/luggage.h"
 #include "region/state.h"
 
-/* False while one of its attachments is reserved for something else. */
-bool packing_is_possible(const struct agent *agent);
+/* False while one of its attachments is reserved for something else, or anything that it has worn
+ * is still being saved. */
+bool packing_is_possible(const struct region *region, const struct agent *agent);
 
 /* Fails `out` without memory. Edits of its attachments are queued for the commits first. */
 void packing_pack(struct region *region, struct agent *agent, struct momentum momentum,

@@ -277,6 +277,16 @@ static void a_replacement_that_has_no_room_takes_nothing_off(void **state)
     assert_null(world_find_prim(world, object_root(site->agent.avatar.attachments)->local_id));
 }
 
+static void nothing_is_picked_up_between_two_regions(void **state)
+{
+    struct site *site = *state;
+    const struct object *object = build(site, PERMISSION_ALL);
+    struct pickup pickup;
+    site->agent.is_packed = true;
+    assert_fails(site->scratch, begin_pickup(site, object, &pickup), ERROR_REFUSED, "between two");
+    assert_false(object->is_reserved);
+}
+
 static void what_is_worn_is_no_longer_temporary(void **state)
 {
     struct site *site = *state;
@@ -291,6 +301,7 @@ static void what_is_worn_is_no_longer_temporary(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SITE_TEST(nothing_is_picked_up_between_two_regions),
         SITE_TEST(what_is_worn_is_no_longer_temporary),
         SITE_TEST(a_dropped_copy_leaves_its_item),
         SITE_TEST(no_copy_contents_keep_an_object_single_without_taking_its_own_rights),
