@@ -22,7 +22,8 @@ static bool write_row(struct db *db, const struct object_save *save, struct erro
     const bool is_written = (!snapshot.record.failed || error_no_memory(error)) &&
                             storage_update_objects(db, &save->hold, &snapshot, 1, error);
     buffer_free(&snapshot.record);
-    return is_written;
+    return is_written && (db_changed_rows(db) == 1 ||
+                          error_set_kind(error, ERROR_NOT_FOUND, "it is no longer in the region"));
 }
 
 bool object_save_write(struct db *db, struct object_save *save, struct error *error)

@@ -19,5 +19,6 @@ struct object_save {
 bool object_save_begin(const struct region *region, const struct object *object,
                        struct object_save *save, struct error *error);
 
-/* Inside a transaction on the commit queue. ERROR_NOT_FOUND if an attachment's item has gone. */
+/* Inside a transaction on the commit queue. ERROR_NOT_FOUND if the row or the item has gone, as
+ * after a take that was committed though it seemed to fail. */
 bool object_save_write(struct db *db, struct object_save *save, struct error *error);

@@ -8,8 +8,10 @@
 #include "region/exchanges.h"
 #include "region/object_items.h"
 #include "region/objects.h"
+#include "region/packing.h"
 #include "region/runner.h"
 #include "region/storage.h"
+#include "server/region/timers.h"
 #include "server/scratch.h"
 #include "server/world/building.h"
 #include "world/attachments.h"
@@ -265,6 +267,36 @@ static void nothing_comes_out_of_an_attachment_whose_item_has_gone(void **state)
     assert_key_is_inside(site, true);
 }
 
+static void nothing_comes_out_of_an_object_whose_row_has_gone(void **state)
+{
+    struct site *site = *state;
+    struct contents_move move;
+    begin_in(site, &move);
+    assert_true(commit(site, &move));
+    assert_true(storage_delete_object(site->scratch->db, &site->region->hold, site->prim->object,
+                                      &site->scratch->error));
+    assert_true(begin_out(site, &move));
+    assert_false(commit(site, &move));
+    assert_key_is_inside(site, true);
+}
+
+static void nobody_leaves_before_what_they_took_off_is_saved(void **state)
+{
+    struct site *site = *state;
+    wear(site);
+    raise_attachment(site, 2);
+    assert_true(packing_is_possible(site->region, &site->agent));
+    break_storage(site);
+    wearing_take_off(site->region, site->prim->object);
+    finish_jobs(site);
+    mend_storage(site);
+    assert_false(packing_is_possible(site->region, &site->agent));
+    fire(&site->region->worn_saves.timer);
+    finish_jobs(site);
+    assert_true(packing_is_possible(site->region, &site->agent));
+    assert_stored(site, 2, 0);
+}
+
 static void a_failed_save_is_not_tried_again_over_a_later_move(void **state)
 {
     struct site *site = *state;
@@ -329,6 +361,8 @@ int main(void)
         SITE_TEST(a_failed_move_leaves_the_item_where_it_was),
         SITE_TEST(an_item_cannot_go_in_twice_or_come_out_twice),
         SITE_TEST(nothing_comes_out_of_an_attachment_whose_item_has_gone),
+        SITE_TEST(nothing_comes_out_of_an_object_whose_row_has_gone),
+        SITE_TEST(nobody_leaves_before_what_they_took_off_is_saved),
         SITE_TEST(a_failed_save_is_not_tried_again_over_a_later_move),
         SITE_TEST(edits_outlast_a_storage_that_fails_as_they_are_taken_off),
         SITE_TEST(a_wearer_is_told_of_edits_that_the_quota_refuses),
