@@ -4,13 +4,18 @@
 //   West   Welcome   East      The half of West that borders Welcome lets no objects in.
 //                            East's south-west corner is a parcel with room for 122 prims.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import test from 'node:test';
+import zlib from 'node:zlib';
 
 import { unpack } from './support/archive-comparison.js';
+import { fromBinary } from './support/binary-llsd.js';
 import { assertNear } from './support/checks.js';
 import { alertsOf, grab, idOf, isAt, move, seesIn, sit, standing } from './support/crossing.js';
-import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
+import { command } from './support/estate.js';
+import { parsed, postLlsd, request, toLlsd } from './support/http.js';
+import { GROUND_M, packRegion, part, textureEntry, xyz } from './support/objects.js';
 import { Roamer, vector } from './support/roamer.js';
 import { World } from './support/server.js';
 import { rez, TO } from './support/taking.js';
@@ -19,6 +24,7 @@ import { until } from './support/wait.js';
 
 const NONE = nmv.UUID.zero();
 const [BANNED_LIST, EAST_HALF] = [2, 1];
+const [BAN_FROM_ESTATE, MOVE] = [64, 0x80000];
 const SIT_TARGET = { SitTargetPosition: xyz(0, 0, 0.5) };
 
 const kills = (simulator) =>
@@ -48,10 +54,20 @@ test('objects cross into neighbouring regions', async (t) => {
     ...{ ObjectSaleType: 2, SalePrice: 7, NextOwnerMask: 0x82000, MediaUrl: 'x-mv:0000000001/0' },
     TaskInventory: { TaskInventoryItem: { ...note, AssetID: { UUID: `${nmv.UUID.random()}` } } },
   });
-  const lid = part('Lid', { OffsetPosition: xyz(0, 0, 1) });
+  const materialId = randomUUID();
+  const media = toLlsd([{ home_url: 'https://example.org/' }]);
+  const lid = part('Lid', {
+    ...{ OffsetPosition: xyz(0, 0, 1), MediaUrl: `x-mv:0000000017/${NONE}` },
+    Shape: {
+      TextureEntry: textureEntry(materialId),
+      MatOvrd: 'AQILAHsnbWYnOnIwLjV9', // face 2 has {'mf':r0.5}
+      Media: `<OSMedia type="sl" version="0.1"><OSData><llsd>${media}</llsd></OSData></OSMedia>`,
+    },
+  });
   const bricks = Array.from({ length: 30 }, (_, n) => standing(`Brick ${n}`, 250, 130 + n));
   const crate = standing('Crate', 4, 100, bobs);
   const marble = standing('Marble', 3, 110, { ...bobs, Flags: 'Physics' });
+  const cart = standing('Cart', 254, 70, { ...bobs, Flags: 'Physics', EveryoneMask: MOVE });
   const puck = standing('Puck', 252, 90, { Flags: 'Physics' });
   const ramp = part('Ramp', {
     GroupPosition: xyz(252.5, 80, GROUND_M + 3),
@@ -63,8 +79,9 @@ test('objects cross into neighbouring regions', async (t) => {
   });
   const boat = standing('Boat', 250, 110, SIT_TARGET);
   const stern = part('Stern', { OffsetPosition: xyz(-2, 0, 0), ...SIT_TARGET });
+  const sledge = standing('Sledge', 250, 120, { ...SIT_TARGET, Flags: 'Physics' });
   const heap = [standing('Heap', 250, 2), ...Array.from({ length: 122 }, () => part('Pebble'))];
-  const singles = [...bricks, crate, marble, puck, ramp, ball].map((thing) => [thing]);
+  const singles = [...bricks, crate, marble, cart, puck, ramp, ball, sledge].map((it) => [it]);
 
   await world.addRegion('East', '1001,1000');
   await world.addRegion('West', '999,1000');
@@ -73,12 +90,14 @@ test('objects cross into neighbouring regions', async (t) => {
   const Bitmap = Buffer.alloc(512).fill(1, 0, 1).toString('base64');
   const nook = packRegion(world, [], {}, { Bitmap, OwnerID: bobId });
   await world.run(['import', nook, '--region', 'East']);
-  const full = packRegion(world, [[chest, lid], [boat, stern], heap, ...singles]);
+  const assets = { [`${materialId}_material.xml`]: `<llsd>${toLlsd({ SpecExp: 9 })}</llsd>` };
+  const full = packRegion(world, [[chest, lid], [boat, stern], heap, ...singles], assets);
   await world.run(['import', full, '--region', 'Welcome']);
   const before = await exported(world, 'Welcome');
 
   let server = await world.serve();
-  const wide = { drawDistance: 400 };
+  const capabilityNames = ['RenderMaterials', 'ModifyMaterialParams', 'ObjectMedia'];
+  const wide = { drawDistance: 400, capabilityNames };
   const [ann, bob, eve] = await Promise.all([
     Roamer.join(server, 'Ann', 'uri:Welcome&245&105&0', wide),
     Roamer.join(server, 'Bob', 'uri:Welcome&245&115&0', wide),
@@ -94,6 +113,20 @@ test('objects cross into neighbouring regions', async (t) => {
     await until('the kill', () => kills(welcome).includes(old[0].localId));
     const now = await Promise.all([chest, lid].map((thing) => seesIn(eve, thing, 'East')));
     now.forEach(({ localId }, link) => assert.notEqual(localId, old[link].localId));
+  });
+
+  await t.test('its materials and media are served by the neighbour', async () => {
+    const { RenderMaterials, ObjectMedia } = eve.current.capabilities;
+    const { Zipped } = await parsed(await request(RenderMaterials));
+    assert.deepEqual(fromBinary(zlib.inflateSync(Zipped)).map((it) => it.Material.SpecExp), [9]);
+    const reply = await parsed(await postLlsd(ObjectMedia, { verb: 'GET', object_id: idOf(lid) }));
+    assert.equal(reply.object_media_data[0].home_url, 'https://example.org/');
+
+    const { localId } = await seesIn(eve, lid, 'East');
+    const overrides = `{'id':i${localId},'te':[i2],'od':[{'mf':r0.5}]}`;
+    const streamed = () =>
+      eve.current.received('GenericStreamingMessage').map(({ DataBlock }) => `${DataBlock.Data}`);
+    await until(() => `${overrides} among ${streamed()}`, () => streamed().includes(overrides));
   });
 
   await t.test('a selection crosses to several regions at once, of any size', async () => {
@@ -171,6 +204,35 @@ test('objects cross into neighbouring regions', async (t) => {
     await seesIn(eve, ball, 'East', ({ position }) => position.x > 3);
   });
 
+  await t.test('a physical one carries its sitter over, and moves on', async () => {
+    await sit(bob, sledge);
+    await grab(ann, sledge, 264, 120, 1);
+    await bob.arrivesIn('East');
+    const { localId } = await seesIn(eve, sledge, 'East', ({ position }) => position.x > 2);
+    await eve.sees(bob.id, ({ parentId }) => parentId === localId);
+  });
+
+  await t.test('a sitter is not sent on again until its viewer has settled', async () => {
+    const send = bob.send;
+    bob.send = (name, ...rest) => name === 'AgentUpdate' || send.call(bob, name, ...rest);
+    await grab(ann, sledge, -8, 120, 1);
+    await bob.arrivesIn('Welcome');
+    const onItsWay = ({ position }) => position.x < 254;
+    const { localId: formerId } = await seesIn(ann, sledge, 'Welcome', onItsWay);
+    await move(ann, [sledge, 260, 120]);
+    await seesIn(eve, sledge, 'East');
+    const { localId } = await seesIn(eve, bricks[3], 'East');
+    await move(ann, [bricks[3], -3, 131]); // a whole crossing takes longer than a hand-over
+    await until('the kill', () => kills(eve.current).includes(localId));
+    assert.equal(bob.current.name, 'Welcome');
+
+    bob.send = send;
+    await bob.arrivesIn('East');
+    await until('the end of the crossing', () => kills(welcome).includes(formerId));
+    bob.teleport(welcome.corner, vector(245, 115, 0));
+    await bob.arrivesIn('Welcome');
+  });
+
   await t.test('those who sit on one cross with it, each on the same prim', async () => {
     await Promise.all([sit(ann, boat), sit(bob, stern)]);
     const placesOf = () => [ann, bob].map(({ id }) => eve.objects.get(id).position);
@@ -202,6 +264,17 @@ test('objects cross into neighbouring regions', async (t) => {
     await eve.sees(ann.id, ({ simulator, parentId }) => simulator === welcome && parentId > 0);
     await eve.sees(bob.id, ({ simulator, parentId }) => simulator.name === 'East' && !parentId);
     await seesIn(bob, boat, 'Welcome');
+  });
+
+  await t.test('a physical one stops at an estate that is closed to its owner', async () => {
+    await command(ann, 'estateaccessdelta', [NONE, BAN_FROM_ESTATE, bobId]);
+    await until('the ban', () => bob.disconnection);
+    await grab(ann, cart, 262, 70, 0.25);
+    await seesIn(ann, cart, 'Welcome', isAt(256, 70, 0.2));
+    const { localId } = await seesIn(eve, bricks[4], 'East');
+    await move(ann, [bricks[4], -3, 132]);
+    await until('the kill', () => kills(eve.current).includes(localId));
+    await seesIn(eve, cart, 'Welcome');
   });
 
   await t.test('all is as it was but the place, also after a crash', async () => {

@@ -6,7 +6,7 @@ import zlib from 'node:zlib';
 
 import { fromBinary, toBinary, uuidText } from './support/binary-llsd.js';
 import { parsed, postLlsd, request, toLlsd } from './support/http.js';
-import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
+import { GROUND_M, packRegion, part, textureEntry, xyz } from './support/objects.js';
 import { World } from './support/server.js';
 import { nmv, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
@@ -15,14 +15,6 @@ const [OWNER, DENIED] = [1, 8002];
 const [IMPORTED, BUMPS, PBR, PICTURE] = Array.from({ length: 4 }, () => randomUUID());
 const NONE = nmv.UUID.zero().toString();
 const bytesOf = (id) => Buffer.from(id.replaceAll('-', ''), 'hex');
-
-// Plain faces, all with that legacy material.
-function textureEntry(materialId) {
-  const bytes = Buffer.concat([Buffer.alloc(47), bytesOf(materialId)]);
-  bytes.writeFloatLE(1, 22);
-  bytes.writeFloatLE(1, 27);
-  return bytes.toString('base64');
-}
 
 const place = { GroupPosition: xyz(120, 120, GROUND_M + 1) };
 const signMedia = toLlsd([undefined, { home_url: 'https://example.org/?a&amp;b' }]);

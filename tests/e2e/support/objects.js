@@ -46,3 +46,12 @@ export function packObjects(world, items) {
   });
   return packInventory(world, objects, assets);
 }
+
+// Plain faces, all with that legacy material.
+export function textureEntry(materialId) {
+  const id = Buffer.from(materialId.replaceAll('-', ''), 'hex');
+  const bytes = Buffer.concat([Buffer.alloc(47), id]);
+  bytes.writeFloatLE(1, 22);
+  bytes.writeFloatLE(1, 27);
+  return bytes.toString('base64');
+}

@@ -1,9 +1,10 @@
-/* Takes, rezzes, returns and temporary objects, one step at a time, in a region whose thread is not
- * running; and what the check of the database makes of damage. */
+/* Takes, rezzes, returns, temporary objects and the start of crossings, one step at a time, in a
+ * region whose thread is not running; and what the check of the database makes of damage. */
 #include "region/taking.h"
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "formats/object_asset.h"
 #include "grid/former_ids.h"
@@ -14,6 +15,7 @@
 #include "region/rezzing.h"
 #include "region/runner.h"
 #include "region/soundness.h"
+#include "region/temporaries.h"
 #include "server/region/stored.h"
 #include "server/region/timers.h"
 #include "server/world/building.h"
@@ -32,6 +34,11 @@ struct site {
 static void ignore_object(const struct object *object, void *context)
 {
     (void)object, (void)context;
+}
+
+static void ignore_change(const struct prim *prim, unsigned what, void *context)
+{
+    (void)prim, (void)what, (void)context;
 }
 
 static void ignore_avatar(struct agent *agent, unsigned changes, void *context)
@@ -70,6 +77,7 @@ static int set_up(void **state)
                                                                 .avatar_changed = ignore_avatar,
                                                                 .object_added = ignore_object,
                                                                 .object_removed = ignore_object,
+                                                                .prim_changed = ignore_change,
                                                                 .item_received = note_item,
                                                                 .agent_told = note_return});
     agent->has_arrived = crowd_add(&site->region->crowd, &agent->avatar, (lludp_vec3){128, 128, 0},
@@ -410,6 +418,72 @@ static void a_temporary_object_expires_unless_the_flag_is_cleared(void **state)
     assert_false(uv_is_active((uv_handle_t *)timer));
 }
 
+static bool send_east(struct site *site, struct object *object, lludp_uuid sender_id)
+{
+    struct region *region = site->region;
+    struct neighbourhood *around = &region->neighbourhood;
+    if (!around->at) {
+        around->at = calloc(++around->count, sizeof *around->at);
+        assert_non_null(around->at);
+        *around->at = (struct neighbour){.id = random_uuid(),
+                                         .x_m = region->identity.x_m + REGIONS_CELL_M,
+                                         .y_m = region->identity.y_m,
+                                         .size_m = REGIONS_CELL_M,
+                                         .is_running = true};
+    }
+    const struct transform over = {.has_position = true, .is_whole = true, .position = {260, 9, 9}};
+    return convoys_send(region, (struct convoy_sender){.id = sender_id}, object, &over,
+                        (struct object_passage){0}, &site->scratch->error);
+}
+
+static void past_the_limits_of_crossings_an_object_stays_free(void **state)
+{
+    struct site *site = *state;
+    struct convoys *convoys = &site->region->convoys;
+    const lludp_uuid own_id = site->agent.actor.id;
+    struct object *last = build(site, CONVOYS_MAX_UNDER_WAY + 1, own_id, PERMISSION_ALL);
+    for (int i = 0; i < CONVOYS_MAX_UNDER_WAY; i++)
+        assert_true(send_east(site, site->region->world->objects[i], i ? random_uuid() : own_id));
+    assert_fails(site->scratch, send_east(site, last, random_uuid()), ERROR_REFUSED, "too much");
+    convoys->allowance.full_at_ms = LLUDP_NEVER / 2;
+    assert_fails(site->scratch, send_east(site, last, own_id), ERROR_REFUSED, "too much");
+    assert_false(last->is_reserved || last->is_in_transit);
+
+    convoys->allowance = (struct allowance){0};
+    assert_true(send_east(site, last, own_id));
+    assert_int_equal(convoys->count, CONVOYS_MAX_UNDER_WAY);
+}
+
+static void a_temporary_object_takes_its_remaining_life_across_a_border(void **state)
+{
+    enum { LIFE_MS = TEMPORARY_LIFE_MS * 3 / 4 };
+    struct site *site = *state;
+    struct scratch *scratch = site->scratch;
+    struct object *object = build(site, 1, site->agent.actor.id, PERMISSION_ALL);
+    set_temporary(site, object, true);
+    object->expires_ms = clock_now_ms() + LIFE_MS;
+    assert_true(send_east(site, object, site->agent.actor.id));
+    fire(&site->region->convoys.agenda.timer);
+    grid_drain(scratch->grid);
+
+    struct db_rows *rows = db_query(scratch->db, "SELECT convoy_id FROM object_offers",
+                                    DB_NO_ARGUMENTS, &scratch->error);
+    assert_true(db_next(rows));
+    const lludp_uuid convoy_id = db_column_uuid(rows, 0);
+    struct object_offer offer = {0};
+    size_t count = 0;
+    assert_succeeds(
+        scratch, db_finish(rows, &scratch->error) &&
+                     convoy_rows_read(scratch->db, convoy_id, &offer, 1, &count, &scratch->error));
+    assert_in_range(offer.passage.life_ms, 1, LIFE_MS);
+
+    temporaries_resume(site->region, offer.object, offer.passage.life_ms);
+    temporaries_note(site->region, offer.object);
+    assert_in_range(offer.object->expires_ms, object->expires_ms, clock_now_ms() + LIFE_MS);
+    assert_in_range(uv_timer_get_due_in(&site->region->temporaries_timer), 1, LIFE_MS);
+    object_destroy(offer.object);
+}
+
 struct damage {
     struct site *site;
     const char *sql;
@@ -478,6 +552,8 @@ int main(void)
         SITE_TEST(what_belongs_to_no_account_is_returned_to_the_estate),
         SITE_TEST(a_return_that_cannot_be_committed_leaves_the_objects),
         SITE_TEST(a_temporary_object_expires_unless_the_flag_is_cleared),
+        SITE_TEST(past_the_limits_of_crossings_an_object_stays_free),
+        SITE_TEST(a_temporary_object_takes_its_remaining_life_across_a_border),
         SITE_TEST(the_check_finds_each_kind_of_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
