@@ -220,8 +220,7 @@ void admission_take_question(struct region *region, struct agent *recipient,
     (void)recipient;
     const struct post_return asker = post_return_of(question);
     struct admission_request request;
-    if (admission_read_request(question->body, &request) && RULES[request.purpose] &&
-        apply(region, &request, asker))
+    if (admission_read_request(question->body, &request) && apply(region, &request, asker))
         return;
     const struct admission admission = refused(BUSY);
     post_answer(grid_post(region->grid), &asker, admission_answer(&admission));

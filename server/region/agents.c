@@ -49,7 +49,8 @@ struct agent *agents_find(const struct region *region, lludp_uuid session_id)
     return agent ? agent : find_session(&region->children, session_id);
 }
 
-void agents_enlist(struct region *region, struct agent *agent)
+/* Among the children if children_prepare() has made it one. */
+static void enlist(struct region *region, struct agent *agent)
 {
     struct agent_list *list = agent->child ? &region->children : &region->agents;
     TAILQ_INSERT_TAIL(list, agent, among_agents);
@@ -82,7 +83,7 @@ bool agents_admit(struct region *region, struct agent *agent)
         presence_end(region->presence, agent->session.session_id);
         return false;
     }
-    agents_enlist(region, agent);
+    enlist(region, agent);
     return true;
 }
 
@@ -96,7 +97,7 @@ bool agents_arrive(struct region *region, struct agent *agent)
     if (is_traveller) {
         unlist(region, agent);
         children_release(agent);
-        agents_enlist(region, agent);
+        enlist(region, agent);
         region->observer.viewing_set(agent, NULL, 0);
     }
     borders_wake(region);
@@ -125,7 +126,7 @@ void agents_become_child(struct region *region, struct agent *agent, lludp_uuid 
     agent->has_arrived = false;
     unlist(region, agent);
     const bool is_child = children_prepare(region, agent, root_region_id);
-    agents_enlist(region, agent);
+    enlist(region, agent);
     if (!is_child)
         region->observer.agent_dismissed(agent, "The server is short of memory.");
 }

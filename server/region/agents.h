@@ -16,9 +16,6 @@ struct agent *agents_find_by_id(const struct region *region, lludp_uuid agent_id
 /* Perhaps a child: for answering what that person asked of this region. */
 struct agent *agents_find_viewer_of(const struct region *region, lludp_uuid agent_id);
 
-/* Lists a new agent, among the children if children_prepare() has made it one. */
-void agents_enlist(struct region *region, struct agent *agent);
-
 /* Gives the agent its avatar, at the start place. False if the world cannot take one now. The
  * observer hears of the avatar from the next avatars_publish() on. A child stops being one, and
  * this region takes over the regions that the agent looks into. */

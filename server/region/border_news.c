@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/ids.h"
 #include "region/state.h"
 
 enum { NEWS_MAX_BYTES = 80, NEWS_PER_NOTICE = 512 };
@@ -101,11 +102,6 @@ void border_outbox_send(struct border_outbox *outbox)
     *outbox = (struct border_outbox){.region = outbox->region};
 }
 
-static int compare_sessions(const void *first, const void *second)
-{
-    return memcmp(first, second, sizeof(lludp_uuid));
-}
-
 struct border_inbox border_inbox_read(const struct notice *notice)
 {
     const lludp_llsd *list = lludp_llsd_get(notice->body, "news");
@@ -118,13 +114,13 @@ struct border_inbox border_inbox_read(const struct notice *notice)
     for (size_t i = 0; i < lludp_llsd_count(list); i++)
         inbox.count +=
             unpack(lludp_llsd_as_binary(lludp_llsd_at(list, i)), &inbox.news[inbox.count]);
-    qsort(inbox.news, inbox.count, sizeof *inbox.news, compare_sessions);
+    qsort(inbox.news, inbox.count, sizeof *inbox.news, ids_compare);
     return inbox;
 }
 
 struct border_news *border_inbox_find(const struct border_inbox *inbox, lludp_uuid session_id)
 {
-    return inbox->count ? bsearch(&session_id, inbox->news, inbox->count, sizeof *inbox->news,
-                                  compare_sessions)
-                        : NULL;
+    return inbox->count
+               ? bsearch(&session_id, inbox->news, inbox->count, sizeof *inbox->news, ids_compare)
+               : NULL;
 }

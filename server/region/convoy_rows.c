@@ -23,8 +23,7 @@ bool convoy_rows_offer(struct db *db, const struct region_hold *source, lludp_uu
     const struct object *object = offer->object;
     struct buffer record = {0}, passage = {0};
     stored_object_encode(&record, object);
-    record_write_members(&passage, &PASSAGE, &offer->passage);
-    record_close(&passage);
+    record_write(&passage, &PASSAGE, &offer->passage);
     const bool is_offered =
         (!(record.failed || passage.failed) || error_no_memory(error)) &&
         regions_check_hold(db, source, error) &&

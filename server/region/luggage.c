@@ -56,29 +56,23 @@ static const struct member LABEL_MEMBERS[] = {
 };
 static const struct layout LABEL = LAYOUT(LABEL_MEMBERS);
 
-static void write_record(struct buffer *out, const struct layout *layout, const void *from)
-{
-    record_write_members(out, layout, from);
-    record_close(out);
-}
-
 void luggage_encode(struct buffer *out, const struct luggage *luggage)
 {
     const struct animations *animations = &luggage->animations;
     buffer_clear(out);
     buffer_append(out, &(uint8_t){FORM_VERSION}, 1);
-    write_record(
+    record_write(
         out, &SUMMARY,
         &(struct summary){*luggage, (uint8_t)animations->gait, (uint8_t)animations->count});
     for (size_t i = 0; i < animations->count; i++)
-        write_record(out, &ANIMATION, &animations->playing[i]);
+        record_write(out, &ANIMATION, &animations->playing[i]);
 
     struct buffer stored = {0};
     for (size_t i = 0; i < luggage->attachment_count; i++) {
         const struct carried_attachment *worn = &luggage->attachments[i];
         stored_object_encode(&stored, worn->object);
         out->failed |= stored.failed;
-        write_record(out, &LABEL,
+        record_write(out, &LABEL,
                      &(struct label){worn->object->item_id, worn->is_unsaved, stored.size});
         buffer_append(out, stored.data, stored.size);
     }

@@ -85,8 +85,6 @@ static void finish(struct letter *letter)
         neighbourhood->at = job->neighbours;
         neighbourhood->count = job->count;
         borders_wake(region);
-        if (region->observer.neighbourhood_changed)
-            region->observer.neighbourhood_changed(region->observer.context);
         if (neighbourhood->is_owed)
             neighbourhood_refresh(region);
     }

@@ -1,5 +1,5 @@
-/* A running region's copy of the directory around it, for its own thread. When the copy has
- * changed, the observer's `neighbourhood_changed` is called, and pointers into it are stale. */
+/* A running region's copy of the directory around it, for its own thread. A notice replaces the
+ * copy, so pointers into it last only until the next return to the loop. */
 #pragma once
 
 #include "grid/directory.h"

@@ -145,6 +145,4 @@ struct region_observer {
 
     /* It is to dismiss every agent, and call region_stop_now() once their viewers know. */
     void (*stopping)(const char *reason, void *context);
-    /* May be NULL. See region/neighbourhood.h. */
-    void (*neighbourhood_changed)(void *context);
 };

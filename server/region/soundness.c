@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/ids.h"
 #include "base/random.h"
 #include "grid/assets.h"
 #include "grid/statements.h"
@@ -213,11 +214,6 @@ static bool check_stored_assets(struct check *check)
     return db_finish(rows, check->error);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(lludp_uuid));
-}
-
 static bool check_named_assets(struct check *check)
 {
     if (check->named_assets.failed)
@@ -225,7 +221,7 @@ static bool check_named_assets(struct check *check)
     lludp_uuid *ids = (lludp_uuid *)check->named_assets.data;
     const size_t count = check->named_assets.size / sizeof *ids;
     if (count > 0)
-        qsort(ids, count, sizeof *ids, compare_ids);
+        qsort(ids, count, sizeof *ids, ids_compare);
     for (size_t i = 0; i < count; i++) {
         enum asset_type type;
         if ((i > 0 && lludp_uuid_equal(ids[i], ids[i - 1])) ||

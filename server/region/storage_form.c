@@ -175,12 +175,6 @@ static bool read_version(lludp_reader *in, struct error *error)
     return version == FORM_VERSION || record_is_damaged(error);
 }
 
-static void write_record(struct buffer *out, const struct layout *layout, const void *from)
-{
-    record_write_members(out, layout, from);
-    record_close(out);
-}
-
 static void write_prim(struct buffer *out, const struct prim *prim)
 {
     write_byte(out, PRIM_RECORD);
@@ -190,14 +184,14 @@ static void write_prim(struct buffer *out, const struct prim *prim)
     record_close(out);
     for (size_t i = 0; i < prim->item_count; i++) {
         write_byte(out, ITEM_RECORD);
-        write_record(out, &ITEM, &prim->items[i]);
+        record_write(out, &ITEM, &prim->items[i]);
     }
 }
 
 void stored_object_encode(struct buffer *out, const struct object *object)
 {
     write_version(out);
-    write_record(out, &OBJECT, object);
+    record_write(out, &OBJECT, object);
     for (size_t i = 0; i < object->prim_count; i++)
         write_prim(out, object->prims[i]);
 }
@@ -241,9 +235,9 @@ bool stored_object_decode(lludp_bytes stored, struct object *object, struct erro
 void stored_parcel_encode(struct buffer *out, const struct parcel *parcel)
 {
     write_version(out);
-    write_record(out, &PARCEL, parcel);
+    record_write(out, &PARCEL, parcel);
     for (size_t i = 0; i < parcel->access_count; i++)
-        write_record(out, &ACCESS, &parcel->access[i]);
+        record_write(out, &ACCESS, &parcel->access[i]);
 }
 
 bool stored_parcel_decode(lludp_bytes stored, struct parcel *parcel, struct error *error)
@@ -260,7 +254,7 @@ bool stored_parcel_decode(lludp_bytes stored, struct parcel *parcel, struct erro
 void stored_settings_encode(struct buffer *out, const struct settings *settings)
 {
     write_version(out);
-    write_record(out, &SETTINGS, settings);
+    record_write(out, &SETTINGS, settings);
 }
 
 bool stored_settings_decode(lludp_bytes stored, struct settings *settings, struct error *error)

@@ -62,6 +62,12 @@ void record_close(struct buffer *out)
     buffer_append(out, &(uint8_t){RECORD_END}, 1);
 }
 
+void record_write(struct buffer *out, const struct layout *layout, const void *from)
+{
+    record_write_members(out, layout, from);
+    record_close(out);
+}
+
 bool record_next_entry(lludp_reader *in, uint8_t *tag, lludp_bytes *value)
 {
     *tag = lludp_read_u8(in);
@@ -76,7 +82,7 @@ bool record_is_damaged(struct error *error)
     return error_set(error, "its record is damaged");
 }
 
-bool record_reset_members(const struct layout *layout, void *into, struct error *error)
+static bool reset_members(const struct layout *layout, void *into, struct error *error)
 {
     for (size_t tag = 0; tag < layout->tag_count; tag++) {
         const struct member *member = &layout->members[tag];
@@ -106,7 +112,7 @@ bool record_read_member(const struct layout *layout, uint8_t tag, lludp_bytes va
 
 bool record_read(lludp_reader *in, const struct layout *layout, void *into, struct error *error)
 {
-    if (!record_reset_members(layout, into, error))
+    if (!reset_members(layout, into, error))
         return false;
     uint8_t tag;
     for (lludp_bytes value; record_next_entry(in, &tag, &value);) {

@@ -47,15 +47,15 @@ struct layout {
 void record_write_members(struct buffer *out, const struct layout *layout, const void *from);
 void record_write_entry(struct buffer *out, uint8_t tag, lludp_bytes value);
 void record_close(struct buffer *out);
+/* A whole record that has no other entries. */
+void record_write(struct buffer *out, const struct layout *layout, const void *from);
 
 /* False at the record's end, or with the reader failed where it is cut short. */
 bool record_next_entry(lludp_reader *in, uint8_t *tag, lludp_bytes *value);
 
-/* Sets every member to zero or to empty text. */
-bool record_reset_members(const struct layout *layout, void *into, struct error *error);
 bool record_read_member(const struct layout *layout, uint8_t tag, lludp_bytes value, void *into,
                         struct error *error);
-/* Resets the members, then reads a whole record that has no other entries. */
+/* Reads what record_write() wrote. Members that it lacks become zero or empty text. */
 bool record_read(lludp_reader *in, const struct layout *layout, void *into, struct error *error);
 
 /* Fills the error for a record that cannot be read, and returns false. */
