@@ -475,6 +475,7 @@ static void a_temporary_object_takes_its_remaining_life_across_a_border(void **s
     assert_succeeds(
         scratch, db_finish(rows, &scratch->error) &&
                      convoy_rows_read(scratch->db, convoy_id, &offer, 1, &count, &scratch->error));
+    assert_non_null(offer.object);
     assert_in_range(offer.passage.life_ms, 1, LIFE_MS);
 
     temporaries_resume(site->region, offer.object, offer.passage.life_ms);
