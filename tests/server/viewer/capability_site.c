@@ -45,17 +45,17 @@ static int set_up(void **state, unsigned hold_ms)
     return 0;
 }
 
-int site_set_up(void **state)
+int capability_site_set_up(void **state)
 {
     return set_up(state, 0);
 }
 
-int site_set_up_impatient(void **state)
+int capability_site_set_up_impatient(void **state)
 {
     return set_up(state, SHORT_HOLD_MS);
 }
 
-int site_tear_down(void **state)
+int capability_site_tear_down(void **state)
 {
     struct site *site = *state;
     http_server_stop(site->http);

@@ -18,12 +18,13 @@ struct site {
     lludp_llsd *reply; /* of the last site_ask() or site_receive() */
 };
 
-int site_set_up(void **state);
+int capability_site_set_up(void **state);
 /* The same, but idle polls end quickly. */
-int site_set_up_impatient(void **state);
-int site_tear_down(void **state);
+int capability_site_set_up_impatient(void **state);
+int capability_site_tear_down(void **state);
 
-#define SITE_TEST(test) cmocka_unit_test_setup_teardown(test, site_set_up, site_tear_down)
+#define SITE_TEST(test)                                                                            \
+    cmocka_unit_test_setup_teardown(test, capability_site_set_up, capability_site_tear_down)
 
 /* Begins a session for an account. */
 struct session site_log_in(struct site *site, lludp_uuid agent_id);

@@ -157,7 +157,8 @@ static void events_from_another_thread_arrive_once_and_in_order_despite_lost_rep
 }
 
 #define IMPATIENT_TEST(test)                                                                       \
-    cmocka_unit_test_setup_teardown(test, site_set_up_impatient, site_tear_down)
+    cmocka_unit_test_setup_teardown(test, capability_site_set_up_impatient,                        \
+                                    capability_site_tear_down)
 
 int main(void)
 {
