@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "db/bell.h"
+#include "db/doubt.h"
 
 enum { MAX_CACHED_STATEMENTS = 256, RETRY_PERIOD_MS = 15000, PAUSE_PER_ATTEMPT_MS = 3 };
 
@@ -271,6 +272,7 @@ static bool run_between_begin_and_commit(struct db *db, const char *begin, enum 
         !(error->is_database_away && db_run(db, begin, DB_NO_ARGUMENTS, error)))
         return false;
     db->state = state;
+    db->is_in_doubt = NULL;
     const bool committed = work(db, context, error) && check_not_failed(db, error) &&
                            db->driver->commit(db->connection, error);
     db->state = DB_IDLE;
@@ -278,6 +280,8 @@ static bool run_between_begin_and_commit(struct db *db, const char *begin, enum 
     db->totals.failures += !committed && error->kind == ERROR_FAILED;
     if (!committed)
         db->driver->roll_back(db->connection);
+    if (!committed && db->is_in_doubt && error->may_be_saved)
+        *db->is_in_doubt = true;
     run_sequels(db, committed);
     return committed;
 }
@@ -306,6 +310,29 @@ bool db_transaction(struct db *db, db_work *work, void *context, struct error *e
         /* Random, so that two rivals do not meet again. */
         poll(NULL, 0, (int)random_below((uint32_t)attempt * PAUSE_PER_ATTEMPT_MS));
     }
+}
+
+void db_report_doubt_to(struct db *db, atomic_bool *is_in_doubt)
+{
+    db->is_in_doubt = is_in_doubt;
+}
+
+struct repeatable {
+    db_work *work;
+    void *context;
+};
+
+static bool work_unreported(struct db *db, void *context, struct error *error)
+{
+    const struct repeatable *repeatable = context;
+    const bool succeeded = repeatable->work(db, repeatable->context, error);
+    db->is_in_doubt = NULL;
+    return succeeded;
+}
+
+bool db_repeatable_transaction(struct db *db, db_work *work, void *context, struct error *error)
+{
+    return db_transaction(db, work_unreported, &(struct repeatable){work, context}, error);
 }
 
 bool db_snapshot(struct db *db, db_work *work, void *context, struct error *error)

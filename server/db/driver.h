@@ -1,6 +1,8 @@
 /* What an engine supplies. Caching, checks, transactions and migrations are the same for all. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "db/db.h"
 #include "db/totals.h"
 
@@ -61,6 +63,7 @@ struct db {
     size_t idle_statement_count;
     enum db_state state;
     struct db_sequel *first_sequel, *last_sequel;
+    atomic_bool *is_in_doubt; /* see db/doubt.h */
     void *context;
     struct db_totals totals;
     struct error failure; /* the latest; in a failed transaction, the first */

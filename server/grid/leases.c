@@ -45,7 +45,8 @@ bool leases_claim(struct grid *grid, lludp_uuid server_id, struct region_record 
 bool leases_confirm(struct db *db, const struct region_hold *hold, struct error *error)
 {
     int64_t epoch;
-    return db_query_integer(db, "SELECT epoch FROM regions WHERE id = $1",
+    return regions_check_certainty(hold, error) &&
+           db_query_integer(db, "SELECT epoch FROM regions WHERE id = $1",
                             DB_ARGUMENTS(db_uuid(hold->region_id)), &epoch, error) &&
            (epoch == hold->epoch ||
             error_set_kind(error, ERROR_REFUSED, "this region has moved to another server"));

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "db/doubt.h"
 #include "db/postgres_lock.h"
 #include "grid/directory.h"
 #include "grid/servers.h"
@@ -121,7 +122,7 @@ void regions_release(struct region_hold *hold)
 
 /* The row's lock keeps the epoch from rising until this transaction has ended. SQLite has only one
  * writer at a time. */
-bool regions_check_hold(struct db *db, const struct region_hold *hold, struct error *error)
+bool regions_check_epoch(struct db *db, const struct region_hold *hold, struct error *error)
 {
     int64_t epoch;
     if (!db_query_integer(db,
@@ -132,4 +133,19 @@ bool regions_check_hold(struct db *db, const struct region_hold *hold, struct er
     return (epoch > 0 && epoch == hold->epoch) ||
            error_set_kind(error, ERROR_REFUSED,
                           "another process has taken over the region, so this one may not save it");
+}
+
+bool regions_check_certainty(const struct region_hold *hold, struct error *error)
+{
+    return !hold->is_in_doubt || !*hold->is_in_doubt ||
+           error_set_kind(error, ERROR_REFUSED,
+                          "the region cannot tell whether a change was saved, and is restarting");
+}
+
+/* A commit in doubt that is still under way keeps the row's lock, so the region cannot be loaded
+ * again before it has ended. */
+bool regions_check_hold(struct db *db, const struct region_hold *hold, struct error *error)
+{
+    db_report_doubt_to(db, hold->is_in_doubt);
+    return regions_check_certainty(hold, error) && regions_check_epoch(db, hold, error);
 }

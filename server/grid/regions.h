@@ -57,6 +57,8 @@ struct region_hold {
     lludp_uuid region_id;
     int64_t epoch;
     struct lock lock; /* a command's; a server has a lease instead (grid/leases.h) */
+    /* A running region's, or NULL. Once it is set, the region's memory may differ from its rows. */
+    _Atomic bool *is_in_doubt;
 };
 
 /* Takes the region for a command, on the thread that opened the grid. If a server or a command has
@@ -75,5 +77,10 @@ bool regions_hold_stopping(struct grid *grid, struct db *db, const struct region
 void regions_release(struct region_hold *hold);
 
 /* The first step of every transaction that writes a region's rows. Fails with ERROR_REFUSED if the
- * region has been taken by someone else since. */
+ * region has been taken by someone else since, or if the hold is in doubt. It comes into doubt if
+ * the outcome of this transaction cannot be learned; db/doubt.h has the way to avoid that. */
 bool regions_check_hold(struct db *db, const struct region_hold *hold, struct error *error);
+
+/* The two halves of that check. Neither can bring the hold into doubt. */
+bool regions_check_epoch(struct db *db, const struct region_hold *hold, struct error *error);
+bool regions_check_certainty(const struct region_hold *hold, struct error *error);

@@ -90,6 +90,13 @@ static const char *reason_to_stop(const struct review *review, struct tenant *te
                   name);
         return "This region has moved to another server. Log in again.";
     }
+    if (tenant->is_in_doubt) {
+        log_error("the region %s cannot tell whether a change was saved, so it is loaded again "
+                  "from the database; changes since then are not saved",
+                  name);
+        return "This region is restarting, because its database failed during a change. Log in "
+               "again, and check what you last did.";
+    }
     if (entry->is_wanted) {
         log_info("stopping the region %s, which a command has asked for", name);
         return "This region is closing for maintenance.";

@@ -11,7 +11,11 @@ enum { SPARE_SESSIONS = 1024 };
 static bool assemble(struct tenant *tenant, const struct region_config *config,
                      const struct frontend_config *frontend, struct error *error)
 {
+    /* The tenant's own copy goes without the flag, since it must still withdraw the region. */
+    struct region_hold lease = tenant->lease;
+    lease.is_in_doubt = &tenant->is_in_doubt;
     struct region_config completed = *config;
+    completed.lease = &lease;
     completed.silence_timeout_ms = frontend->silence_timeout_ms;
     completed.handover_timeout_ms = frontend->handover_timeout_ms;
     tenant->region = region_create(&completed, error);

@@ -10,6 +10,7 @@
 /* In the order of creation. */
 struct tenant {
     struct region_hold lease;
+    _Atomic bool is_in_doubt; /* see struct region_hold */
     struct region *region;
     struct presence *presence;
     struct event_queues *events;

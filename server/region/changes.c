@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
+#include "db/doubt.h"
 #include "region/state.h"
 #include "region/storage.h"
 #include "region/storage_form.h"
@@ -108,7 +109,7 @@ static bool write_batch(struct db *db, void *context, struct error *error)
 
 static bool commit(struct db *db, struct batch *batch, struct error *error)
 {
-    batch->succeeded = db_transaction(db, write_batch, batch, error);
+    batch->succeeded = db_repeatable_transaction(db, write_batch, batch, error);
     return batch->succeeded ||
            error_prefix(error, "cannot save %zu changed objects%s", batch->count,
                         batch->unsaved_land.any ? " and the land" : "");

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "db/doubt.h"
 #include "grid/asset_access.h"
 #include "grid/upload_items.h"
 #include "region/agents.h"
@@ -246,5 +247,5 @@ static bool save(struct db *db, void *context, struct error *error)
 
 bool contents_save(struct db *db, struct contents_change *change, struct error *error)
 {
-    return db_transaction(db, save, &change->save, error);
+    return db_repeatable_transaction(db, save, &change->save, error);
 }

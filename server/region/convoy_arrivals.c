@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "db/doubt.h"
 #include "region/convoy_rows.h"
 #include "region/objects.h"
 #include "region/storage.h"
@@ -161,7 +162,7 @@ static void run_taking(struct db *db, void *context)
     struct convoy_arrival *arrival = context;
     struct error error;
     const bool had_succeeded = arrival->succeeded;
-    arrival->succeeded = db_transaction(db, write_taking, arrival, &error);
+    arrival->succeeded = db_repeatable_transaction(db, write_taking, arrival, &error);
     if (had_succeeded && !arrival->succeeded)
         log_error("cannot take %zu objects from a neighbour: %s; trying again", arrival->count,
                   error.text);

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "db/doubt.h"
 #include "region/agents.h"
 #include "region/convoy_rows.h"
 #include "region/journeys.h"
@@ -249,7 +250,7 @@ static void run_offers(struct db *db, void *context)
 {
     struct convoy *convoy = context;
     struct error error;
-    convoy->succeeded = db_transaction(db, write_offers, convoy, &error);
+    convoy->succeeded = db_repeatable_transaction(db, write_offers, convoy, &error);
     if (!convoy->succeeded) {
         log_error("%zu objects cannot cross into %s: %s", convoy->count, convoy->target_name,
                   error.text);

@@ -156,9 +156,11 @@ static void depart(struct journey *journey)
 static bool write_step(struct db *db, void *context, struct error *error)
 {
     struct journey *journey = context;
-    return journey->luggage.size > 0
-               ? handovers_offer(db, &journey->handover, buffer_bytes(&journey->luggage), error)
-               : handovers_withdraw(db, &journey->handover, &journey->outcome, error);
+    if (journey->luggage.size == 0)
+        return handovers_withdraw(db, &journey->handover, &journey->outcome, error);
+    /* The next region would save attachments that may differ from their items. */
+    return regions_check_certainty(&journey->region->hold, error) &&
+           handovers_offer(db, &journey->handover, buffer_bytes(&journey->luggage), error);
 }
 
 static void run_step(struct db *db, void *context)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "db/doubt.h"
 #include "picture/tile.h"
 
 struct storing {
@@ -154,7 +155,7 @@ bool map_tiles_store(struct db *db, const struct region_record *region,
     storing->region = region;
     storing->hold = hold;
     storing->drawing = drawing;
-    const bool is_stored = db_transaction(db, store, storing, error);
+    const bool is_stored = db_repeatable_transaction(db, store, storing, error);
     buffer_free(&storing->jpeg);
     free(storing);
     return is_stored;

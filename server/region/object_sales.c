@@ -100,7 +100,7 @@ bool object_sale_write(struct db *db, const struct object_sale *sale, struct err
         return false;
     if (sale->type == SALE_OF_ORIGINAL)
         return conveyance_write(db, sale->hold, &sale->original, error);
-    return regions_check_hold(db, sale->hold, error) &&
+    return regions_check_epoch(db, sale->hold, error) &&
            (sale->type == SALE_OF_COPY ? deliver_copy : deliver_contents)(db, sale, error);
 }
 

@@ -28,7 +28,9 @@ static bool write_row(struct db *db, const struct object_save *save, struct erro
 
 bool object_save_write(struct db *db, struct object_save *save, struct error *error)
 {
-    return lludp_uuid_is_null(save->item_id)
-               ? write_row(db, save, error)
-               : object_item_replace(db, save->copy, save->item_id, &save->item, error);
+    if (lludp_uuid_is_null(save->item_id))
+        return write_row(db, save, error);
+    /* The wearer may have logged in again, and changed it, since the region was lost. */
+    return regions_check_hold(db, &save->hold, error) &&
+           object_item_replace(db, save->copy, save->item_id, &save->item, error);
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "db/doubt.h"
 #include "region/audit.h"
 #include "region/avatars.h"
 #include "region/environment.h"
@@ -132,7 +133,7 @@ static void run_inheritance(struct db *db, void *context)
 {
     struct inheritance *inheritance = context;
     struct error error;
-    if (!db_transaction(db, copy_environment, inheritance, &error))
+    if (!db_repeatable_transaction(db, copy_environment, inheritance, &error))
         log_error("a new parcel has lost its environment: %s", error.text);
     mailbox_reply(&inheritance->region->mailbox, &inheritance->letter);
 }

@@ -65,7 +65,7 @@ static bool write_batch(struct db *db, void *context, struct error *error)
     const struct batch *batch = context;
     const struct passage *passage = batch->first;
     /* If the region is lost, its visits have been ended, and those there now are another's. */
-    if (!regions_check_hold(db, passage->hold, error))
+    if (!regions_check_epoch(db, passage->hold, error))
         return error->kind == ERROR_REFUSED;
     for (size_t i = 0; passage && i < batch->count; i++, passage = passage->next) {
         if (!passage->write(db, passage, error))

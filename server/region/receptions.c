@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "db/doubt.h"
 #include "grid/messages.h"
 #include "region/agents.h"
 #include "region/avatars.h"
@@ -153,7 +154,7 @@ static bool write_claim(struct db *db, void *context, struct error *error)
 static void run_claim(struct db *db, void *context)
 {
     struct reception *reception = context;
-    reception->succeeded = db_transaction(db, write_claim, reception, &reception->error);
+    reception->succeeded = db_repeatable_transaction(db, write_claim, reception, &reception->error);
     mailbox_reply(&reception->region->mailbox, &reception->letter);
 }
 

@@ -3,6 +3,7 @@
 
 #include <sodium.h>
 
+#include "db/doubt.h"
 #include "region/land_snapshot.h"
 #include "region/storage_form.h"
 
@@ -154,7 +155,7 @@ static bool raise_id_limits(struct db *db, void *context, struct error *error)
 bool storage_save_id_limits(struct db *db, const struct region_hold *hold,
                             struct id_counters limits, struct error *error)
 {
-    return db_transaction(db, raise_id_limits, &(struct raising){hold, limits}, error);
+    return db_repeatable_transaction(db, raise_id_limits, &(struct raising){hold, limits}, error);
 }
 
 lludp_uuid storage_kept_id(lludp_bytes xml)

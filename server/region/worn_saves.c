@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "db/doubt.h"
 #include "region/agents.h"
 #include "region/object_save.h"
 #include "world/attachments.h"
@@ -58,9 +59,7 @@ static void discard(struct worn_saves *saves, struct worn_save **link)
 static bool write_save(struct db *db, void *context, struct error *error)
 {
     struct worn_save *save = context;
-    /* The wearer may have logged in again, and changed it, since the region was lost. */
-    return regions_check_hold(db, &save->region->hold, error) &&
-           object_save_write(db, &save->object, error);
+    return object_save_write(db, &save->object, error);
 }
 
 static bool can_be_retried(const struct worn_save *save)
@@ -71,7 +70,7 @@ static bool can_be_retried(const struct worn_save *save)
 static void run_save(struct db *db, void *context)
 {
     struct worn_save *save = context;
-    save->succeeded = db_transaction(db, write_save, save, &save->error);
+    save->succeeded = db_repeatable_transaction(db, write_save, save, &save->error);
     if (can_be_retried(save))
         log_failure(&save->error, "an edited attachment waits to be saved");
     mailbox_reply(&save->region->mailbox, &save->letter);
@@ -205,7 +204,8 @@ bool worn_saves_close(struct region *region, struct error *error)
     struct worn_saves *saves = &region->worn_saves;
     while (saves->pending) {
         struct worn_save *save = saves->pending;
-        if (!save->is_superseded && !db_transaction(grid_db(region->grid), write_save, save, error))
+        if (!save->is_superseded &&
+            !db_repeatable_transaction(grid_db(region->grid), write_save, save, error))
             is_saved = error_prefix(error, "cannot save an edited attachment");
         discard(saves, &saves->pending);
     }

@@ -5,6 +5,7 @@
  * since only then do viewers show its message. */
 #include <stdlib.h>
 
+#include "db/doubt.h"
 #include "region/authority.h"
 #include "region/environment.h"
 #include "viewer/capability_call.h"
@@ -103,8 +104,9 @@ static void run(struct db *db, void *context)
     struct error error;
     if (asking->method == HTTP_PUT)
         asking->body = environment_parse((lludp_bytes){asking->text, asking->text_size}, &error);
-    const bool is_done = (asking->method != HTTP_PUT || asking->body) &&
-                         (is_change ? db_transaction : db_snapshot)(db, work, asking, &error);
+    const bool is_done =
+        (asking->method != HTTP_PUT || asking->body) &&
+        (is_change ? db_repeatable_transaction : db_snapshot)(db, work, asking, &error);
     struct http_request *request = asking->request;
     lludp_llsd *reply = is_done ? reply_of(asking) : NULL;
     environment_free(&asking->environment);

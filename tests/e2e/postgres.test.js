@@ -1,17 +1,20 @@
 // Moving a world to PostgreSQL, losing the connection to it, and two servers that share it.
 // It needs tools/with-postgres.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import test from 'node:test';
 
 import { alerted, bytes, command, godMode, uuid } from './support/estate.js';
 import { createGroup, joinGroup } from './support/groups.js';
+import { parsed, request } from './support/http.js';
 import { DIALOG, flush, getsMessage, messagesOf, watch } from './support/messages.js';
-import { GROUND_M, packRegion, part, xyz } from './support/objects.js';
+import { GROUND_M, NO_COPY, packRegion, part, xyz } from './support/objects.js';
 import { createSchema, POSTGRES, psql } from './support/postgres.js';
 import { Relay } from './support/relay.js';
 import { LAST_NAME, PASSWORD, skerry, World } from './support/server.js';
-import { CONTROL, speedOf, text, Viewer } from './support/viewer.js';
+import { objectItemsOf, rez } from './support/taking.js';
+import { CONTROL, nmv, NO_TURN, speedOf, text, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
 assert.ok(POSTGRES, 'run this through tools/with-postgres');
@@ -87,6 +90,88 @@ const told = (viewer, name, other) =>
 const putOut = (viewer, pattern) =>
   until(`a kick with ${pattern}`, () => pattern.test(viewer.disconnection?.message));
 const linesOf = (server, pattern) => server.stderr.split('\n').filter((it) => pattern.test(it));
+
+test('a commit whose outcome cannot be learned', async (t) => {
+  const NOTECARD = 7;
+  const holder = (name, Name, x) => {
+    const ids = { ItemID: { UUID: randomUUID() }, AssetID: { UUID: randomUUID() } };
+    const rights = { BasePermissions: NO_COPY, CurrentPermissions: NO_COPY };
+    const TaskInventoryItem = { ...ids, ...rights, Name, Type: NOTECARD, InvType: NOTECARD };
+    const GroupPosition = xyz(x, 130, GROUND_M);
+    return part(name, { GroupPosition, TaskInventory: { TaskInventoryItem } });
+  };
+  const [chest, hat] = [holder('Chest', 'Ticket', 126), holder('Hat', 'Feather', 127)];
+  const world = await World.create(t, ['Ann']);
+  const direct = world.database;
+  await world.run(['import', packRegion(world, [[chest], [hat]])]);
+  const relay = new Relay(t, world);
+  await relay.start();
+  const server = await world.serve({ config: 'lease_s = 5\n' });
+  let ann = await Viewer.join(server, 'Ann');
+
+  const primOf = ({ Name, UUID }) =>
+    until(Name, () => ann.prims.find((it) => `${it.FullID}` === UUID.UUID));
+  const rename = ({ ID }, name) =>
+    ann.send('ObjectName', { ObjectData: [{ LocalID: ID, Name: bytes(name) }] });
+  const itemCount = (name) =>
+    Number(psql(direct, `SELECT count(*) FROM inventory_items WHERE name = '${name}'`));
+
+  async function contentsOf({ FullID }) {
+    const url = await ann.region.caps.getCapability('RequestTaskInventory');
+    return (await parsed(await request(`${url}?task_id=${FullID}`))).contents;
+  }
+
+  async function inDoubt(words, act) {
+    const count = () => linesOf(server, /may or may not.*\(transaction/).length;
+    const earlier = count();
+    relay.doubtsAfter = words;
+    await act();
+    await until('a commit in doubt', () => count() > earlier);
+  }
+
+  // The edit would save the prim as the region remembers it, with the item still inside.
+  async function takeOutAndEdit(prim) {
+    const [{ name, item_id }] = await contentsOf(prim);
+    const InventoryData = { LocalID: prim.ID, ItemID: uuid(item_id) };
+    const starts = linesOf(server, /is running on/).length;
+    await inDoubt(name, () => Promise.all([
+      ann.send('MoveTaskInventory', { AgentData: { FolderID: nmv.UUID.zero() }, InventoryData }),
+      rename(prim, 'Stale'),
+    ]));
+    await putOut(ann, /restarting, because its database failed/);
+    await until('the region', () => linesOf(server, /is running on/).length > starts);
+    ann = await Viewer.join(server, 'Ann');
+    assert.equal(itemCount(name), 1);
+  }
+
+  await t.test('stops nothing if it is repeated, or is not about the region', async () => {
+    const prim = await primOf(chest);
+    await alerted(ann, /being saved again/, () => inDoubt('Coffer', () => rename(prim, 'Coffer')));
+    await inDoubt('Puffins', () => assert.rejects(createGroup(ann, 'Puffins')));
+    await rename(prim, 'Casket');
+    await until('a later save', () =>
+      psql(direct, "SELECT count(*) FROM objects WHERE position('Casket' IN record) > 0") === '1');
+    assert.equal(ann.disconnection, undefined);
+  });
+
+  await t.test('does not double an item that leaves an object', async () => {
+    await takeOutAndEdit(await primOf(chest));
+    assert.deepEqual(await contentsOf(await primOf(chest)), []);
+    assert.equal(linesOf(server, /Welcome cannot tell.*loaded again/).length, 1);
+  });
+
+  await t.test('does not double an item that leaves an attachment', async () => {
+    const worn = () => until('the hat', () => ann.prims.find((it) => it.ParentID > 0));
+    const ObjectData = [{ ObjectLocalID: (await primOf(hat)).ID, Rotation: NO_TURN }];
+    await ann.send('ObjectAttach', { AgentData: { AttachmentPoint: 2 }, ObjectData });
+    await takeOutAndEdit(await worn());
+    const [item] = await objectItemsOf(ann);
+    await rez(ann, item.id, [120, 130, GROUND_M]);
+    const rezzed = await until('the hat', () =>
+      ann.prims.find((it) => it.ParentID === 0 && `${it.FullID}` !== chest.UUID.UUID));
+    assert.deepEqual(await contentsOf(rezzed), []);
+  });
+});
 
 test('two servers are one world', async (t) => {
   const world = await World.create(t, ['Ann', 'Bob', 'Cat']);
