@@ -61,7 +61,7 @@ format:
 
 api: build-tree
 	cmake --build build --target lludp_shared
-	tools/api.py update build
+	tools/public_api.py update build
 
 clean:
 	rm -rf build tests/e2e/node_modules

@@ -52,7 +52,7 @@ add_custom_command(
 add_library(lludp STATIC ${CMAKE_CURRENT_BINARY_DIR}/lludp.o)
 set_target_properties(lludp PROPERTIES EXPORT_NAME static)
 
-# The soname changes only if compiled programs would break, which tools/api.py refuses.
+# The soname changes only if compiled programs would break, which tools/public_api.py refuses.
 add_library(lludp_shared SHARED $<TARGET_OBJECTS:lludp_objects>)
 set_target_properties(lludp_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
                                               SOVERSION 0)

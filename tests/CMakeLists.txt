@@ -55,5 +55,5 @@ add_test(NAME packaging COMMAND Python3::Interpreter -B -m unittest discover --v
 set_tests_properties(packaging PROPERTIES
                      ENVIRONMENT "SKERRY_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER}")
 
-add_test(NAME api COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tools/api.py check
+add_test(NAME api COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tools/public_api.py check
                           ${PROJECT_BINARY_DIR})

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-TOOL = Path(__file__).resolve().parents[2] / "tools" / "api.py"
+TOOL = Path(__file__).resolve().parents[2] / "tools" / "public_api.py"
 
 HEADER = """\
 #include <stddef.h>
