@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import cast
 
+import database
 from regions import new_world
 from server import FIRST_NAME, LAST_NAME, PASSWORD, Skerry, place_of, scheduling
 
@@ -34,7 +35,9 @@ def measure_logins(count: int, skerry: Skerry) -> dict[str, float]:
         sheet.write_text("first,last,password\n" + "".join(rows))
         skerry.command("user", "import", *place_of(world), sheet)
         with skerry.running(world, count) as server, ThreadPoolExecutor(CALLERS) as callers:
+            usage = database.usage()
             started, used_s = time.monotonic(), processor_s(server.pid)
             list(callers.map(log_in, [server.url] * count, range(count)))
             return {"logins_per_s": count / (time.monotonic() - started),
-                    "server_cpu_ms_per_login": 1000 * (processor_s(server.pid) - used_s) / count}
+                    "server_cpu_ms_per_login": 1000 * (processor_s(server.pid) - used_s) / count,
+                    **database.cost_since(usage, count)}

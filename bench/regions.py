@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import database
 from server import Skerry, place_of, watch_idle
 
 REGION_WORKLOADS = {"regions-100": 100}
@@ -15,7 +16,7 @@ ROW = 10  # regions lie side by side, so that each has neighbours
 
 def new_world(scratch: Path) -> Path | str:
     """In the PostgreSQL of tools/with-postgres, if there is one."""
-    url, schema = os.environ.get("SKERRY_TEST_POSTGRES"), f"bench_{secrets.token_hex(8)}"
+    url, schema = database.URL, f"bench_{secrets.token_hex(8)}"
     if not url:
         return scratch / "data"
     subprocess.run(["psql", "--quiet", url, "--command", f"CREATE SCHEMA {schema}"], check=True)

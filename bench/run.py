@@ -13,6 +13,7 @@ import subprocess
 from contextlib import nullcontext
 from pathlib import Path
 
+import database
 import soak
 from assets import ASSET_WORKLOADS, measure_assets
 from imports import IMPORT_WORKLOADS, measure_import
@@ -88,6 +89,12 @@ def measure_soak(arguments: argparse.Namespace) -> dict[str, float]:
     return figures
 
 
+def measure_teleports(start: Server, arguments: argparse.Namespace) -> dict[str, float]:
+    usage = database.usage()
+    figures = apply_load(Workload(0, 1, "teleports --seconds 10"), start, arguments)
+    return {**figures, **database.cost_since(usage, figures["region_changes"])}
+
+
 def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
     if name == SOAK:
         return measure_soak(arguments)
@@ -103,14 +110,11 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
         return measure_regions(REGION_WORKLOADS[name], skerry)
     if name in LOGIN_WORKLOADS:
         print(f"\n{name}, against a new server", flush=True)
-        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         return measure_logins(LOGIN_WORKLOADS[name], skerry)
     if name in TELEPORT_WORKLOADS:
         print(f"\n{name}, against new servers", flush=True)
-        skerry = Skerry(arguments.build / "skerry", arguments.build / "bench-data")
         with travelling(TELEPORT_WORKLOADS[name], skerry) as start:
-            workload = Workload(0, 1, "teleports --seconds 5")
-            return apply_load(workload, start, arguments) if start else {}
+            return measure_teleports(start, arguments) if start else {}
     workload = WORKLOADS[name]
     serving = nullcontext(Server(arguments.url, arguments.pid)) if arguments.url else (
         skerry.serving(workload.prims, workload.clients + EXTRA_CLIENTS, workload.solid))
