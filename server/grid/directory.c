@@ -150,6 +150,16 @@ struct publication {
     uint16_t udp_port;
 };
 
+/* A neighbour that another server started while this region was loading has not told it. */
+static bool have_it_look_around(struct db *db, lludp_uuid id, struct error *error)
+{
+    lludp_llsd *body = lludp_llsd_map();
+    const bool is_told =
+        post_to_region(db, id, &(struct notice){.kind = NOTICE_DIRECTORY, .body = body}, error);
+    lludp_llsd_free(body);
+    return is_told;
+}
+
 static bool publish(struct db *db, void *context, struct error *error)
 {
     const struct publication *publication = context;
@@ -160,7 +170,8 @@ static bool publish(struct db *db, void *context, struct error *error)
                   "UPDATE regions SET udp_port = $2, failure = '',"
                   " failed_server_id = NULLIF(failed_server_id, server_id) WHERE id = $1",
                   DB_ARGUMENTS(db_uuid(id), db_integer(publication->udp_port)), error) &&
-           directory_find(db, id, &entry, error) && directory_announce(db, &entry.record, error);
+           directory_find(db, id, &entry, error) && directory_announce(db, &entry.record, error) &&
+           (publication->udp_port == 0 || have_it_look_around(db, id, error));
 }
 
 bool directory_publish(struct db *db, const struct region_hold *hold, uint16_t udp_port,

@@ -288,6 +288,7 @@ test('objects cross into neighbouring regions', async (t) => {
     assert.match(lasting(east), /"Name":"Note"/);
     assert.deepEqual(JSON.parse(lasting(east)), JSON.parse(lasting(before)));
     assert.ok(!home.has(idOf(chest)));
+    assert.ok(home.has(idOf(marble)), server.stderr);
 
     server = await world.serve();
     const again = await Roamer.join(server, 'Eve', 'uri:East&20&100&0', wide);
