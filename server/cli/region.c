@@ -12,7 +12,7 @@
 #include "grid/servers.h"
 #include "region/founding.h"
 
-enum { OPTION_AT, OPTION_SIZE, OPTION_FORCE = 0 };
+enum { OPTION_AT, OPTION_SIZE, OPTION_FORCE = 0, OPTION_STATE = 0 };
 
 static enum exit_status run_add(const struct call *call)
 {
@@ -69,8 +69,10 @@ static enum exit_status run_list(const struct call *call)
                      servers_list(grid_db(grid), &servers, &error);
     for (size_t i = 0; is_listed && i < regions.count; i++) {
         const struct region_record *region = &regions.at[i].record;
-        printf("%s\t%u,%u\t%u\t", region->name, region->grid_x, region->grid_y, region->size_m);
-        is_listed = print_state(grid, &servers, &regions.at[i], &error);
+        printf("%s\t%u,%u\t%u%c", region->name, region->grid_x, region->grid_y, region->size_m,
+               call->options[OPTION_STATE] ? '\t' : '\n');
+        is_listed =
+            !call->options[OPTION_STATE] || print_state(grid, &servers, &regions.at[i], &error);
     }
     grid_close(grid);
     free(regions.at);
@@ -145,7 +147,8 @@ const struct command region_add_command = {
 
 const struct command region_list_command = {
     .name = "region list",
-    .summary = "List the regions: name, place, size, state and server, with tabs between",
+    .summary = "List the regions: name, place and size, with tabs between",
+    .options = {[OPTION_STATE] = {"state", NULL, "also whether each runs, and where or why not"}},
     .run = run_list,
 };
 

@@ -53,7 +53,7 @@ test('one server', async (t) => {
   await occupy(port + 1);
   const server = await world.serve({ port, config: 'lease_s = 5\nmax_regions = 3\n' });
   const ann = await Viewer.join(server, 'Ann');
-  const list = async () => (await world.run(['region', 'list'])).stdout;
+  const list = async () => (await world.run(['region', 'list', '--state'])).stdout;
 
   await t.test('runs each region on a port of its own, passing over one in use', async () => {
     const bob = await Viewer.join(server, 'Bob', inRegion('Far'));

@@ -4,17 +4,24 @@ import fs from 'node:fs';
 import { describe, test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
+import { POSTGRES } from './support/postgres.js';
 import { World } from './support/server.js';
 import { CONTROL, speedOf, Viewer } from './support/viewer.js';
 import { until } from './support/wait.js';
 
 const serve = async (t, names, options) => (await World.create(t, names)).serve(options);
 
-// How often the server's threads have gone to sleep, in all.
+// On PostgreSQL these two keep the server's lease.
+const BEATING = POSTGRES ? ['heartbeat', 'keeper'] : [];
+
+// How often the server's other threads have gone to sleep, in all.
 function sleepsOf({ child: { pid } }) {
-  const sleeps = (thread) =>
-    fs.readFileSync(`/proc/${pid}/task/${thread}/status`, 'utf8').match(/^voluntary\D*(\d+)/m)[1];
-  return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + Number(sleeps(id)), 0);
+  const statusOf = (thread) => fs.readFileSync(`/proc/${pid}/task/${thread}/status`, 'utf8');
+  return fs
+    .readdirSync(`/proc/${pid}/task`)
+    .map(statusOf)
+    .filter((status) => !BEATING.includes(status.match(/^Name:\s*(.*)/)[1]))
+    .reduce((sum, status) => sum + Number(status.match(/^voluntary\D*(\d+)/m)[1]), 0);
 }
 
 const fallsAsleep = (server) =>

@@ -63,7 +63,7 @@ test('a running world is backed up, restored and looked after', async (t) => {
     const copy = await World.create(inner);
     assert.match((await copy.run(['restore', file])).stdout, /Regions: 1, objects: 2,/);
     // The first world's server lives on, so nothing would show that its lease is void here.
-    assert.match((await copy.run(['region', 'list'])).stdout, /\tstopped\t/);
+    assert.match((await copy.run(['region', 'list', '--state'])).stdout, /\tstopped\t/);
     assert.doesNotMatch((await copy.run(['user', 'list'])).stdout, /online/);
     const second = await copy.serve();
     const statusAt = async ({ url }) => (await request(`${url}api/session`, session)).status;

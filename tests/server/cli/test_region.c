@@ -67,7 +67,7 @@ static void a_region_needs_a_free_name_and_place_and_a_possible_size(void **stat
     assert_run(SKERRY(scratch, "", "region", "add", "A", "--at", "1,1", "--size", "300"), 1, "256");
     assert_run(SKERRY(scratch, "", "region", "add", "A", "--at", "1,-1"), 2, "--at X,Y");
     assert_run(SKERRY(scratch, "", "region", "add", "A"), 2, "--at X,Y");
-    assert_listed(scratch, "Welcome\t1000,1000\t256\tstopped\t\nBig\t992,1000\t2048\tstopped\t\n");
+    assert_listed(scratch, "Welcome\t1000,1000\t256\nBig\t992,1000\t2048\n");
 }
 
 static void removing_loses_no_content_unasked_and_never_the_last_region(void **state)
@@ -99,9 +99,8 @@ static void a_file_is_read_as_people_type_it(void **state)
                "Added 2 regions.\nRemoved the empty region Welcome, which was in the way.\n"
                "Skerry has no use for these keys: Colour.\n");
     assert_run(import_ini(scratch, TYPED), 0, "Added 0 regions.\nLeft 2");
-    assert_listed(
-        scratch, "The long name of a region that runs past fifty bytes\t1000,1000\t512\tstopped\t\n"
-                 "Ost\u00e9\t1002,1000\t256\tstopped\t\n");
+    assert_listed(scratch, "The long name of a region that runs past fifty bytes\t1000,1000\t512\n"
+                           "Ost\u00e9\t1002,1000\t256\n");
     struct region_record first;
     scratch_reopen(scratch);
     assert_succeeds(scratch, regions_find_default(scratch->db, &first, &scratch->error));
@@ -134,7 +133,7 @@ static void a_fault_names_its_line_and_adds_nothing(void **state)
         assert_run(import_ini(scratch, text), 1, FAULTS[i][1]);
     }
     assert_run(import_ini(scratch, "; nothing\n"), 1, "lists no region");
-    assert_listed(scratch, "Welcome\t1000,1000\t256\tstopped\t\n");
+    assert_listed(scratch, "Welcome\t1000,1000\t256\n");
 }
 
 static void a_welcome_region_with_content_does_not_give_way(void **state)
@@ -155,9 +154,8 @@ static void the_sample_files_give_their_regions(void **state)
     assert_run(SKERRY(scratch, "", "region", "import",
                       shared_file_or_skip("samples/regions-waterwars.ini")),
                0, "Added 12 regions");
-    assert_run(
-        SKERRY(scratch, "", "region", "list"), 0,
-        "Default Region\t1000,1000\t512\tstopped\t\nRioGrande 02\t8299,11001\t256\tstopped\t\n");
+    assert_run(SKERRY(scratch, "", "region", "list"), 0,
+               "Default Region\t1000,1000\t512\nRioGrande 02\t8299,11001\t256\n");
     assert_run(
         SKERRY(scratch, "", "region", "import", shared_file_or_skip("samples/regions-docker.ini")),
         1, "line 4: Foobar would overlap Default Region");
@@ -182,9 +180,9 @@ static void archived_regions_keep_their_places_relative_to_the_chosen_one(void *
     assert_run(SKERRY(scratch, "", "import", "two.oar", "--dry-run"), 0, "Far North at 1002,1001");
     assert_run(SKERRY(scratch, "", "import", "two.oar"), 0, "");
     assert_run(SKERRY(scratch, "", "import", "two.oar", "--region", "Away"), 0, "");
-    assert_listed(scratch, "Welcome\t1000,1000\t256\tstopped\t\nAway\t50,60\t256\tstopped\t\nFar "
-                           "North\t1002,1001\t512\tstopped\t\n"
-                           "Far North 52 61\t52,61\t512\tstopped\t\n");
+    assert_listed(scratch, "Welcome\t1000,1000\t256\nAway\t50,60\t256\nFar "
+                           "North\t1002,1001\t512\n"
+                           "Far North 52 61\t52,61\t512\n");
     assert_holds_only(scratch, "Away", "Hut");
     assert_holds_only(scratch, "Far North 52 61", "Mast");
 }
