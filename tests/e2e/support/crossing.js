@@ -19,7 +19,7 @@ export const alertsOf = (roamer) =>
 // Resolves to the thing as the roamer has it, once that is in this region.
 export function seesIn(roamer, thing, region, condition = () => true) {
   const seen = () => roamer.objects.get(idOf(thing));
-  const circuits = () => roamer.open.map(({ name, pollingError }) => `${name} ${pollingError ?? ''}`);
+  const circuits = () => roamer.open.map((it) => `${it.name} ${it.pollingError ?? ''}`);
   const state = () => `it is at ${seen()?.position} in ${seen()?.simulator.name}, of ${circuits()}`;
   return until(
     () => `${thing.Name} in ${region} with ${condition}; ${state()}; ${alertsOf(roamer)}`,
