@@ -4,7 +4,6 @@
 // has PostgreSQL itself crash and restart. Run that alone, under tools/with-postgres.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import test from 'node:test';
 
 import { createGroup, joinGroup } from './support/groups.js';
@@ -50,8 +49,7 @@ test('people teleport between servers', { skip }, async (t) => {
   const world = await World.create(t, ['Ann', 'Bob', 'Cat']);
   await world.addRegion('Far', '1010,1000');
   await giveOutfit(world, 'Bob');
-  const [url, label] = [world.database, randomUUID()];
-  world.database += `&application_name=${label}`;
+  const url = world.database;
   const [servers, watchers] = [{}, {}];
   const start = async (name) => {
     servers[name] = await world.serve({ regions: [name], config: 'handover_timeout_s = 3\n' });
@@ -98,13 +96,17 @@ test('people teleport between servers', { skip }, async (t) => {
 
   const blocked = "SELECT 1 FROM pg_locks WHERE relation = 'handovers'::regclass AND NOT granted";
   const blocks = () => until('a blocked hand-over', () => psql(url, blocked));
-  const backends = `FROM pg_stat_activity WHERE application_name = '${label}'`;
+  // A server's connections carry its process id in their name.
+  const backends = () => {
+    const ids = Object.values(servers).map(({ child }) => child.pid);
+    return `FROM pg_stat_activity WHERE application_name ~ 'process (${ids.join('|')}) '`;
+  };
   // Outside a transaction, whose locks would hold up the other server too.
   const suspend = ({ child }) =>
     until('a server between transactions', () => {
       child.kill('SIGSTOP');
       const resume = () => child.kill('SIGCONT');
-      if (!psql(url, `SELECT 1 ${backends} AND xact_start IS NOT NULL`)) return resume;
+      if (!psql(url, `SELECT 1 ${backends()} AND xact_start IS NOT NULL`)) return resume;
       resume();
       return undefined;
     });
@@ -139,10 +141,11 @@ test('people teleport between servers', { skip }, async (t) => {
     },
   };
   async function restartDatabase() {
-    if (!IS_PROOF) return psql(url, `SELECT pg_terminate_backend(pid) ${backends}`);
-    const [own] = psql(url, `SELECT pid ${backends}`).split('\n');
+    const [own] = psql(url, `SELECT pid ${backends()}`).split('\n');
+    assert.ok(Number(own) > 0, 'the servers have no connection to end');
+    if (!IS_PROOF) return psql(url, `SELECT pg_terminate_backend(pid) ${backends()}`);
     process.kill(Number(own), 'SIGKILL'); // on which PostgreSQL ends all the others, and recovers
-    await until('PostgreSQL', () => ask(url, `SELECT 1 ${backends} AND pid = ${own}`) === '');
+    await until('PostgreSQL', () => ask(url, `SELECT 1 ${backends()} AND pid = ${own}`) === '');
   }
   const join = (place) =>
     until('a login', () => Roamer.join(servers.Welcome, 'Bob', place).catch(() => undefined));
